@@ -1,0 +1,69 @@
+project('tensortutor', 'c', version: '0.1.0', meson_version: '>= 0.61',
+        default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+root = include_directories('.')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DTT_VERSION="@0@"'.format(meson.project_version()),
+  '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off', '-fwrapv', '-fno-strict-aliasing',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Werror=implicit-function-declaration',
+  '-Wno-missing-field-initializers', '-Wno-unused-parameter',
+  language: 'c')
+
+libraries = [
+  cc.find_library('m'),
+  cc.find_library('dl'),
+  dependency('openmp'),
+  dependency('libcjson'),
+  dependency('libutf8proc'),
+  dependency('libtommath'),
+  dependency('ncursesw'),
+  dependency('md4c'),
+  dependency('sqlite3'),
+  dependency('libarchive'),
+  dependency('libseccomp'),
+  dependency('openblas'),
+]
+
+list = ['sh', '-c', 'find "$@" 2>/dev/null | LC_ALL=C sort', 'list']
+sources = files(run_command(list, 'runtime', 'interp', 'engine', 'bindings', 'grader', 'tui', 'cli',
+  '-name', '*.c', '!', '-path', 'cli/main.c', '!', '-path', 'engine/cuda/*', check: true).stdout().split())
+lessons = files(run_command(list, 'lessons', '-name', '*.json', check: true).stdout().split())
+translations = files(run_command(list, 'po/ko', '-name', '*.po', check: true).stdout().split())
+
+# Files inside the program; see runtime/embed.h.
+korean = custom_target(output: 'ko.po', input: translations,
+                       command: ['msgcat', '--use-first', '-o', '@OUTPUT@', '@INPUT@'])
+embedded = {
+  'korean_catalogue': custom_target(output: 'ko.mo', input: korean,
+                                    command: ['msgfmt', '--check-format', '-o', '@OUTPUT@', '@INPUT@']),
+  'course': custom_target(output: 'course.bundle', input: lessons,
+                          command: [files('scripts/bundle-files'), '@OUTPUT@', lessons]),
+}
+foreach path : run_command(list, 'interp', 'bindings', 'grader', 'tui', 'cli', '-name', '*.txt', '-o',
+                           '-name', '*.json', '-o', '-name', '*.html', '-o', '-name', '*.css', '-o',
+                           '-name', '*.sh', check: true).stdout().split()
+  embedded += {path.split('/')[-1].underscorify(): files(path)}
+endforeach
+foreach name, file : embedded
+  sources += custom_target(output: name + '.o', input: [files('runtime/embed.S'), file],
+    command: [cc.cmd_array()[-1], '-c', '-DNAME=' + name, '-DPATH="@INPUT1@"', '-o', '@OUTPUT@', '@INPUT0@'])
+endforeach
+
+core = static_library('tensortutor', sources, include_directories: root, dependencies: libraries)
+product = declare_dependency(link_with: core, include_directories: root, dependencies: libraries)
+
+fs = import('fs')
+if fs.exists('cli/main.c')
+  tensortutor = executable('tensortutor', 'cli/main.c', dependencies: product, install: true)
+endif
+if fs.exists('engine/cuda/meson.build')
+  subdir('engine/cuda')
+endif
+
+check = dependency('check', required: get_option('tests'))
+if check.found()
+  test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/*', check: true)
+  unit = executable('unit-tests', files(test_sources.stdout().split()), dependencies: [product, check])
+  test('unit', unit, workdir: meson.project_source_root(), timeout: 600)
+endif

@@ -1,0 +1,222 @@
+#include "runtime/memory.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/budget.h"
+#include "runtime/error.h"
+#include "runtime/language.h"
+
+/* A sanitizer only sees a use after free if the block really goes back. */
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+static const bool recycles = false;
+#else
+static const bool recycles = true;
+#endif
+
+enum {
+    SMALL_STEP = 16,
+    SMALL_LIMIT = 1024,
+    CACHE_LINE = 64,
+    LARGE_FROM = 64 << 10,
+    HUGE_PAGE = 2 << 20,
+    SPARE_LARGE_SLOTS = 32,
+    SPARE_LARGE_BYTES = 512 << 20,
+    SPARE_SMALL_BYTES = 4 << 20,
+};
+
+/* Stands just before each block. */
+typedef struct Header {
+    union {
+        size_t size;         /* As asked for, while the block is in use. */
+        struct Header *next; /* While it is a spare small block. */
+    };
+    size_t capacity;
+} Header;
+
+static int64_t bytes_in_use;
+static int64_t allocations_until_failure;
+
+/* Freed blocks wait here: small ones to spare malloc's bookkeeping, large ones fresh page faults. */
+static Header *spare_small[SMALL_LIMIT / SMALL_STEP + 1];
+static size_t spare_small_bytes;
+static Header *spare_large[SPARE_LARGE_SLOTS]; /* Oldest first. */
+static size_t spare_large_count, spare_large_bytes;
+
+static _Noreturn void out_of_memory(void)
+{
+    tt_raise(TT_MEMORY_ERROR, "%s", "");
+}
+
+static inline void expect_room(size_t size)
+{
+    if (allocations_until_failure && --allocations_until_failure == 0)
+        out_of_memory();
+    if (size <= (size_t)TT_UNLIMITED && bytes_in_use + (int64_t)size <= tt_meter.memory_ceiling)
+        return;
+    if (tt_meter.memory_ceiling >= TT_UNLIMITED)
+        out_of_memory();
+    tt_raise(TT_LIMIT, "%s", _("the code used too much memory"));
+}
+
+static inline Header *take_small(size_t size)
+{
+    const size_t steps = (size + SMALL_STEP - 1) / SMALL_STEP;
+    Header *header = spare_small[steps];
+    if (header) {
+        spare_small[steps] = header->next;
+        spare_small_bytes -= sizeof(Header) + header->capacity;
+        return header;
+    }
+    const size_t capacity = recycles ? steps * SMALL_STEP : size;
+    header = malloc(sizeof(Header) + capacity);
+    if (!header)
+        out_of_memory();
+    header->capacity = capacity;
+    return header;
+}
+
+static void free_aligned(Header *header)
+{
+    free((char *)(header + 1) - CACHE_LINE);
+}
+
+static Header *remove_spare_large(size_t slot)
+{
+    Header *header = spare_large[slot];
+    spare_large_count--;
+    spare_large_bytes -= header->capacity;
+    memmove(&spare_large[slot], &spare_large[slot + 1], (spare_large_count - slot) * sizeof(Header *));
+    return header;
+}
+
+static Header *take_aligned(size_t size)
+{
+    /* Newest first: it is the likeliest to be in the processor's cache. */
+    for (size_t slot = size >= LARGE_FROM ? spare_large_count : 0; slot-- > 0;)
+        if (spare_large[slot]->capacity >= size && spare_large[slot]->capacity - size <= size / 4)
+            return remove_spare_large(slot);
+
+    const bool huge = size >= HUGE_PAGE;
+    void *start = NULL;
+    while (posix_memalign(&start, huge ? HUGE_PAGE : CACHE_LINE, CACHE_LINE + size) != 0) {
+        if (spare_large_count == 0)
+            out_of_memory();
+        free_aligned(remove_spare_large(0));
+    }
+    if (huge)
+        madvise(start, size, MADV_HUGEPAGE);
+    Header *header = (Header *)((char *)start + CACHE_LINE) - 1;
+    header->capacity = size;
+    return header;
+}
+
+static void give_back_aligned(Header *header)
+{
+    /* Under a budget the spares count against its ceiling, which then caps the whole process. */
+    const int64_t room = tt_meter.memory_ceiling - bytes_in_use;
+    const int64_t most = room < SPARE_LARGE_BYTES ? room : SPARE_LARGE_BYTES;
+    if (!recycles || header->capacity < LARGE_FROM || (int64_t)header->capacity > most) {
+        free_aligned(header);
+        return;
+    }
+    while (spare_large_count == SPARE_LARGE_SLOTS || (int64_t)(spare_large_bytes + header->capacity) > most)
+        free_aligned(remove_spare_large(0));
+    spare_large[spare_large_count++] = header;
+    spare_large_bytes += header->capacity;
+}
+
+void *tt_alloc(size_t size)
+{
+    expect_room(size);
+    Header *header = size < SMALL_LIMIT ? take_small(size) : take_aligned(size);
+    header->size = size;
+    bytes_in_use += (int64_t)size;
+    return header + 1;
+}
+
+void *tt_alloc_zeroed(size_t size)
+{
+    return memset(tt_alloc(size), 0, size);
+}
+
+void tt_free(void *block)
+{
+    if (!block)
+        return;
+    Header *header = (Header *)block - 1;
+    bytes_in_use -= (int64_t)header->size;
+    if (header->size >= SMALL_LIMIT) {
+        give_back_aligned(header);
+    } else if (recycles && spare_small_bytes < SPARE_SMALL_BYTES) {
+        header->next = spare_small[header->capacity / SMALL_STEP];
+        spare_small[header->capacity / SMALL_STEP] = header;
+        spare_small_bytes += sizeof(Header) + header->capacity;
+    } else {
+        free(header);
+    }
+}
+
+void *tt_realloc(void *block, size_t size)
+{
+    void *moved = tt_alloc(size);
+    if (block) {
+        const size_t old_size = ((Header *)block - 1)->size;
+        memcpy(moved, block, old_size < size ? old_size : size);
+        tt_free(block);
+    }
+    return moved;
+}
+
+size_t tt_array_size(size_t count, size_t size)
+{
+    size_t product = 0;
+    return __builtin_mul_overflow(count, size, &product) ? SIZE_MAX : product;
+}
+
+void *tt_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (needed <= *capacity)
+        return items;
+    const size_t doubled = *capacity < 2 ? 4 : *capacity * 2;
+    const size_t grown = needed > doubled ? needed : doubled;
+    items = tt_realloc(items, tt_array_size(grown, item_size));
+    *capacity = grown;
+    return items;
+}
+
+void *tt_alloc_permanent(size_t size)
+{
+    static Header *blocks; /* Chained, so that a leak checker sees them as still in use. */
+    Header *header = calloc(1, sizeof(Header) + size);
+    if (!header)
+        out_of_memory();
+    header->next = blocks;
+    blocks = header;
+    return header + 1;
+}
+
+void tt_count_bytes(size_t size)
+{
+    expect_room(size);
+    bytes_in_use += (int64_t)size;
+}
+
+void tt_uncount_bytes(size_t size)
+{
+    bytes_in_use -= (int64_t)size;
+}
+
+int64_t tt_bytes_in_use(void)
+{
+    return bytes_in_use;
+}
+
+int64_t tt_fail_allocation(int64_t nth)
+{
+    const int64_t remaining = allocations_until_failure;
+    allocations_until_failure = nth;
+    return remaining;
+}

@@ -1,0 +1,78 @@
+/* Reference counts, and the pool that owns each new object until someone keeps it.
+ * Arguments are borrowed. A returned object belongs to the pool and lives until the pool is released;
+ * tt_keep it to store it. Only loops release; straight-line code leaves that to its caller. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first member of every counted object: tensors, graph nodes, Python objects, text. */
+typedef struct Counted {
+    intptr_t references;
+    void (*finalize)(void *object); /* Drops what the object holds. May be NULL. Never raises. */
+    const void *face; /* The Python type under which a program sees it, so that it needs no wrapper. */
+} Counted;
+
+/* The count of a static object, which is kept and dropped like any other but never reaches zero. */
+#define TT_IMMORTAL (INTPTR_MAX / 2)
+
+/* A pooled, zeroed object of `size` bytes that starts with a Counted. */
+void *tt_new(size_t size, void (*finalize)(void *object)) __attribute__((returns_nonnull));
+/* The same with only its Counted set: fill in what finalize reads before anything can raise. */
+void *tt_new_uninitialised(size_t size, void (*finalize)(void *object)) __attribute__((returns_nonnull));
+
+/* Frees an object that nothing refers to. Chains of any length are freed without deep recursion. */
+void tt_destroy(Counted *object);
+
+/* Both accept NULL, and neither raises. */
+static inline void *tt_keep(void *object)
+{
+    if (object)
+        ((Counted *)object)->references++;
+    return object;
+}
+
+static inline void tt_drop(void *object)
+{
+    if (object && --((Counted *)object)->references == 0)
+        tt_destroy(object);
+}
+
+/* Stores a counted object, or NULL, in a field that owns one. Never raises. */
+#define TT_REPLACE(field, object)              \
+    do {                                       \
+        __typeof__(field) tt_kept_ = (object); \
+        void *tt_replaced_ = (field);          \
+        (field) = tt_keep(tt_kept_);           \
+        tt_drop(tt_replaced_);                 \
+    } while (0)
+
+/* Gives the pool a reference too, so that a borrowed object outlives its owner. Accepts NULL. */
+void *tt_pool_share(void *object);
+
+typedef size_t PoolMark;
+extern PoolMark tt_pool_top; /* Only the runtime writes to it. */
+
+static inline PoolMark tt_pool_mark(void)
+{
+    return tt_pool_top;
+}
+
+void tt_pool_drop_to(PoolMark mark);
+
+/* Drops what was pooled since the mark, newest first. Never raises. */
+static inline void tt_pool_release(PoolMark mark)
+{
+    if (tt_pool_top > mark)
+        tt_pool_drop_to(mark);
+}
+
+/* The same, but the survivor, which may be NULL, stays pooled. Returns it. Never raises. */
+void *tt_pool_release_except(PoolMark mark, void *survivor);
+
+/* Pooled memory for `count` items. It is not a counted object. */
+void *tt_scratch(size_t count, size_t item_size) __attribute__((returns_nonnull));
+void *tt_scratch_zeroed(size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* Calls cleanup(resource), which must not raise, when the pool is released, or at once if this raises. */
+void tt_defer(void (*cleanup)(void *resource), void *resource);
