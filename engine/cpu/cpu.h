@@ -1,0 +1,37 @@
+/* The CPU's kernels, and what they share. */
+#pragma once
+
+#include "engine/backend.h"
+#include "engine/jobs/loop.h"
+
+extern const Backend tt_cpu_backend;
+
+Status tt_cpu_map(int gpu, const MapJob *job);
+Status tt_cpu_reduce(int gpu, const ReduceJob *job);
+Status tt_cpu_scan(int gpu, const ScanJob *job);
+Status tt_cpu_sort(int gpu, const SortJob *job);
+Status tt_cpu_gather(int gpu, const IndexJob *job);
+Status tt_cpu_scatter(int gpu, const IndexJob *job);
+Status tt_cpu_select(int gpu, const SelectJob *job);
+Status tt_cpu_product(int gpu, const ProductJob *job);
+Status tt_cpu_solve(int gpu, const SolveJob *job);
+
+/* Compiles a loop once for each instruction set; the loader picks. */
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define TT_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define TT_VECTORISED
+#endif
+
+/* Calls body on ranges that together cover [0, count), on several threads if count is at least twice `grain`.
+ * Results must not depend on where the ranges are cut. Returns a status other than TT_OK if any call did. */
+typedef Status (*RangeBody)(const void *context, int64_t begin, int64_t end);
+Status tt_parallel_for(int64_t count, int64_t grain, RangeBody body, const void *context);
+
+int tt_thread_count(void);
+/* A forked child must ask for 1, since OpenMP hangs there if its parent used it. */
+void tt_set_thread_count(int count);
+
+/* Converts `count` elements. Strides are in bytes. */
+void tt_cpu_convert(char *out, DType out_dtype, int64_t out_stride, const char *in, DType in_dtype,
+                    int64_t in_stride, int64_t count);

@@ -1,0 +1,98 @@
+/* Strided views of shared storage.
+ * Arguments are borrowed. A returned tensor belongs to the pool and lives until the pool is released;
+ * tt_keep it to store it. A function may raise unless it says not. A negative dim counts from the end.
+ * Nothing in this header records a gradient. */
+#pragma once
+
+#include "engine/device.h"
+#include "runtime/error.h"
+#include "runtime/ints.h"
+#include "runtime/pool.h"
+
+enum { TT_MAX_DIMS = 16 }; /* More is unsupported. */
+
+typedef struct Storage {
+    Counted header;
+    char *data; /* In the device's memory: only its kernels may touch a GPU's. */
+    size_t size;
+    Device device;
+    uint32_t marks;  /* The observer's; see Tensor. */
+    int64_t version; /* Counts in-place writes. */
+} Storage;
+
+typedef struct Autograd Autograd;
+
+typedef struct Tensor {
+    Counted header;
+    Storage *storage;
+    int64_t offset;           /* In elements, as the strides are. */
+    int64_t *sizes, *strides; /* Only a NumPy array has negative strides. */
+    int64_t numel;
+    int ndim;
+    DType dtype;
+    Device device;
+    uint32_t marks; /* For whoever observes a program's operations. The engine only zeroes it. */
+    bool requires_grad;
+    bool is_number;      /* Wraps a Python number, so it ranks lowest in promotion. */
+    bool is_inference;   /* Made in inference mode. */
+    bool is_unversioned; /* From `.data` or NumPy: writing through it is not counted. Its aliases inherit
+                            that. */
+    Autograd *autograd;  /* A counted object; NULL until something needs it. */
+    void *attributes;    /* A counted object of the bindings', or NULL. */
+} Tensor;
+
+/* A shape or strides under construction. */
+typedef struct {
+    int count;
+    int64_t items[TT_MAX_DIMS];
+} Shape;
+
+static inline Ints tt_ints(const Shape *shape)
+{
+    return (Ints){shape->items, shape->count};
+}
+static inline Ints tt_sizes(const Tensor *t)
+{
+    return (Ints){t->sizes, t->ndim};
+}
+static inline Ints tt_strides(const Tensor *t)
+{
+    return (Ints){t->strides, t->ndim};
+}
+static inline char *tt_data(const Tensor *t)
+{
+    return t->storage->data + t->offset * (int64_t)tt_dtypes[t->dtype].size;
+}
+
+Shape tt_shape(Ints sizes); /* Raises past TT_MAX_DIMS. */
+bool tt_same_ints(Ints a, Ints b);
+const char *tt_ints_text(Ints ints);       /* "[2, 3]" */
+Shape tt_broadcast_shapes(Ints a, Ints b); /* Raises PyTorch's error. */
+
+/* Uninitialised and contiguous. Checks the sizes. TT_NO_DTYPE and TT_NO_DEVICE mean the defaults. */
+Tensor *tt_allocate(Ints sizes, DType dtype, Device device);
+Tensor *tt_allocate_strided(Ints sizes, Ints strides, DType dtype, Device device);
+/* With t's sizes and order of strides, as PyTorch's preserve_format. TT_NO_DTYPE and TT_NO_DEVICE mean t's.
+ */
+Tensor *tt_allocate_like(const Tensor *t, DType dtype, Device device);
+
+/* A 0-d CPU tensor with `is_number` set. */
+Tensor *tt_number(Scalar value);
+
+/* Another tensor on t's storage, unknown to autograd. The caller vouches for the bounds. */
+Tensor *tt_alias(const Tensor *t);
+Tensor *tt_alias_strided(const Tensor *t, Ints sizes, Ints strides, int64_t offset);
+/* Makes t itself into what source is (storage, dtype, sizes, strides), leaving its autograd state alone. */
+void tt_rebind(Tensor *t, const Tensor *source);
+
+int tt_wrap_dim(int64_t dim, int ndim); /* Raises PyTorch's IndexError. A 0-d tensor counts as having one. */
+int64_t tt_size(const Tensor *t, int64_t dim);
+bool tt_is_contiguous(const Tensor *t);
+bool tt_is_dense(const Tensor *t); /* Some order of its dimensions is contiguous. */
+
+/* out = source, broadcast and cast, between any devices. No checks, and no version is counted. */
+void tt_raw_copy(Tensor *out, const Tensor *source);
+void tt_raw_fill(Tensor *out, Scalar value);
+/* t itself if it is a contiguous CPU tensor of that dtype (TT_NO_DTYPE: its own), else such a copy. */
+Tensor *tt_on_host(Tensor *t, DType dtype);
+Scalar tt_item(const Tensor *t); /* Raises unless there is exactly one element. */

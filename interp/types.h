@@ -1,0 +1,74 @@
+/* The built-in types, as C code makes and reads them. */
+#pragma once
+
+#include "interp/members.h"
+
+extern Type py_bool_type, py_int_type, py_float_type, py_str_type, py_tuple_type, py_list_type, py_dict_type,
+    py_ordered_dict_type, py_set_type, py_range_type, py_slice_type, py_ellipsis_type;
+
+/* An int beyond 64 bits is an object of py_int_type; one within never is. */
+Value py_int_from_digits(const char *digits, int base); /* Bare, valid digits. */
+Value py_int_from_unsigned(uint64_t integer);
+bool py_int_to_unsigned(Value integer, uint64_t *result); /* False if it does not fit. */
+void py_append_float(Text *out, double real);             /* Python's repr. */
+
+struct Str {
+    Counted header;
+    size_t size;   /* In bytes. */
+    size_t length; /* In characters. */
+    uint64_t hash; /* 0 until it is needed. */
+    bool interned;
+    char bytes[]; /* UTF-8, and a NUL. */
+};
+
+Value py_str(const char *text);
+Value py_str_sized(const char *bytes, size_t size);
+
+static inline const char *py_chars(Value string)
+{
+    return ((const Str *)string.object)->bytes;
+}
+
+/* A list or a tuple. A subtype such as torch.Size is a tuple with another face. */
+typedef struct {
+    Container header;
+    Value *items;
+    size_t count, capacity;
+} Sequence;
+
+Value py_tuple(const Value *items, size_t count); /* With NULL items, each is None until it is py_stored. */
+Value py_list(const Value *items, size_t count);  /* Likewise. */
+void py_list_append(Value list, Value item);
+#define PY_TUPLE(...) py_tuple((const Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}) / sizeof(Value))
+
+/* The list or tuple that the value is, or NULL. */
+Sequence *py_sequence(Value value);
+/* A new list of what an iterable gives. */
+Sequence *py_collect(Value iterable);
+
+Dict *py_dict(void);
+size_t py_dict_count(const Dict *dict);
+Value py_dict_get(Dict *dict, Value key);           /* Borrowed from the dict; py_nothing() if absent. */
+Value py_dict_get_name(const Dict *dict, Name key); /* The same, faster. Never raises. */
+void py_dict_set(Dict *dict, Value key, Value value);
+bool py_dict_remove(Dict *dict, Value key);
+/* Walks in order of insertion, from a position of 0. Key and value are borrowed. */
+bool py_dict_next(const Dict *dict, size_t *position, Value *key, Value *value);
+
+Value py_set(void);
+void py_set_add(Value set, Value item);
+
+typedef struct {
+    Counted header;
+    Value start, stop, step;
+} Slice;
+
+Value py_slice(Value start, Value stop, Value step);
+Value py_ellipsis(void);
+
+/* Python's `%` and format mini-language for a float or an int, for types that format as one. */
+void py_format_number(Text *out, Value number, const char *spec);
+
+extern Module py_builtins;
+/* math, random, time and the others. */
+void py_register_standard_modules(void);
