@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family activations_family = {0};

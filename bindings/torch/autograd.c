@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family autograd_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family conversion_family = {0};

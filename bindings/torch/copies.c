@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family copies_family = {0};

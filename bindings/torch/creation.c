@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family creation_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family devices_family = {0};

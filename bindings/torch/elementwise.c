@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family elementwise_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family elementwise_special_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family indexing_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family inspection_family = {0};

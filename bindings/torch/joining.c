@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family joining_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family linalg_family = {0};

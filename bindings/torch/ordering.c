@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family ordering_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family products_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family random_family = {0};

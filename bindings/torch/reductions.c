@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family reductions_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family settings_family = {0};

@@ -1,0 +1,3 @@
+#include "bindings/torch.h"
+
+const Family views_family = {0};
