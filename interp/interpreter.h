@@ -59,6 +59,8 @@ Interpreter *py_interpreter(void);
 
 Value py_run(Interpreter *interpreter, const Code *code);
 
+Interpreter *py_running(void); /* NULL if no code is running. */
+
 /* The expression that is being evaluated; nowhere if no code is running. */
 Place py_current_place(void);
 

@@ -20,6 +20,10 @@ void py_define_functions(Members *members, const Binding *table, const Dialect *
 /* One row, under a name of the caller's choosing. Returns the function that it joined or started. */
 Native *py_define_function(Members *members, Name name, const Binding *binding, const Dialect *dialect);
 
+/* Adds what the interpreter's core gives the builtins module: object, type, super, property, staticmethod,
+ * classmethod, NotImplemented, the exceptions, isinstance, issubclass, globals, locals, vars and dir. */
+void py_define_core_builtins(Members *members);
+
 typedef struct {
     Counted header;   /* PY_STATIC_MODULE */
     const char *name; /* Dotted: "torch.nn". A submodule is a member of its parent. */

@@ -147,6 +147,7 @@ Value py_unary(UnaryOp op, Value value);
 bool py_truth(Value value);
 bool py_equal(Value a, Value b); /* As containers compare: the same object, or `==`. */
 uint64_t py_hash(Value value);
+uint64_t py_unhashable(Value value); /* The `hash` slot of a type that has none: it raises. */
 int64_t py_length(Value value);
 Value py_get_item(Value container, Value key);
 void py_set_item(Value container, Value key, Value item); /* py_nothing() deletes. */

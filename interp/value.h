@@ -35,6 +35,8 @@ typedef const Str *Name;
 Name py_name(const char *text);
 Name py_name_of(Value string);
 const char *py_name_text(Name name);
+Name py_name_sized(const char *bytes, size_t size);
+uint64_t py_hash_bytes(const char *bytes, size_t size); /* The hash of every string. Never 0. */
 
 /* Interns a literal once for each place that uses it. */
 #define PY_NAME(literal)                                        \
