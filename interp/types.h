@@ -4,7 +4,7 @@
 #include "interp/members.h"
 
 extern Type py_bool_type, py_int_type, py_float_type, py_str_type, py_tuple_type, py_list_type, py_dict_type,
-    py_ordered_dict_type, py_set_type, py_range_type, py_slice_type, py_ellipsis_type;
+    py_ordered_dict_type, py_set_type, py_frozenset_type, py_range_type, py_slice_type, py_ellipsis_type;
 
 /* An int beyond 64 bits is an object of py_int_type; one within never is. */
 Value py_int_from_digits(const char *digits, int base); /* Bare, valid digits. */
@@ -24,6 +24,18 @@ struct Str {
 Value py_str(const char *text);
 Value py_str_sized(const char *bytes, size_t size);
 
+/* What a Str of these bytes has as its `length` and its `hash`. Neither raises. */
+size_t py_count_characters(const char *bytes, size_t size);
+uint64_t py_hash_bytes(const char *bytes, size_t size);
+
+static inline Value py_str_from_text(const Text *text)
+{
+    return py_str_sized(text->bytes, text->length);
+}
+
+/* ascii(): the repr, with each character beyond ASCII escaped. */
+void py_append_ascii(Text *out, Value value);
+
 static inline const char *py_chars(Value string)
 {
     return ((const Str *)string.object)->bytes;
@@ -41,12 +53,49 @@ Value py_list(const Value *items, size_t count);  /* Likewise. */
 void py_list_append(Value list, Value item);
 #define PY_TUPLE(...) py_tuple((const Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}) / sizeof(Value))
 
+void py_list_extend(Value list, Value iterable);
+
 /* The list or tuple that the value is, or NULL. */
 Sequence *py_sequence(Value value);
 /* A new list of what an iterable gives. */
 Sequence *py_collect(Value iterable);
 
+/* What iterating over a list or a tuple gives. */
+typedef struct {
+    Counted header;
+    Sequence *sequence; /* NULL once `next` has met the end. */
+    size_t position;
+} SequenceIterator;
+
+/* What iterating over a range gives. */
+typedef struct {
+    Counted header;
+    int64_t next, step;
+    uint64_t remaining;
+} RangeIterator;
+
+extern Type py_list_iterator_type, py_tuple_iterator_type, py_range_iterator_type;
+
+typedef struct {
+    Value key, value; /* Both are py_nothing() once it is removed. */
+    uint64_t hash;
+} DictEntry;
+
+/* A position may be cached: it holds while it is below `used` and its entry has the same key. An entry's
+ * value may be py_stored. */
+struct Dict {
+    Container header;
+    DictEntry *entries; /* In order of insertion. */
+    size_t used, capacity;
+    size_t count;    /* Entries that are not removed. */
+    uint32_t *slots; /* A hash table of positions, in the entries' block. A small dict has none. */
+    size_t slot_mask;
+};
+
 Dict *py_dict(void);
+ptrdiff_t py_dict_find_name(const Dict *dict, Name key); /* A position, or -1. Never raises. */
+/* dict.update: adds the items of a mapping, or the pairs of an iterable. */
+void py_dict_update(Dict *dict, Value source);
 size_t py_dict_count(const Dict *dict);
 Value py_dict_get(Dict *dict, Value key);           /* Borrowed from the dict; py_nothing() if absent. */
 Value py_dict_get_name(const Dict *dict, Name key); /* The same, faster. Never raises. */
@@ -66,8 +115,18 @@ typedef struct {
 Value py_slice(Value start, Value stop, Value step);
 Value py_ellipsis(void);
 
+/* The `hash` slot of a type whose objects have none. */
+uint64_t py_unhashable(Value self);
+
+/* The slots that give a type `list[int]` (get_item) and `int | None` (binary). */
+Value py_generic_alias(Value origin, Value arguments);
+Value py_type_union(BinaryOp op, Value left, Value right);
+
 /* Python's `%` and format mini-language for a float or an int, for types that format as one. */
 void py_format_number(Text *out, Value number, const char *spec);
+
+/* What help() prints: the signatures, then the description. */
+void py_append_help(Text *out, Value value);
 
 extern Module py_builtins;
 /* math, random, time and the others. */
