@@ -24,9 +24,7 @@ struct Str {
 Value py_str(const char *text);
 Value py_str_sized(const char *bytes, size_t size);
 
-/* What a Str of these bytes has as its `length` and its `hash`. Neither raises. */
-size_t py_count_characters(const char *bytes, size_t size);
-uint64_t py_hash_bytes(const char *bytes, size_t size);
+size_t py_count_characters(const char *bytes, size_t size); /* A Str's `length`. Never raises. */
 
 static inline Value py_str_from_text(const Text *text)
 {
@@ -66,6 +64,11 @@ typedef struct {
     Sequence *sequence; /* NULL once `next` has met the end. */
     size_t position;
 } SequenceIterator;
+
+typedef struct {
+    Counted header;
+    int64_t start, stop, step, length;
+} Range;
 
 /* What iterating over a range gives. */
 typedef struct {
@@ -114,13 +117,6 @@ typedef struct {
 
 Value py_slice(Value start, Value stop, Value step);
 Value py_ellipsis(void);
-
-/* The `hash` slot of a type whose objects have none. */
-uint64_t py_unhashable(Value self);
-
-/* The slots that give a type `list[int]` (get_item) and `int | None` (binary). */
-Value py_generic_alias(Value origin, Value arguments);
-Value py_type_union(BinaryOp op, Value left, Value right);
 
 /* Python's `%` and format mini-language for a float or an int, for types that format as one. */
 void py_format_number(Text *out, Value number, const char *spec);
