@@ -9,9 +9,13 @@
  *     Dims         ints: the same, or a single int
  *     DType        integer
  *     Device       integer: a device, a string or an index; checked to be there
- *     Layout, MemoryFormat, Generator    refuse as unsupported whatever they cannot honour
+ *     MemoryFormat integer: PRESERVE_FORMAT or CONTIGUOUS_FORMAT; any other is unsupported
+ *     Layout       nothing: any but torch.strided is unsupported
+ *     Generator    object: a Twister
  * `int`, `float` and `bool` are as strict as PyTorch's. `axis` and `keepdims` stand for `dim` and `keepdim`.
- */
+ *
+ * A call that fits no row is held against PyTorch's own overloads (bindings/rejection.c). If one takes it, it
+ * is unsupported; if none does, it gets PyTorch's TypeError. */
 #pragma once
 
 #include "bindings/convert.h"
@@ -26,6 +30,8 @@ enum {
     WITH_OUT = 1 << 11, /* The function also takes `out=`, which the signature leaves out. */
 };
 
+enum { PRESERVE_FORMAT, CONTIGUOUS_FORMAT };
+
 typedef struct {
     int count;
     Tensor *items[];
@@ -34,6 +40,10 @@ typedef struct {
 Scalar scalar_arg(Arg arg); /* TT_NO_DTYPE for None. */
 
 extern const Dialect torch_dialect;
+extern Module torch_module;
+
+/* Defines a submodule's functions in torch_dialect, honouring WITH_OUT. */
+void torch_define_functions(Members *module, const Binding *table);
 
 /* What one file of bindings adds. Any part may be NULL. */
 typedef struct {
@@ -44,7 +54,7 @@ typedef struct {
     void (*define)(Members *torch); /* Whatever else it puts in the torch module. */
 } Family;
 
-/* The slots of Tensor that live with their operations. */
+/* The slots of Tensor that live with their operations. Their caller reports them to the observer. */
 Value tensor_binary(BinaryOp op, Value left, Value right);
 Value tensor_in_place(BinaryOp op, Value self, Value other);
 Value tensor_negate_or_invert(UnaryOp op, Value self); /* Also + and abs(). */

@@ -1,0 +1,28 @@
+#include "bindings/session.h"
+
+#include "bindings/numpy/numpy.h"
+#include "bindings/torch.h"
+
+static void register_libraries(void)
+{
+    py_register_standard_modules();
+    py_register_module(&torch_module);
+    py_register_module(&numpy_module);
+}
+
+Interpreter *torch_interpreter(bool with_imports)
+{
+    static bool registered;
+    if (!registered)
+        register_libraries();
+    registered = true;
+
+    numpy_reset_settings();
+
+    Interpreter *interpreter = py_interpreter();
+    if (with_imports) {
+        py_dict_set(interpreter->globals, py_object(PY_NAME("torch")), py_object(&torch_module));
+        py_dict_set(interpreter->globals, py_object(PY_NAME("np")), py_object(&numpy_module));
+    }
+    return interpreter;
+}

@@ -1,0 +1,22 @@
+/* PyTorch's random streams, number for number.
+ * A NULL twister means that of the tensor's device. A GPU's numbers are drawn on the host and uploaded.
+ * A fill writes through any strides, and neither counts a write nor records a gradient. */
+#pragma once
+
+#include "engine/tensor.h"
+#include "runtime/chance.h"
+
+Twister *tt_device_twister(Device device); /* All GPUs share one. Never raises. */
+
+void tt_fill_uniform(Tensor *t, double from, double to, Twister *twister);
+void tt_fill_normal(Tensor *t, double mean, double deviation, Twister *twister);
+void tt_fill_exponential(Tensor *t, double rate, Twister *twister);
+/* Ones with the given probability, else zeros. */
+void tt_fill_bernoulli(Tensor *t, double probability, Twister *twister);
+/* The same with a probability for each element; `probabilities` broadcasts to t. */
+void tt_fill_bernoulli_each(Tensor *t, Tensor *probabilities, Twister *twister);
+/* Integers from `from` to from + range - 1. A range of 0 stands for 2^64. */
+void tt_fill_integers(Tensor *t, int64_t from, uint64_t range, Twister *twister);
+
+Tensor *tt_randperm(int64_t count, DType dtype, Device device, Twister *twister);
+Tensor *tt_multinomial(Tensor *weights, int64_t sample_count, bool replacement, Twister *twister);
