@@ -1,0 +1,34 @@
+/* Products, inverses and norms of matrices. They record gradients. */
+#pragma once
+
+#include "engine/reduce/reduce.h"
+
+Tensor *tt_matmul(Tensor *a, Tensor *b);
+Tensor *tt_mm(Tensor *a, Tensor *b);
+Tensor *tt_mv(Tensor *matrix, Tensor *vector);
+Tensor *tt_bmm(Tensor *a, Tensor *b);
+Tensor *tt_dot(Tensor *a, Tensor *b);
+
+/* beta * input + alpha * (a @ b) */
+Tensor *tt_addmm(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha);
+Tensor *tt_addmv(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha);
+Tensor *tt_baddbmm(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha);
+
+Tensor *tt_inner(Tensor *a, Tensor *b);
+Tensor *tt_outer(Tensor *a, Tensor *b);
+Tensor *tt_kron(Tensor *a, Tensor *b);
+Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim);
+Tensor *tt_trace(Tensor *t);
+Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims);
+Tensor *tt_einsum(const char *equation, Tensor *const *operands, int count);
+Tensor *tt_cdist(Tensor *a, Tensor *b, double order);
+
+Tensor *tt_inverse(Tensor *t);
+Tensor *tt_det(Tensor *t);
+TensorPair tt_slogdet(Tensor *t); /* The sign, and the logarithm of the magnitude. */
+Tensor *tt_solve(Tensor *a, Tensor *b, bool left);
+Tensor *tt_matrix_power(Tensor *t, int64_t exponent);
+
+/* `order` is 1, 2 or infinity, or minus one of those. */
+Tensor *tt_matrix_norm(Tensor *t, double order, Ints dims, bool keepdim, DType dtype);
+Tensor *tt_frobenius_norm(Tensor *t, Ints dims, bool keepdim, DType dtype);
