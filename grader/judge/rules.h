@@ -1,0 +1,31 @@
+/* require, forbid and allow. They count only what the learner's own code ran. */
+#pragma once
+
+#include "bindings/trace.h"
+#include "grader/judge/datum.h"
+#include "grader/lesson/lesson.h"
+#include "interp/interpreter.h"
+
+/* Each required operation has a bit, which its results carry in their `marks` and pass on. */
+enum { MOST_REQUIRED = 32 };
+
+typedef struct {
+    uint32_t ran;
+    uint32_t escaped;   /* Fed something that cannot be followed, such as a Python number or a gradient. */
+    const char *banned; /* The first operation that was forbidden or not allowed, as it was written. */
+    Place banned_at;
+} RuleRecord;
+
+typedef enum { RULE_KEPT, RULE_FORBIDDEN, RULE_NOT_USED, RULE_NOT_FEEDING } BreachKind;
+
+typedef struct {
+    BreachKind kind;
+    const char *name; /* An operation, or "loop". */
+    Place place;      /* Of a forbidden one. */
+} Breach;
+
+bool has_rules(const Exercise *exercise);
+void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Operation *operation,
+                          Value result);
+Breach rules_breach(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter,
+                    const Result *results);
