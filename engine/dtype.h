@@ -34,6 +34,16 @@ static inline bool tt_is_floating(DType dtype)
     return dtype >= TT_FLOAT16;
 }
 
+typedef enum { TT_NO_KIND, TT_TRUTH_KIND, TT_INTEGER_KIND, TT_REAL_KIND } DTypeKind;
+
+static inline DTypeKind tt_kind(DType dtype)
+{
+    return (DTypeKind)((dtype >= TT_BOOL) + (dtype > TT_BOOL) + tt_is_floating(dtype));
+}
+
+/* The largest finite value. That of int64 is rounded up. */
+double tt_highest(DType dtype);
+
 /* A Python bool, int or float. */
 typedef struct {
     DType dtype; /* TT_BOOL, TT_INT64, TT_FLOAT64, or TT_NO_DTYPE where none was given. */
@@ -63,8 +73,10 @@ static inline double tt_scalar_real(Scalar scalar)
 /* One element in host memory. Storing converts as a cast does. Neither raises. */
 Scalar tt_load(const void *element, DType dtype);
 void tt_store(void *element, DType dtype, Scalar value);
+Scalar tt_cast(Scalar value, DType dtype); /* What an element of that dtype would make of it. */
+bool tt_fits(Scalar value, DType dtype);
 /* Raises PyTorch's "value cannot be converted to type ... without overflow". */
 void tt_expect_fits(Scalar value, DType dtype);
 
-DType tt_promote(DType a, DType b);
+DType tt_promote(DType a, DType b); /* TT_NO_DTYPE gives way to the other. */
 bool tt_can_cast(DType from, DType to);

@@ -64,10 +64,22 @@ static inline char *tt_data(const Tensor *t)
     return t->storage->data + t->offset * (int64_t)tt_dtypes[t->dtype].size;
 }
 
+static inline void tt_expect_few_dims(int ndim)
+{
+    if (ndim > TT_MAX_DIMS)
+        tt_unsupported("a tensor with more than %d dimensions", TT_MAX_DIMS);
+}
+
+void tt_expect_no_negative_size(Ints sizes);
+
 Shape tt_shape(Ints sizes); /* Raises past TT_MAX_DIMS. */
 bool tt_same_ints(Ints a, Ints b);
 const char *tt_ints_text(Ints ints);       /* "[2, 3]" */
 Shape tt_broadcast_shapes(Ints a, Ints b); /* Raises PyTorch's error. */
+
+Shape tt_contiguous_strides(Ints sizes);
+/* The bytes from a layout's first element to the end of its last. Raises if that overflows. */
+size_t tt_span_in_bytes(Ints sizes, Ints strides, DType dtype);
 
 /* Uninitialised and contiguous. Checks the sizes. TT_NO_DTYPE and TT_NO_DEVICE mean the defaults. */
 Tensor *tt_allocate(Ints sizes, DType dtype, Device device);
@@ -75,6 +87,9 @@ Tensor *tt_allocate_strided(Ints sizes, Ints strides, DType dtype, Device device
 /* With t's sizes and order of strides, as PyTorch's preserve_format. TT_NO_DTYPE and TT_NO_DEVICE mean t's.
  */
 Tensor *tt_allocate_like(const Tensor *t, DType dtype, Device device);
+
+/* Makes the storage at least `size` bytes long. Its bytes are kept but may move; the new ones are unset. */
+void tt_grow_storage(Storage *storage, size_t size);
 
 /* A 0-d CPU tensor with `is_number` set. */
 Tensor *tt_number(Scalar value);
@@ -89,6 +104,12 @@ int tt_wrap_dim(int64_t dim, int ndim); /* Raises PyTorch's IndexError. A 0-d te
 int64_t tt_size(const Tensor *t, int64_t dim);
 bool tt_is_contiguous(const Tensor *t);
 bool tt_is_dense(const Tensor *t); /* Some order of its dimensions is contiguous. */
+
+/* PyTorch's checks before a write. Like them, these let pass what would be hard to tell. */
+void tt_expect_no_internal_overlap(const Tensor *out);
+void tt_expect_no_partial_overlap(const Tensor *out, const Tensor *input);
+
+void tt_charge_elements(int64_t count); /* tt_charge for any count, however large. */
 
 /* out = source, broadcast and cast, between any devices. No checks, and no version is counted. */
 void tt_raw_copy(Tensor *out, const Tensor *source);

@@ -35,3 +35,16 @@ void tt_set_thread_count(int count);
 /* Converts `count` elements. Strides are in bytes. */
 void tt_cpu_convert(char *out, DType out_dtype, int64_t out_stride, const char *in, DType in_dtype,
                     int64_t in_stride, int64_t count);
+
+/* Sets `count` adjacent elements. */
+void tt_cpu_fill(char *out, DType dtype, Scalar value, int64_t count);
+
+/* Rows of elements. Steps are in bytes. */
+typedef struct {
+    char *data;
+    DType dtype;
+    int64_t column_step, row_step;
+} Grid;
+
+/* tt_cpu_convert in two dimensions. It transposes quickly if the grids fit in the processor's cache. */
+void tt_cpu_convert_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows);

@@ -1,0 +1,132 @@
+/* Moves elements of one size between any two layouts. */
+#include <string.h>
+
+#include "engine/cpu/convert.h"
+
+enum { SHORT_ROW = 8 }; /* Shorter rows are not worth a vector loop each. */
+
+typedef void (*Mover)(const Grid *out, const Grid *in, int64_t columns, int64_t rows);
+
+#define MOVERS(bits)                                                                                      \
+    TT_VECTORISED static void move_##bits(const Grid *out, const Grid *in, int64_t columns, int64_t rows) \
+    {                                                                                                     \
+        typedef uint##bits##_t Element;                                                                   \
+        const int64_t out_step = out->column_step / (bits / 8), in_step = in->column_step / (bits / 8);   \
+        for (int64_t row = 0; row < rows; row++) {                                                        \
+            Element *to = (Element *)(out->data + row * out->row_step);                                   \
+            const Element *from = (const Element *)(in->data + row * in->row_step), first = *from;        \
+            if (out_step == 1 && in_step == 0)                                                            \
+                for (int64_t i = 0; i < columns; i++)                                                     \
+                    to[i] = first;                                                                        \
+            else if (out_step == 1 && in_step == -1)                                                      \
+                for (int64_t i = 0; i < columns; i++)                                                     \
+                    to[i] = from[-i];                                                                     \
+            else if (out_step == 1 && in_step == 2)                                                       \
+                for (int64_t i = 0; i < columns; i++)                                                     \
+                    to[i] = from[2 * i];                                                                  \
+            else                                                                                          \
+                _Pragma("GCC unroll 4") for (int64_t i = 0; i < columns; i++) to[i * out_step] =          \
+                    from[i * in_step];                                                                    \
+        }                                                                                                 \
+    }
+
+MOVERS(8)
+MOVERS(16)
+MOVERS(32)
+MOVERS(64)
+
+static const Mover movers[] = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64};
+
+/* Transposes a square of 16-byte rows: interleaving its two halves once for each bit of an index does it. */
+#define TRANSPOSER(bits, low, high)                                                                      \
+    static void transpose_##bits(const Grid *out, const Grid *in, int64_t columns, int64_t rows)         \
+    {                                                                                                    \
+        enum { SIDE = 128 / bits };                                                                      \
+        typedef uint##bits##_t Line __attribute__((vector_size(16), aligned(1)));                        \
+        const int64_t in_step = in->column_step, out_step = out->row_step;                               \
+        for (int64_t column = 0; column < columns; column += SIDE) {                                     \
+            const char *from = in->data + column * in_step;                                              \
+            char *to = out->data + column * (bits / 8);                                                  \
+            for (int64_t row = 0; row < rows; row += SIDE, from += 16, to += SIDE * out_step) {          \
+                Line lines[SIDE], mixed[SIDE];                                                           \
+                for (int i = 0; i < SIDE; i++)                                                           \
+                    lines[i] = *(const Line *)(from + i * in_step);                                      \
+                _Pragma("GCC unroll 4") for (int round = 1; round < SIDE; round *= 2)                    \
+                {                                                                                        \
+                    for (int i = 0; i < SIDE / 2; i++) {                                                 \
+                        mixed[2 * i] = __builtin_shufflevector(lines[i], lines[i + SIDE / 2], LIST low); \
+                        mixed[2 * i + 1] =                                                               \
+                            __builtin_shufflevector(lines[i], lines[i + SIDE / 2], LIST high);           \
+                    }                                                                                    \
+                    for (int i = 0; i < SIDE; i++)                                                       \
+                        lines[i] = mixed[i];                                                             \
+                }                                                                                        \
+                for (int i = 0; i < SIDE; i++)                                                           \
+                    *(Line *)(to + i * out_step) = lines[i];                                             \
+            }                                                                                            \
+        }                                                                                                \
+    }
+
+#define LIST(...) __VA_ARGS__
+TRANSPOSER(8, (0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+           (8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31))
+TRANSPOSER(16, (0, 8, 1, 9, 2, 10, 3, 11), (4, 12, 5, 13, 6, 14, 7, 15))
+TRANSPOSER(32, (0, 4, 1, 5), (2, 6, 3, 7))
+TRANSPOSER(64, (0, 2), (1, 3))
+
+static const Mover transposers[] = {
+    [1] = transpose_8, [2] = transpose_16, [4] = transpose_32, [8] = transpose_64};
+
+static Grid turned(const Grid *grid)
+{
+    return (Grid){grid->data, grid->dtype, grid->row_step, grid->column_step};
+}
+
+/* Goes along whichever way is long enough. */
+static void move_one_by_one(Grid out, Grid in, int64_t columns, int64_t rows)
+{
+    const Mover move = movers[tt_width(out.dtype)];
+    if (columns == 0 || rows == 0)
+        return;
+    if (columns >= SHORT_ROW || columns >= rows) {
+        move(&out, &in, columns, rows);
+        return;
+    }
+    out = turned(&out);
+    in = turned(&in);
+    move(&out, &in, rows, columns);
+}
+
+static void transpose(const Grid *out, const Grid *in, int64_t columns, int64_t rows)
+{
+    const int64_t width = tt_width(out->dtype), side = 16 / width;
+    const int64_t whole_columns = columns & -side, whole_rows = rows & -side;
+    transposers[width](out, in, whole_columns, whole_rows);
+    move_one_by_one(tt_shifted_grid(out, whole_columns, 0), tt_shifted_grid(in, whole_columns, 0),
+                    columns - whole_columns, whole_rows);
+    move_one_by_one(tt_shifted_grid(out, 0, whole_rows), tt_shifted_grid(in, 0, whole_rows), columns,
+                    rows - whole_rows);
+}
+
+void tt_move_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows)
+{
+    const int64_t width = tt_width(out->dtype);
+    if (out->column_step == width && in->column_step == width && (columns >= SHORT_ROW || rows == 1)) {
+        for (int64_t row = 0; row < rows; row++)
+            memmove(out->data + row * out->row_step, in->data + row * in->row_step,
+                    (size_t)(columns * width));
+    } else if (out->column_step == width && in->row_step == width && in->column_step != 0 &&
+               rows >= SHORT_ROW) {
+        transpose(out, in, columns, rows);
+    } else {
+        move_one_by_one(*out, *in, columns, rows);
+    }
+}
+
+void tt_cpu_fill(char *out, DType dtype, Scalar value, int64_t count)
+{
+    int64_t element;
+    tt_store(&element, dtype, value);
+    const Grid all = tt_packed_grid(out, dtype, count), one = {.data = (char *)&element, .dtype = dtype};
+    movers[tt_width(dtype)](&all, &one, count, 1);
+}

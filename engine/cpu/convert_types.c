@@ -1,0 +1,112 @@
+/* Casts between adjacent elements of any two dtypes. */
+#include <stdalign.h>
+
+#include "engine/cpu/convert.h"
+#include "engine/jobs/half.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+typedef void (*Cast)(void *out, const void *in, int64_t count);
+
+#define CAST(name, To, From, expression)                                     \
+    TT_VECTORISED static void name(void *out, const void *in, int64_t count) \
+    {                                                                        \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)              \
+        {                                                                    \
+            const From x = ((const From *)in)[i];                            \
+            ((To *)out)[i] = (To)(expression);                               \
+        }                                                                    \
+    }
+
+/* Narrow integers are reached through int32, so that a real that is too large for them wraps around. */
+#define CASTS_FROM(name, From)                                                                            \
+    CAST(name##_to_bool, uint8_t, From, x != 0)                                                           \
+    CAST(name##_to_byte, uint8_t, From, (int32_t)x)                                                       \
+    CAST(name##_to_int16, int16_t, From, (int32_t)x)                                                      \
+    CAST(name##_to_int32, int32_t, From, x)                                                               \
+    CAST(name##_to_int64, int64_t, From, x)                                                               \
+    CAST(name##_to_float32, float, From, x)                                                               \
+    CAST(name##_to_float64, double, From, x)                                                              \
+    static const Cast from_##name[TT_DTYPE_COUNT] = {                                                     \
+        [TT_BOOL] = name##_to_bool,       [TT_UINT8] = name##_to_byte,      [TT_INT8] = name##_to_byte,   \
+        [TT_INT16] = name##_to_int16,     [TT_INT32] = name##_to_int32,     [TT_INT64] = name##_to_int64, \
+        [TT_FLOAT32] = name##_to_float32, [TT_FLOAT64] = name##_to_float64,                               \
+    };
+
+CASTS_FROM(uint8, uint8_t)
+CASTS_FROM(int8, int8_t)
+CASTS_FROM(int16, int16_t)
+CASTS_FROM(int32, int32_t)
+CASTS_FROM(int64, int64_t)
+CASTS_FROM(float32, float)
+CASTS_FROM(float64, double)
+CAST(widen_float16, float, uint16_t, tt_from_float16(x))
+CAST(widen_bfloat16, float, uint16_t, tt_from_bfloat16(x))
+CAST(narrow_to_float16, uint16_t, float, tt_to_float16(x))
+CAST(narrow_to_bfloat16, uint16_t, float, tt_to_bfloat16(x))
+
+static const Cast *const casts_from[TT_DTYPE_COUNT] = {
+    [TT_BOOL] = from_uint8,      [TT_UINT8] = from_uint8,     [TT_INT8] = from_int8,
+    [TT_INT16] = from_int16,     [TT_INT32] = from_int32,     [TT_INT64] = from_int64,
+    [TT_FLOAT32] = from_float32, [TT_FLOAT64] = from_float64,
+};
+
+#ifdef __x86_64__
+/* The compiler does not find the processor's own float16 conversions in a loop. */
+__attribute__((target("avx,f16c"))) static void widen_with_f16c(void *out, const void *in, int64_t count)
+{
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm256_storeu_ps((float *)out + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)in + i / 8)));
+    for (; i < count; i++)
+        ((float *)out)[i] = _cvtsh_ss(((const uint16_t *)in)[i]);
+}
+
+__attribute__((target("avx,f16c"))) static void narrow_with_f16c(void *out, const void *in, int64_t count)
+{
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm_storeu_si128((__m128i *)out + i / 8,
+                         _mm256_cvtps_ph(_mm256_loadu_ps((const float *)in + i), _MM_FROUND_TO_NEAREST_INT));
+    for (; i < count; i++)
+        ((uint16_t *)out)[i] = _cvtss_sh(((const float *)in)[i], _MM_FROUND_TO_NEAREST_INT);
+}
+#endif
+
+static Cast float16_cast(bool widens)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports(
+            "avx2")) /* Every such processor has F16C, which not every compiler can ask for. */
+        return widens ? widen_with_f16c : narrow_with_f16c;
+#endif
+    return widens ? widen_float16 : narrow_to_float16;
+}
+
+/* NULL where the way leads through float32. */
+static Cast direct_cast(DType to, DType from)
+{
+    if (to == TT_FLOAT32 && !casts_from[from])
+        return from == TT_FLOAT16 ? float16_cast(true) : widen_bfloat16;
+    if (from == TT_FLOAT32 && !casts_from[to])
+        return to == TT_FLOAT16 ? float16_cast(false) : narrow_to_bfloat16;
+    return casts_from[from] ? casts_from[from][to] : NULL;
+}
+
+void tt_cast_run(void *out, DType out_dtype, const void *in, DType in_dtype, int64_t count)
+{
+    const Cast cast = direct_cast(out_dtype, in_dtype);
+    if (cast) {
+        cast(out, in, count);
+        return;
+    }
+    enum { PIECE = 1024 };
+    alignas(64) float between[PIECE];
+    for (int64_t done = 0; done < count; done += PIECE) {
+        const int64_t length = tt_least(PIECE, count - done);
+        direct_cast(TT_FLOAT32, in_dtype)(between, (const char *)in + done * tt_width(in_dtype), length);
+        direct_cast(out_dtype, TT_FLOAT32)((char *)out + done * tt_width(out_dtype), between, length);
+    }
+}

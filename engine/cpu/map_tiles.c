@@ -1,0 +1,110 @@
+#include "engine/cpu/map_tiles.h"
+
+#include <stdlib.h>
+
+enum { TRANSPOSED_COLUMNS = 64 };
+
+/* The dimension along which the operand's elements are nearest each other, unless it repeats along the rows.
+ */
+static int nearest_dim(const Loop *loop, const Operand *operand)
+{
+    int nearest = 0;
+    for (int dim = 1; dim < loop->ndim; dim++)
+        if (operand->strides[dim] != 0 && llabs(operand->strides[dim]) < llabs(operand->strides[nearest]))
+            nearest = dim;
+    return nearest;
+}
+
+static int transposed_dim(const Loop *loop)
+{
+    int dim = 0;
+    for (int i = 1; i < loop->operand_count && dim == 0; i++)
+        dim = nearest_dim(loop, &loop->operands[i]);
+    return dim;
+}
+
+static void swap(int64_t *a, int64_t *b)
+{
+    const int64_t old_a = *a;
+    *a = *b;
+    *b = old_a;
+}
+
+void tt_face_transposed_input(Loop *loop)
+{
+    const int dim = transposed_dim(loop);
+    if (dim <= 1)
+        return;
+    swap(&loop->sizes[1], &loop->sizes[dim]);
+    for (int i = 0; i < loop->operand_count; i++)
+        swap(&loop->operands[i].strides[1], &loop->operands[i].strides[dim]);
+}
+
+static int64_t row_count(const Loop *loop)
+{
+    return loop->ndim > 1 ? loop->sizes[1] : 1;
+}
+
+Tiling tt_plan_tiles(const Loop *loop, int64_t most_elements)
+{
+    const int64_t columns = loop->sizes[0], rows = row_count(loop);
+    if (loop->ndim <= 2 && loop->numel <= TT_TILE_ELEMENTS)
+        return (Tiling){loop, columns, rows, 1, 1, 1};
+
+    int64_t widest = most_elements;
+    if (transposed_dim(loop) == 1) {
+        most_elements = TT_TILE_ELEMENTS;
+        widest = TT_TILE_ELEMENTS / tt_least(rows, TT_TILE_ELEMENTS / TRANSPOSED_COLUMNS);
+    }
+    Tiling tiling = {.loop = loop, .columns = tt_least(columns, widest)};
+    tiling.rows = tt_least(rows, most_elements / tiling.columns);
+    tiling.across = (columns - 1) / tiling.columns + 1;
+    tiling.down = (rows - 1) / tiling.rows + 1;
+    tiling.count = tiling.across * tiling.down * (loop->numel / (columns * rows));
+    return tiling;
+}
+
+static void place(const Tiling *tiling, Tile *tile)
+{
+    const Loop *loop = tiling->loop;
+    tile->columns = tt_least(tiling->columns, loop->sizes[0] - tile->index[0]);
+    tile->rows = tt_least(tiling->rows, row_count(loop) - tile->index[1]);
+    for (int i = 0; i < loop->operand_count; i++) {
+        const Operand *operand = &loop->operands[i];
+        char *data = operand->data;
+        for (int dim = 0; dim < loop->ndim; dim++)
+            data += tile->index[dim] * operand->strides[dim];
+        tile->grids[i] =
+            (Grid){data, operand->dtype, operand->strides[0], loop->ndim > 1 ? operand->strides[1] : 0};
+    }
+}
+
+static int64_t step_along(const Tiling *tiling, int dim)
+{
+    return dim == 0 ? tiling->columns : dim == 1 ? tiling->rows : 1;
+}
+
+void tt_find_tile(const Tiling *tiling, int64_t number, Tile *tile)
+{
+    tile->index[1] = 0;
+    for (int dim = 0; dim < tiling->loop->ndim; dim++) {
+        tile->index[dim] = 0;
+        if (number == 0)
+            continue;
+        const int64_t count = dim == 0 ? tiling->across : dim == 1 ? tiling->down : tiling->loop->sizes[dim];
+        tile->index[dim] = number % count * step_along(tiling, dim);
+        number /= count;
+    }
+    place(tiling, tile);
+}
+
+void tt_next_tile(const Tiling *tiling, Tile *tile)
+{
+    for (int dim = 0; dim < tiling->loop->ndim; dim++) {
+        tile->index[dim] += step_along(tiling, dim);
+        if (tile->index[dim] < tiling->loop->sizes[dim])
+            break;
+        tile->index[dim] = 0;
+    }
+    place(tiling, tile);
+}

@@ -1,0 +1,26 @@
+/* Cuts a loop into tiles: rectangles of its two innermost dimensions that fit in the processor's cache. */
+#pragma once
+
+#include "engine/cpu/convert.h"
+
+enum { TT_TILE_ELEMENTS = 2048 };
+
+typedef struct {
+    const Loop *loop;
+    int64_t columns, rows;       /* Of a whole tile. */
+    int64_t across, down, count; /* How many tiles there are each way, and in all. */
+} Tiling;
+
+typedef struct {
+    Grid grids[TT_LOOP_OPERANDS];
+    int64_t columns, rows;
+    int64_t index[TT_LOOP_DIMS]; /* Of its first element. */
+} Tile;
+
+/* Tiles have at most `most_elements` elements, and TT_TILE_ELEMENTS where an operand lies across the rows. */
+Tiling tt_plan_tiles(const Loop *loop, int64_t most_elements);
+void tt_find_tile(const Tiling *tiling, int64_t number, Tile *tile);
+void tt_next_tile(const Tiling *tiling, Tile *tile);
+
+/* Makes dimension 1 the one along which some input's memory runs, if that is not dimension 0. */
+void tt_face_transposed_input(Loop *loop);
