@@ -29,6 +29,9 @@ static inline bool tt_is_tracked(const Tensor *t)
  * NULL. */
 Node *tt_record(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
                 int count);
+/* The same, for an operation whose number of saved tensors varies. */
+Node *tt_record_saving(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
+                       int count, int saved_count);
 #define TT_RECORD(derivative, result, state_size, ...)                        \
     tt_record(derivative, result, state_size, (Tensor *const[]){__VA_ARGS__}, \
               sizeof((Tensor *[]){__VA_ARGS__}) / sizeof(Tensor *))
@@ -37,9 +40,19 @@ Node *tt_record(const Derivative *derivative, Tensor *result, size_t state_size,
 void tt_record_output(Node *node, Tensor *result);
 Tensor *tt_output_gradient(const Node *node, int output);
 
+/* Gives the grad_fn that was just recorded for `result`, if any was, another lasting name. Returns result. */
+Tensor *tt_rename_grad_fn(Tensor *result, const char *name);
+
 void *tt_state(Node *node);
+/* State that is a counted object, which the node keeps. */
+void tt_attach(Node *node, void *object);
+void *tt_attachment(const Node *node);
 bool tt_needs_gradient(const Node *node, int input);
 Ints tt_input_sizes(const Node *node, int input); /* Of an input that needs a gradient. */
+
+Ints tt_output_sizes(const Node *node, int output);
+/* tt_output_gradient, with zeros in place of NULL. */
+Tensor *tt_output_gradient_or_zeros(const Node *node, int output);
 
 /* Keeps an input, the node's own result or any other tensor (or NULL) for the backward pass. */
 void tt_save(Node *node, int slot, Tensor *t);
@@ -52,19 +65,52 @@ Tensor *tt_saved(Node *node, int slot);
 bool tt_pause_recording(void);
 void tt_resume_recording(bool was_enabled);
 
+/* Records `view`, an alias of source's storage, and ties it to source's base so that a write through either
+ * reaches the other's history. Returns the node, as tt_record does. */
+Node *tt_record_view(const Derivative *derivative, Tensor *view, size_t state_size, Tensor *source);
+/* The same for the outputs of one operation, such as split. */
+Node *tt_record_views(const Derivative *derivative, Tensor *const *views, int count, size_t state_size,
+                      Tensor *source);
+void tt_record_strided_view(Tensor *view, Tensor *source); /* Of any sizes and strides. */
+/* The in-place form of a view operation: self becomes `view`, just made of it, with a grad_fn of that name.
+ */
+Tensor *tt_assign_view(Tensor *self, Tensor *view, const char *name);
+
 /* Raises PyTorch's error if t may not be written to now: a tracked leaf or a view of one, an inference
  * tensor. */
 void tt_expect_writable(const Tensor *t);
+/* The same, where what is written comes from `source`, which may be NULL. */
+void tt_expect_writable_from(const Tensor *t, const Tensor *source);
+/* Raises PyTorch's error if elements of t share memory, as those of an expanded tensor do. */
+void tt_expect_distinct_elements(const Tensor *t);
+/* Raises PyTorch's error if t and source are known to share some memory, other than element for element. */
+void tt_expect_no_partial_overlap(const Tensor *t, const Tensor *source);
 /* Counts a write to t. Never raises. */
 void tt_count_write(Tensor *t);
+
+/* For an operation that has just written to `self` directly: counts the write and records it, with self as
+ * the first input. Returns the node, as tt_record does. */
+Node *tt_record_write(const Derivative *derivative, Tensor *self, size_t state_size, Tensor *const *others,
+                      int count, int saved_count);
+/* The same for a write that owes nothing to the old values, such as zero_ or normal_. */
+void tt_record_overwrite(Tensor *self, const char *name);
+/* Counts a write to self, and gives it the grad_fn, if any, of `result`, which stands for its new values. */
+void tt_take_history(Tensor *self, Tensor *result);
 
 /* The in-place form of any operation. `result` was just computed from `self`; this checks that it fits,
  * writes it into self, and moves its grad_fn there (through to the base, if self is a view). Returns self. */
 Tensor *tt_assign_result(Tensor *self, Tensor *result);
 
 Tensor *tt_detach(Tensor *t);
+void tt_detach_in_place(Tensor *t);
+void tt_set_data(Tensor *t, const Tensor *source); /* t.data = source */
 void tt_set_requires_grad(Tensor *t, bool requires_grad);
 bool tt_is_leaf(Tensor *t);
 Node *tt_grad_fn(Tensor *t);      /* Borrowed, or NULL. */
 Tensor *tt_grad(const Tensor *t); /* Borrowed, or NULL. */
 void tt_set_grad(Tensor *t, Tensor *grad);
+Tensor *tt_base(const Tensor *t); /* What t is a view of: borrowed, or NULL. */
+/* False where tt_grad_fn raises, and PyTorch prints `grad_fn=<Invalid>`. Never raises. */
+bool tt_has_valid_history(const Tensor *t);
+const char *tt_node_name(const Node *node);       /* Its class: "MulBackward0", "CopySlices". */
+const char *tt_legacy_type_name(const Tensor *t); /* As errors spell it: "torch.FloatTensor". */

@@ -1,0 +1,32 @@
+/* Running the backward pass, and what a program can hang on it. */
+#pragma once
+
+#include "engine/autograd/autograd.h"
+
+typedef struct {
+    Tensor *const *outputs;
+    Tensor *const *output_gradients; /* NULL, or one for each output; NULL there means 1. */
+    int output_count;
+    Tensor *const *inputs; /* With none, every leaf. */
+    int input_count;
+    bool retain_graph, create_graph;
+} BackwardRequest;
+
+/* Adds to the inputs' `grad`. */
+void tt_backward(const BackwardRequest *request);
+/* Leaves `grad` alone, and returns a pooled array with each input's gradient, or NULL where it has none. */
+Tensor **tt_gradients(const BackwardRequest *request);
+
+void tt_retain_grad(Tensor *t);
+bool tt_retains_grad(const Tensor *t);
+
+/* May replace *grad with a tensor like it. Returns false once it wants no more calls. */
+typedef bool (*HookFunction)(void *context, Tensor **grad);
+/* t must require a gradient. `context` is a counted object, which is kept. */
+void tt_add_hook(Tensor *t, HookFunction function, void *context);
+
+/* A tensor that is written to in place, or whose gradient has a graph, may come to be held by its own graph.
+ * This, if it is set, is then asked once for a counted object for t to keep. That object does not keep t, and
+ * calls tt_break_cycles when the program is over. */
+extern void *(*tt_make_cycle_guard)(Tensor *t);
+void tt_break_cycles(Tensor *t); /* Drops t's grad and grad_fn. Never raises. */

@@ -1,0 +1,50 @@
+/* The engine's own changes of grad mode, which a raise undoes. */
+#include "engine/autograd/node.h"
+
+typedef struct ModeScope {
+    Counted header;
+    struct ModeScope *outer;
+    bool was_enabled;
+} ModeScope;
+
+static ModeScope *innermost;
+
+void tt_end_grad_mode(void)
+{
+    tt_settings.grad_enabled = innermost->was_enabled;
+    innermost->header.finalize = NULL;
+    innermost = innermost->outer;
+}
+
+static void end_abandoned_scope(void *scope)
+{
+    tt_end_grad_mode();
+}
+
+void tt_begin_grad_mode(bool enabled)
+{
+    ModeScope *scope = tt_new_uninitialised(sizeof(ModeScope), end_abandoned_scope);
+    scope->outer = innermost;
+    scope->was_enabled = tt_settings.grad_enabled;
+    innermost = scope;
+    tt_settings.grad_enabled = enabled;
+}
+
+bool tt_is_paused(void)
+{
+    return innermost && !tt_settings.grad_enabled;
+}
+
+bool tt_pause_recording(void)
+{
+    if (!tt_settings.grad_enabled)
+        return false;
+    tt_begin_grad_mode(false);
+    return true;
+}
+
+void tt_resume_recording(bool was_enabled)
+{
+    if (was_enabled)
+        tt_end_grad_mode();
+}

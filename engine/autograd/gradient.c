@@ -1,0 +1,109 @@
+/* What happens to one gradient on its way: it is fitted, summed, shown to hooks and stored. */
+#include "engine/autograd/node.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/reduce/reduce.h"
+#include "engine/shapes/shapes.h"
+
+const GradientWatcher *tt_gradient_watcher;
+
+Tensor *tt_fit_gradient(const Node *node, int input, Tensor *grad)
+{
+    const Ints sizes = tt_input_sizes(node, input);
+    if (!tt_same_ints(tt_sizes(grad), sizes)) {
+        if (!tt_is_expandable(sizes, tt_sizes(grad)))
+            tt_raise(TT_RUNTIME_ERROR,
+                     "Function %s returned an invalid gradient at index %d - got %s but expected shape "
+                     "compatible with %s",
+                     node->name, input, tt_ints_text(tt_sizes(grad)), tt_ints_text(sizes));
+        grad = tt_sum_to(grad, sizes);
+    }
+    const Output *like = output_of(node->inputs[input]);
+    return grad->dtype == like->dtype && grad->device == like->device
+               ? grad
+               : tt_to(grad, like->dtype, like->device);
+}
+
+/* Nothing but the caller's one reference can reach t's memory. */
+static bool is_private(const Tensor *t)
+{
+    return t->header.references == 1 && t->storage->header.references == 1 && !t->requires_grad &&
+           !t->is_number;
+}
+
+Tensor *tt_add_gradients(Tensor *sum, Tensor *grad)
+{
+    return tt_add(sum, grad);
+}
+
+/* A gradient is laid out as its tensor is, or contiguously if that has gaps or overlaps. */
+static bool has_layout_for(const Tensor *grad, const Tensor *t)
+{
+    if (!tt_is_dense(t))
+        return tt_is_contiguous(grad);
+    for (int i = 0; i < t->ndim; i++)
+        if (t->sizes[i] == 1 ? grad->strides[i] == 0 : grad->strides[i] != t->strides[i])
+            return false;
+    return true;
+}
+
+static Tensor *first_grad(const Tensor *t, Tensor *grad)
+{
+    if (!tt_settings.grad_enabled && is_private(grad) && has_layout_for(grad, t))
+        return grad;
+    Tensor *copy = tt_is_dense(t) ? tt_allocate_strided(tt_sizes(t), tt_strides(t), t->dtype, t->device)
+                                  : tt_allocate(tt_sizes(t), t->dtype, t->device);
+    if (tt_is_tracked(grad))
+        return tt_copy_into(copy, grad);
+    tt_raw_copy(copy, grad);
+    return copy;
+}
+
+static void store_grad(Tensor *t, Tensor *grad)
+{
+    if (grad->requires_grad)
+        tt_guard_against_cycles(t);
+    TT_REPLACE(t->autograd->grad, grad);
+}
+
+void tt_accumulate_grad(Tensor *t, Tensor *grad)
+{
+    if (!tt_same_ints(tt_sizes(t), tt_sizes(grad))) /* Its data was replaced after the forward pass. */
+        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
+                 tt_ints_text(tt_sizes(t)), tt_ints_text(tt_sizes(grad)));
+    Tensor *sum = t->autograd->grad;
+    if (!sum)
+        store_grad(t, first_grad(t, grad));
+    else if (tt_settings.grad_enabled)
+        store_grad(t, tt_add(sum, grad));
+    else
+        tt_assign_result(sum, tt_add(sum, grad));
+}
+
+/* A hook may add hooks, or run a backward pass that takes some away, so each is kept while it is in use. */
+static void call_hooks(Hook **link, Tensor **grad)
+{
+    while (*link) {
+        Hook *hook = tt_pool_share(*link);
+        Tensor *replacement = *grad;
+        if (hook->function(hook->context, &replacement))
+            link = &hook->next;
+        else if (*link == hook)
+            TT_REPLACE(*link, hook->next);
+        TT_REPLACE(*grad, replacement);
+    }
+}
+
+void tt_run_hooks(Edge edge, Tensor **grad)
+{
+    const PoolMark mark = tt_pool_mark();
+    Tensor *leaf = edge.node->variable;
+    call_hooks(leaf ? &leaf->autograd->hooks : &output_of(edge)->hooks, grad);
+
+    Tensor *retainer = output_of(edge)->retainer;
+    if (retainer)
+        store_grad(retainer,
+                   tt_grad(retainer) ? tt_add(tt_grad(retainer), *grad) : tt_clone_contiguous(*grad));
+    if (tt_gradient_watcher)
+        tt_gradient_watcher->saw(tt_gradient_watcher->context, edge, *grad);
+    tt_pool_release(mark);
+}

@@ -1,0 +1,191 @@
+/* Writing to a tensor: whether it may be done, and what it does to the graph. */
+#include "engine/autograd/node.h"
+#include "engine/create/create.h"
+
+void tt_expect_writable_from(const Tensor *t, const Tensor *source)
+{
+    if (t->is_inference && !tt_settings.inference_mode)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Inplace update to inference tensor outside InferenceMode is not allowed.You can make a clone to "
+            "get a normal tensor before doing inplace update.See https://github.com/pytorch/rfcs/pull/17 "
+            "for more details.");
+    if (!tt_is_tracked(t) && !tt_is_tracked(source))
+        return;
+    const Tensor *base = tt_base(t);
+    if (base)
+        tt_expect_plain_view(t, true);
+    const Autograd *root = (base ?: t)->autograd;
+    if (t->requires_grad && !(root && root->history.node))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "a %sleaf Variable that requires grad is being used in an in-place operation.",
+                 base ? "view of a " : "");
+}
+
+void tt_expect_writable(const Tensor *t)
+{
+    tt_expect_writable_from(t, NULL);
+}
+
+void tt_expect_distinct_elements(const Tensor *t)
+{
+    for (int i = 0; i < t->ndim; i++)
+        if (t->strides[i] == 0 && t->sizes[i] > 1 && t->numel > 0)
+            tt_raise(
+                TT_RUNTIME_ERROR,
+                "unsupported operation: more than one element of the written-to tensor refers to a single "
+                "memory location. Please clone() the tensor before performing the operation.");
+}
+
+void tt_expect_no_partial_overlap(const Tensor *t, const Tensor *source)
+{
+    if (t->storage != source->storage || !t->numel || !source->numel || !tt_is_dense(t) ||
+        !tt_is_dense(source))
+        return;
+    const char *start = tt_data(t), *end = start + (size_t)t->numel * tt_dtypes[t->dtype].size;
+    const char *source_start = tt_data(source);
+    const char *source_end = source_start + (size_t)source->numel * tt_dtypes[source->dtype].size;
+    const bool same =
+        start == source_start && end == source_end && tt_same_ints(tt_strides(t), tt_strides(source));
+    if (!same && start < source_end && source_start < end)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "unsupported operation: some elements of the input tensor and the written-to tensor refer to a "
+            "single memory location. Please clone() the tensor before performing the operation.");
+}
+
+void tt_count_write(Tensor *t)
+{
+    t->storage->version += !t->is_unversioned;
+}
+
+static Edge recorded_history(const Tensor *result)
+{
+    return tt_is_tracked(result) && result->autograd ? result->autograd->history : (Edge){0};
+}
+
+static void replace_history(Tensor *self, Edge history)
+{
+    tt_autograd(self)->rewrites++;
+    tt_guard_against_cycles(self);
+    tt_set_history(self, history);
+}
+
+void tt_take_history(Tensor *self, Tensor *result)
+{
+    const Edge written = recorded_history(result);
+    if (!written.node || !tt_is_floating(self->dtype)) {
+        tt_count_write(self);
+        return;
+    }
+    const Edge had = tt_edge_of(self);
+    tt_count_write(self);
+    Node *node = written.node;
+    output_of(written)->dtype = self->dtype;
+    for (int i = 0; i < node->saved_count; i++) {
+        Saved *saved = &node->saved[i];
+        if (saved->tensor && saved->output == written.output) {
+            TT_REPLACE(saved->tensor, tt_alias(self));
+            saved->storage = self->storage;
+            saved->version = self->storage->version;
+        }
+    }
+    if (tt_base(self))
+        tt_write_through_view(self, had, written);
+    else
+        replace_history(self, written);
+}
+
+Node *tt_record_write(const Derivative *derivative, Tensor *self, size_t state_size, Tensor *const *others,
+                      int count, int saved_count)
+{
+    Tensor *inputs[1 + count];
+    inputs[0] = self;
+    bool tracked = tt_is_tracked(self);
+    for (int i = 0; i < count; i++)
+        tracked |= tt_is_tracked(inputs[1 + i] = others[i]);
+    if (!tracked) {
+        tt_count_write(self);
+        return NULL;
+    }
+    Tensor *result = tt_alias(self);
+    Node *node = tt_record_saving(derivative, result, state_size, inputs, 1 + count, saved_count);
+    tt_take_history(self, result);
+    return node;
+}
+
+static Tensor *zero_gradient(Node *node, int input, Tensor *grad)
+{
+    return tt_zeros_like(grad);
+}
+
+void tt_record_overwrite(Tensor *self, const char *name)
+{
+    static const Derivative overwrite = {"ZeroBackward0", zero_gradient};
+    Node *node = tt_record_write(&overwrite, self, 0, NULL, 0, 0);
+    if (node)
+        node->name = name;
+}
+
+/* The node goes on with a copy of what self held. Where it saved self twice, as in `x *= x`, the second is
+ * left to go stale, as it does in PyTorch. */
+static void preserve_saved_self(Node *node, Tensor *self)
+{
+    for (int i = 0; i < node->saved_count; i++) {
+        if (node->saved[i].tensor != self)
+            continue;
+        Tensor *original = tt_allocate_like(self, TT_NO_DTYPE, TT_NO_DEVICE);
+        tt_raw_copy(original, self);
+        if (tt_grad_fn(self))
+            tt_set_history(original, self->autograd->history);
+        tt_save(node, i, original);
+        return;
+    }
+}
+
+Tensor *tt_assign_result(Tensor *self, Tensor *result)
+{
+    tt_expect_writable_from(self, result);
+    tt_expect_distinct_elements(self);
+    if (!tt_same_ints(tt_sizes(self), tt_sizes(result)))
+        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
+                 tt_ints_text(tt_sizes(self)), tt_ints_text(tt_sizes(result)));
+    if (result->dtype != self->dtype && !tt_can_cast(result->dtype, self->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
+                 tt_dtypes[result->dtype].scalar_name, tt_dtypes[self->dtype].scalar_name);
+    if (result->device != self->device)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected all tensors to be on the same device, but found at least two devices, %s and %s!",
+                 tt_device_name(result->device), tt_device_name(self->device));
+    if (result == self) {
+        tt_count_write(self);
+        return self;
+    }
+
+    Node *node = recorded_history(result).node;
+    if (node)
+        preserve_saved_self(node, self);
+    tt_raw_copy(self, result);
+    if (node)
+        tt_take_history(self, result);
+    else
+        tt_record_overwrite(self, "ZeroBackward0");
+    return self;
+}
+
+Tensor *tt_assign_view(Tensor *self, Tensor *view, const char *name)
+{
+    tt_expect_writable(self);
+    const Edge history = recorded_history(view);
+    tt_rebind(self, view);
+    tt_count_write(self);
+    if (history.node) {
+        history.node->name = name;
+        replace_history(self, history);
+        if (tt_base(self))
+            tt_mark_view_current(self);
+    } else if (self->autograd) {
+        self->autograd->accumulator = NULL; /* It has the old shape. */
+    }
+    return self;
+}

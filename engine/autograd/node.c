@@ -1,0 +1,274 @@
+/* Nodes: recording them, and what they save. */
+#include "engine/autograd/node.h"
+
+#include <string.h>
+
+#include "engine/create/create.h"
+#include "runtime/memory.h"
+#include "runtime/text.h"
+
+static uint64_t next_sequence;
+
+static void finalize_node(void *object)
+{
+    Node *node = object;
+    if (node->variable && node->variable->autograd->accumulator == node)
+        node->variable->autograd->accumulator = NULL;
+    tt_drop(node->variable);
+    tt_drop(node->attachment);
+    for (int i = 0; i < node->saved_count; i++)
+        tt_drop(node->saved[i].tensor);
+    for (int i = 0; i < node->input_count; i++)
+        tt_drop(node->inputs[i].node);
+    for (int i = 0; i < node->output_count; i++) {
+        tt_drop(node->outputs[i].hooks);
+        if (node->outputs[i].ndim > INLINE_DIMS)
+            tt_free(node->outputs[i].sizes.many);
+    }
+    if (node->output_capacity)
+        tt_free(node->outputs);
+}
+
+Node *tt_new_node(const Derivative *derivative, int input_count, int saved_count, size_t state_size)
+{
+    const size_t tail = (size_t)input_count * sizeof(Edge) + (size_t)saved_count * sizeof(Saved) + state_size;
+    Node *node = tt_new(sizeof(Node) + tail, finalize_node);
+    node->derivative = derivative;
+    node->name = derivative->name;
+    node->sequence = next_sequence++;
+    node->input_count = input_count;
+    node->saved_count = saved_count;
+    node->saved = (Saved *)(node->inputs + input_count);
+    node->outputs = &node->only_output;
+    return node;
+}
+
+void tt_set_edge(Node *node, int input, Edge edge)
+{
+    tt_keep(edge.node);
+    node->inputs[input] = edge;
+}
+
+static void reserve_output(Node *node)
+{
+    if (node->output_count == 0)
+        return;
+    const bool first_growth = node->output_capacity == 0;
+    node->outputs = tt_grow(first_growth ? NULL : node->outputs, &node->output_capacity,
+                            (size_t)node->output_count + 1, sizeof(Output));
+    if (first_growth)
+        node->outputs[0] = node->only_output;
+}
+
+Edge tt_add_output(Node *node, const Tensor *like)
+{
+    reserve_output(node);
+    Output *output = &node->outputs[node->output_count];
+    *output = (Output){.ndim = like->ndim, .dtype = like->dtype, .device = like->device};
+    int64_t *sizes = output->sizes.few;
+    if (like->ndim > INLINE_DIMS)
+        sizes = output->sizes.many = tt_alloc((size_t)like->ndim * sizeof(int64_t));
+    for (int i = 0; i < like->ndim; i++)
+        sizes[i] = like->sizes[i];
+    return (Edge){node, node->output_count++};
+}
+
+Node *tt_record_saving(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
+                       int count, int saved_count)
+{
+    bool tracked = false;
+    for (int i = 0; i < count; i++)
+        tracked |= tt_is_tracked(inputs[i]);
+    if (!tracked || !tt_is_floating(result->dtype) || tt_settings.inference_mode)
+        return NULL;
+
+    Node *node = tt_new_node(derivative, count, saved_count, state_size);
+    for (int i = 0; i < count; i++)
+        if (inputs[i] && inputs[i]->requires_grad)
+            tt_set_edge(node, i, tt_edge_of(inputs[i]));
+    node->sequence = next_sequence++; /* After any node that was remade for an input. */
+    tt_record_output(node, result);
+    return node;
+}
+
+Node *tt_record(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
+                int count)
+{
+    return tt_record_saving(derivative, result, state_size, inputs, count, derivative->saved_count);
+}
+
+void tt_record_output(Node *node, Tensor *result)
+{
+    tt_set_history(result, tt_add_output(node, result));
+}
+
+Tensor *tt_rename_grad_fn(Tensor *result, const char *name)
+{
+    if (tt_is_tracked(result) && result->autograd && result->autograd->history.node)
+        result->autograd->history.node->name = name;
+    return result;
+}
+
+Tensor *tt_output_gradient(const Node *node, int output)
+{
+    return node->arrived[output];
+}
+
+Tensor *tt_output_gradient_or_zeros(const Node *node, int output)
+{
+    const Output *like = &node->outputs[output];
+    return node->arrived[output] ?: tt_zeros(tt_output_sizes(node, output), like->dtype, like->device);
+}
+
+void *tt_state(Node *node)
+{
+    return node->saved + node->saved_count;
+}
+
+void tt_attach(Node *node, void *object)
+{
+    TT_REPLACE(node->attachment, object);
+}
+
+void *tt_attachment(const Node *node)
+{
+    return node->attachment;
+}
+
+bool tt_needs_gradient(const Node *node, int input)
+{
+    return node->inputs[input].node != NULL;
+}
+
+Ints tt_output_sizes(const Node *node, int output)
+{
+    const Output *like = &node->outputs[output];
+    return (Ints){like->ndim > INLINE_DIMS ? like->sizes.many : like->sizes.few, like->ndim};
+}
+
+Ints tt_input_sizes(const Node *node, int input)
+{
+    return tt_output_sizes(node->inputs[input].node, node->inputs[input].output);
+}
+
+void tt_save(Node *node, int slot, Tensor *t)
+{
+    if (!t)
+        return;
+    if (t->is_inference && !t->is_number)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Inference tensors cannot be saved for backward. Please do not use Tensors created in inference "
+            "mode in computation tracked by autograd. To work around this, you can make a clone to get a "
+            "normal tensor and use it in autograd, or use `torch.no_grad()` instead of "
+            "`torch.inference_mode()`.");
+    const bool is_result = t->autograd && t->autograd->history.node == node;
+    Saved *saved = &node->saved[slot];
+    TT_REPLACE(saved->tensor, is_result ? tt_alias(t) : t);
+    saved->storage = t->storage;
+    saved->version = t->storage->version;
+    saved->output = is_result ? t->autograd->history.output : -1;
+}
+
+static _Noreturn void complain_of_write(Node *node, const Saved *saved)
+{
+    Tensor *t = saved->tensor;
+    const Edge origin = saved->output >= 0 ? (Edge){node, saved->output}
+                        : tt_grad_fn(t)    ? t->autograd->history
+                                           : (Edge){0};
+    tt_raise(
+        TT_RUNTIME_ERROR,
+        "one of the variables needed for gradient computation has been modified by an inplace operation: "
+        "[%s %s]%s is at version %lld; expected version %lld instead. Hint: enable anomaly detection to "
+        "find the operation that failed to compute its gradient, with "
+        "torch.autograd.set_detect_anomaly(True, check_nan=False).",
+        tt_legacy_type_name(t), tt_ints_text(tt_sizes(t)),
+        origin.node ? tt_format(", which is output %d of %s,", origin.output, tt_forward_name(origin.node))
+                    : "",
+        (long long)t->storage->version, (long long)saved->version);
+}
+
+Tensor *tt_saved(Node *node, int slot)
+{
+    const Saved *saved = &node->saved[slot];
+    if (saved->freed)
+        tt_complain_of_second_backward();
+    Tensor *t = saved->tensor;
+    if (!t)
+        return NULL;
+    if (t->storage->version != saved->version && t->storage == saved->storage && !t->is_unversioned)
+        complain_of_write(node, saved);
+    if (saved->output < 0 || !tt_settings.grad_enabled)
+        return tt_pool_share(t);
+    Tensor *result = tt_alias(t);
+    tt_set_history(result, (Edge){node, saved->output});
+    return result;
+}
+
+void tt_complain_of_second_backward(void)
+{
+    tt_raise(
+        TT_RUNTIME_ERROR,
+        "Trying to backward through the graph a second time (or directly access saved tensors after they "
+        "have already been freed). Saved intermediate values of the graph are freed when you call "
+        ".backward() or autograd.grad(). Specify retain_graph=True if you need to backward through the "
+        "graph a second time or if you need to access saved tensors after calling backward.");
+}
+
+void tt_free_saved(Node *node)
+{
+    for (int i = 0; i < node->saved_count; i++) {
+        node->saved[i].freed |= node->saved[i].tensor != NULL;
+        TT_REPLACE(node->saved[i].tensor, NULL);
+    }
+    if (tt_is_copy_slices(node))
+        tt_attach(node, NULL);
+}
+
+const char *tt_node_full_name(const Node *node)
+{
+    return node->name;
+}
+
+const char *tt_node_name(const Node *node)
+{
+    const char *colon = strrchr(node->name, ':');
+    return colon ? colon + 1 : node->name;
+}
+
+const char *tt_forward_name(const Node *node)
+{
+    const char *suffix = strstr(node->name, "Backward");
+    if (!suffix)
+        return node->name;
+    const char *number = suffix + strlen("Backward");
+    if (number[strspn(number, "0123456789")] != '\0')
+        return node->name;
+    return tt_format("%.*s%s", (int)(suffix - node->name), node->name,
+                     strcmp(number, "0") == 0 ? "" : number);
+}
+
+int tt_input_count(const Node *node)
+{
+    return node->input_count;
+}
+
+int tt_output_count(const Node *node)
+{
+    return node->output_count;
+}
+
+Edge tt_next_edge(const Node *node, int input)
+{
+    return node->inputs[input];
+}
+
+Tensor *tt_node_variable(const Node *node)
+{
+    return node->variable;
+}
+
+const char *tt_legacy_type_name(const Tensor *t)
+{
+    return tt_format("torch.%s%sTensor", t->device == TT_CPU ? "" : "cuda.", tt_dtypes[t->dtype].scalar_name);
+}
