@@ -1,0 +1,51 @@
+/* The loops of scan.c for one dtype. It defines T, CARRY and TYPED, and includes this. */
+
+/* Runs down `width` neighbouring lanes. `carries` has room for as many. */
+INLINED void TYPED(scan_tile)(Fold fold, const ScanJob *job, CARRY *carries, int64_t start, int64_t width)
+{
+    const int64_t length = job->lanes.length, inner = job->lanes.inner;
+    const T *restrict x = (const T *)job->input + start;
+    T *restrict out = (T *)job->output + start;
+    int64_t *restrict positions = fold == FOLD_MAX || fold == FOLD_MIN ? job->positions + start : NULL;
+    for (int64_t j = 0; j < width; j++) {
+        out[j] = carries[j] = x[j];
+        if (fold == FOLD_MAX || fold == FOLD_MIN)
+            positions[j] = 0;
+    }
+    for (int64_t row = 1; row < length; row++) {
+        for (int64_t j = 0; j < width; j++) {
+            const int64_t at = row * inner + j;
+            const CARRY next = x[at];
+            out[at] = carries[j] = TT_FOLD(fold, carries[j], next);
+            if (fold == FOLD_MAX || fold == FOLD_MIN)
+                positions[at] = TT_IS_EXTREME(next, carries[j]) ? row : positions[at - inner];
+        }
+    }
+}
+
+INLINED void TYPED(scan_with)(Fold fold, const ScanJob *job, int64_t begin, int64_t end)
+{
+    const int64_t length = job->lanes.length, inner = job->lanes.inner, tiles = pieces_of(inner, TILE);
+    for (int64_t task = begin; task < end; task++) {
+        if (inner == 1) {
+            CARRY carry;
+            TYPED(scan_tile)(fold, job, &carry, task * length, 1);
+        } else {
+            CARRY carries[TILE];
+            const int64_t column = task % tiles * TILE;
+            TYPED(scan_tile)
+            (fold, job, carries, task / tiles * length * inner + column, least(TILE, inner - column));
+        }
+    }
+}
+
+TT_VECTORISED static Status TYPED(scan)(const void *context, int64_t begin, int64_t end)
+{
+    const ScanJob *job = context;
+    WITH_CONSTANT_FOLD(TYPED(scan_with), job->fold, job, begin, end);
+    return TT_OK;
+}
+
+#undef T
+#undef CARRY
+#undef TYPED

@@ -1,0 +1,329 @@
+/* The sort family on the CPU. What is sorted is an item: 32 bits of an element's key above its position, so
+ * that one comparison or one radix pass serves every dtype and keeps equal elements in order. */
+#include "engine/jobs/sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/cpu/lanes.h"
+
+enum {
+    SHORT_ROW = 256,  /* Up to here, a row is worked on in the stack. */
+    FEW = 64,         /* Up to here, comparing every pair beats counting digits. */
+    FEW_WINNERS = 32, /* Up to here, a ranking is kept while the row goes by. */
+    WIDEST_DIGIT = 11,
+};
+
+typedef uint64_t Item;
+
+INLINED uint32_t position_of(Item item)
+{
+    return (uint32_t)item;
+}
+
+typedef struct {
+    const SortJob *job;
+    const char *elements;
+    uint64_t flip; /* Inverts the keys for a descending sort. */
+} Row;
+
+static int bit_length(uint64_t number)
+{
+    return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+INLINED void load_keys_of(DType dtype, uint64_t *restrict keys, const Row *row)
+{
+    const int64_t length = row->job->length;
+    const uint64_t flip = row->flip;
+    for (int64_t i = 0; i < length; i++)
+        keys[i] = tt_sort_key(row->elements, i, dtype) ^ flip;
+}
+
+TT_VECTORISED static void load_keys(uint64_t *keys, const Row *row)
+{
+    const DType dtype = row->job->dtype;
+    if (dtype == TT_FLOAT32)
+        load_keys_of(TT_FLOAT32, keys, row);
+    else if (dtype == TT_FLOAT64)
+        load_keys_of(TT_FLOAT64, keys, row);
+    else if (dtype == TT_INT64)
+        load_keys_of(TT_INT64, keys, row);
+    else
+        load_keys_of(dtype, keys, row);
+}
+
+/* Turns keys into items, in place, and returns how many bits tell the keys apart. An item gets the first 32.
+ */
+TT_VECTORISED static int make_items(uint64_t *keys, int64_t count)
+{
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        lowest = keys[i] < lowest ? keys[i] : lowest;
+        highest = keys[i] > highest ? keys[i] : highest;
+    }
+    const int bits = bit_length(highest - lowest), dropped = bits > 32 ? bits - 32 : 0;
+    for (int64_t i = 0; i < count; i++)
+        keys[i] = (keys[i] - lowest) >> dropped << 32 | i;
+    return bits;
+}
+
+/* No two items are equal, so each one's rank is the number of smaller ones. That needs no branch. */
+TT_VECTORISED static void rank_few(Item *restrict sorted, const Item *restrict items, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        int64_t rank = 0;
+        for (int64_t j = 0; j < count; j++)
+            rank += items[j] < items[i];
+        sorted[rank] = items[i];
+    }
+}
+
+static void distribute(Item *restrict to, const Item *restrict from, int64_t count, int shift, int width)
+{
+    uint32_t starts[1 << WIDEST_DIGIT];
+    const uint32_t mask = (1u << width) - 1;
+    memset(starts, 0, sizeof *starts << width);
+    for (int64_t i = 0; i < count; i++)
+        starts[from[i] >> shift & mask]++;
+    for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
+        const uint32_t size = starts[digit];
+        starts[digit] = total;
+        total += size;
+    }
+    for (int64_t i = 0; i < count; i++)
+        to[starts[from[i] >> shift & mask]++] = from[i];
+}
+
+/* Sorts items that are in order of position and whose keys have `bits` bits. */
+static void sort_items(Item *items, Item *spare, int64_t count, int bits)
+{
+    Item *from = items, *to = spare;
+    const int passes = count <= FEW ? 1 : pieces_of(bits, count < 4096 ? 8 : WIDEST_DIGIT);
+    for (int pass = 0; pass < passes; pass++) {
+        const int width = pieces_of(bits, passes);
+        if (count <= FEW)
+            rank_few(to, from, count);
+        else
+            distribute(to, from, count, 32 + pass * width, width);
+        Item *const filled = to;
+        to = from;
+        from = filled;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+}
+
+/* Orders each run of sorted items whose keys differ only in the bits that the items had no room for. */
+static void sort_by_dropped_bits(const Row *row, Item *items, Item *spare, int64_t count)
+{
+    for (int64_t start = 0, end; start < count; start = end) {
+        for (end = start + 1; end < count && items[end] >> 32 == items[start] >> 32;)
+            end++;
+        if (end - start == 1)
+            continue;
+        uint64_t lowest = UINT64_MAX;
+        for (int64_t i = start; i < end; i++) {
+            spare[i] = tt_sort_key(row->elements, position_of(items[i]), row->job->dtype) ^ row->flip;
+            lowest = spare[i] < lowest ? spare[i] : lowest;
+        }
+        for (int64_t i = start; i < end; i++)
+            items[i] = (spare[i] - lowest) << 32 | position_of(items[i]);
+        sort_items(items + start, spare, end - start, 32);
+    }
+}
+
+/* Discards items that cannot have one of the wanted ranks, judging by one digit after another. Returns how
+ * many remain, and counts *first among those. */
+static int64_t discard_far_ranks(Item *items, int64_t count, int bits, int64_t *first, int64_t wanted)
+{
+    for (Item base = 0; bits > 0 && count > FEW && count > 2 * wanted;) {
+        const int width = least(bits, count < 4096 ? 8 : WIDEST_DIGIT), shift = 32 + bits - width;
+        uint32_t sizes[1 << WIDEST_DIGIT];
+        memset(sizes, 0, sizeof *sizes << width);
+        for (int64_t i = 0; i < count; i++)
+            sizes[(items[i] - base) >> shift]++;
+        uint64_t low = 0, span = 0;
+        while (*first >= sizes[low])
+            *first -= sizes[low++];
+        for (int64_t covered = sizes[low]; covered < *first + wanted;)
+            covered += sizes[low + ++span];
+
+        base += low << shift;
+        int64_t kept = 0;
+        for (int64_t i = 0; i < count; i++) {
+            items[kept] = items[i];
+            kept += items[i] >= base && (items[i] - base) >> shift <= span;
+        }
+        count = kept;
+        if (span > 0)
+            break;
+        bits -= width;
+    }
+    return count;
+}
+
+static void rank_by_sorting(const Row *row, uint64_t *keys, Item *spare, int64_t *positions)
+{
+    const SortJob *job = row->job;
+    const int bits = make_items(keys, job->length), item_bits = least(bits, 32);
+    int64_t first = job->first;
+    const int64_t count = discard_far_ranks(keys, job->length, item_bits, &first, job->count);
+    sort_items(keys, spare, count, item_bits);
+    if (bits > 32)
+        sort_by_dropped_bits(row, keys, spare, count);
+    for (int64_t i = 0; i < job->count; i++)
+        positions[i] = position_of(keys[first + i]);
+}
+
+/* Puts a key among `count` sorted ones, after its equals. Each position moves with its key. */
+INLINED void insert(uint64_t *keys, int64_t *positions, int64_t count, uint64_t key, int64_t position)
+{
+    for (; count > 0 && key < keys[count - 1]; count--) {
+        keys[count] = keys[count - 1];
+        positions[count] = positions[count - 1];
+    }
+    keys[count] = key;
+    positions[count] = position;
+}
+
+static void insertion_sort(uint64_t *keys, int64_t *positions, int64_t count)
+{
+    for (int64_t i = 1; i < count; i++)
+        insert(keys, positions, i, keys[i], positions[i]);
+}
+
+TT_VECTORISED static void rank_winners(uint64_t *keys, int64_t length, int64_t *positions, int64_t count)
+{
+    enum { STRETCH = 16 };
+    for (int64_t i = 0; i < count; i++)
+        insert(keys, positions, i, keys[i], i);
+    for (int64_t start = count; start < length; start += STRETCH) {
+        const int64_t end = least(start + STRETCH, length);
+        int64_t contenders = end - start < STRETCH;
+        if (!contenders)
+            for (int i = 0; i < STRETCH; i++)
+                contenders += keys[start + i] < keys[count - 1];
+        for (int64_t i = start; contenders && i < end; i++)
+            if (keys[i] < keys[count - 1])
+                insert(keys, positions, count - 1, keys[i], i);
+    }
+}
+
+INLINED void exchange(uint64_t *keys, int64_t *positions, int64_t i, int64_t j)
+{
+    const uint64_t key = keys[i];
+    const int64_t position = positions[i];
+    keys[i] = keys[j], positions[i] = positions[j];
+    keys[j] = key, positions[j] = position;
+}
+
+static int64_t median_of_three(const uint64_t *keys, int64_t a, int64_t b, int64_t c)
+{
+    if (keys[a] < keys[b])
+        return keys[b] < keys[c] ? b : keys[a] < keys[c] ? c : a;
+    return keys[a] < keys[c] ? a : keys[b] < keys[c] ? c : b;
+}
+
+/* Quickselect, with the pivots that make ties in a short row fall as they do in PyTorch. */
+static void rank_by_partitions(const SortJob *job, uint64_t *keys, int64_t *ranked)
+{
+    int64_t positions[SHORT_ROW];
+    for (int64_t i = 0; i < job->length; i++)
+        positions[i] = i;
+    const int64_t last = job->first + job->count - 1;
+    int64_t begin = 0, end = job->length;
+    while (end - begin > 3) {
+        exchange(keys, positions, begin, median_of_three(keys, begin + 1, (begin + end) / 2, end - 1));
+        int64_t low = begin + 1, high = end - 1;
+        for (;; exchange(keys, positions, low++, high--)) {
+            while (keys[low] < keys[begin])
+                low++;
+            while (keys[begin] < keys[high])
+                high--;
+            if (low >= high)
+                break;
+        }
+        *(low <= last ? &begin : &end) = low;
+    }
+    insertion_sort(keys + begin, positions + begin, end - begin);
+    insertion_sort(keys + job->first, positions + job->first, job->count - 1);
+    memcpy(ranked, positions + job->first, job->count * sizeof *ranked);
+}
+
+INLINED void pick_sized(size_t size, char *values, const char *elements, const int64_t *positions,
+                        int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        memcpy(values + i * size, elements + positions[i] * size, size);
+}
+
+static void pick_values(size_t size, char *values, const char *elements, const int64_t *positions,
+                        int64_t count)
+{
+    if (size == 4)
+        pick_sized(4, values, elements, positions, count);
+    else if (size == 8)
+        pick_sized(8, values, elements, positions, count);
+    else if (size == 2)
+        pick_sized(2, values, elements, positions, count);
+    else
+        pick_sized(1, values, elements, positions, count);
+}
+
+static Status rank_rows(const void *context, int64_t begin, int64_t end)
+{
+    const SortJob *job = context;
+    const size_t size = tt_dtypes[job->dtype].size;
+    const bool is_whole = job->count == job->length, is_small = job->rows * job->length <= SHORT_ROW;
+    uint64_t room[2 * SHORT_ROW];
+    uint64_t *memory =
+        job->length <= SHORT_ROW ? room : malloc((is_whole ? 1 : 2) * job->length * sizeof *memory);
+    if (!memory)
+        return TT_NO_MEMORY;
+    for (int64_t index = begin; index < end; index++) {
+        const Row row = {job, (const char *)job->input + index * job->length * size,
+                         -(uint64_t)job->descending};
+        int64_t *positions = job->positions + index * job->count;
+        uint64_t *keys = is_whole ? (uint64_t *)positions : memory + job->length;
+        load_keys(keys, &row);
+        if (job->any_tie_order && is_small && job->length < 64 * job->count)
+            rank_by_partitions(job, keys, positions);
+        else if (job->first == 0 && job->count <= FEW_WINNERS && 4 * job->count <= job->length)
+            rank_winners(keys, job->length, positions, job->count);
+        else
+            rank_by_sorting(&row, keys, memory, positions);
+        pick_values(size, (char *)job->values + index * job->count * size, row.elements, positions,
+                    job->count);
+    }
+    if (memory != room)
+        free(memory);
+    return TT_OK;
+}
+
+INLINED void search_with(DType dtype, const SortJob *shared, int64_t begin, int64_t end)
+{
+    const SortJob job = *shared;
+    for (int64_t query = begin; query < end; query++)
+        job.positions[query] = tt_insertion_point(&job, query, dtype);
+}
+
+static Status search(const void *context, int64_t begin, int64_t end)
+{
+    const SortJob *job = context;
+    if (job->dtype == TT_FLOAT32)
+        search_with(TT_FLOAT32, job, begin, end);
+    else if (job->dtype == TT_INT64)
+        search_with(TT_INT64, job, begin, end);
+    else
+        search_with(job->dtype, job, begin, end);
+    return TT_OK;
+}
+
+Status tt_cpu_sort(int gpu, const SortJob *job)
+{
+    enum { COST = 16 }; /* Of an element, against reading it. */
+    if (job->queries)
+        return share_out(job->rows * job->count, COST * job->rows * job->count, search, job);
+    return share_out(job->rows, COST * job->rows * job->length, rank_rows, job);
+}
