@@ -81,10 +81,6 @@ Tensor *tt_assign_view(Tensor *self, Tensor *view, const char *name);
 void tt_expect_writable(const Tensor *t);
 /* The same, where what is written comes from `source`, which may be NULL. */
 void tt_expect_writable_from(const Tensor *t, const Tensor *source);
-/* Raises PyTorch's error if elements of t share memory, as those of an expanded tensor do. */
-void tt_expect_distinct_elements(const Tensor *t);
-/* Raises PyTorch's error if t and source are known to share some memory, other than element for element. */
-void tt_expect_no_partial_overlap(const Tensor *t, const Tensor *source);
 /* Counts a write to t. Never raises. */
 void tt_count_write(Tensor *t);
 

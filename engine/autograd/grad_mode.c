@@ -16,14 +16,14 @@ void tt_end_grad_mode(void)
     innermost = innermost->outer;
 }
 
-static void end_abandoned_scope(void *scope)
+static void finalize_scope(void *scope)
 {
     tt_end_grad_mode();
 }
 
 void tt_begin_grad_mode(bool enabled)
 {
-    ModeScope *scope = tt_new_uninitialised(sizeof(ModeScope), end_abandoned_scope);
+    ModeScope *scope = tt_new_uninitialised(sizeof(ModeScope), finalize_scope);
     scope->outer = innermost;
     scope->was_enabled = tt_settings.grad_enabled;
     innermost = scope;

@@ -27,33 +27,6 @@ void tt_expect_writable(const Tensor *t)
     tt_expect_writable_from(t, NULL);
 }
 
-void tt_expect_distinct_elements(const Tensor *t)
-{
-    for (int i = 0; i < t->ndim; i++)
-        if (t->strides[i] == 0 && t->sizes[i] > 1 && t->numel > 0)
-            tt_raise(
-                TT_RUNTIME_ERROR,
-                "unsupported operation: more than one element of the written-to tensor refers to a single "
-                "memory location. Please clone() the tensor before performing the operation.");
-}
-
-void tt_expect_no_partial_overlap(const Tensor *t, const Tensor *source)
-{
-    if (t->storage != source->storage || !t->numel || !source->numel || !tt_is_dense(t) ||
-        !tt_is_dense(source))
-        return;
-    const char *start = tt_data(t), *end = start + (size_t)t->numel * tt_dtypes[t->dtype].size;
-    const char *source_start = tt_data(source);
-    const char *source_end = source_start + (size_t)source->numel * tt_dtypes[source->dtype].size;
-    const bool same =
-        start == source_start && end == source_end && tt_same_ints(tt_strides(t), tt_strides(source));
-    if (!same && start < source_end && source_start < end)
-        tt_raise(
-            TT_RUNTIME_ERROR,
-            "unsupported operation: some elements of the input tensor and the written-to tensor refer to a "
-            "single memory location. Please clone() the tensor before performing the operation.");
-}
-
 void tt_count_write(Tensor *t)
 {
     t->storage->version += !t->is_unversioned;
@@ -146,7 +119,7 @@ static void preserve_saved_self(Node *node, Tensor *self)
 Tensor *tt_assign_result(Tensor *self, Tensor *result)
 {
     tt_expect_writable_from(self, result);
-    tt_expect_distinct_elements(self);
+    tt_expect_no_internal_overlap(self);
     if (!tt_same_ints(tt_sizes(self), tt_sizes(result)))
         tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
                  tt_ints_text(tt_sizes(self)), tt_ints_text(tt_sizes(result)));

@@ -99,6 +99,8 @@ Node *tt_record(const Derivative *derivative, Tensor *result, size_t state_size,
 
 void tt_record_output(Node *node, Tensor *result)
 {
+    if (result->autograd)
+        tt_leave_base(result->autograd); /* It was at most a view of the operation's own temporaries. */
     tt_set_history(result, tt_add_output(node, result));
 }
 

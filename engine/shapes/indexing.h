@@ -22,5 +22,5 @@ typedef struct {
 } Indices;
 
 Tensor *tt_index(Tensor *t, const Indices *indices);
-/* self[indices] = values, or += with every repeat counted. `values` has self's dtype. */
-Tensor *tt_index_put_into(Tensor *self, const Indices *indices, Tensor *values, bool accumulate);
+/* t[indices] = values, or += with every repeat counted. `values` has t's dtype. */
+Tensor *tt_index_put(Tensor *t, const Indices *indices, Tensor *values, bool accumulate, bool in_place);

@@ -96,17 +96,12 @@ Tensor *tt_scatter_reduce(Tensor *t, int64_t dim, Tensor *index, Tensor *source,
 Tensor *tt_take_along_dim(Tensor *t, Tensor *index, int64_t dim);
 
 Tensor *tt_index_select(Tensor *t, int64_t dim, Tensor *index);
-Tensor *tt_index_add_into(Tensor *self, int64_t dim, Tensor *index, Tensor *source, Scalar alpha);
-Tensor *tt_index_copy_into(Tensor *self, int64_t dim, Tensor *index, Tensor *source);
-Tensor *tt_index_fill_into(Tensor *self, int64_t dim, Tensor *index, Tensor *value);
+Tensor *tt_index_add(Tensor *t, int64_t dim, Tensor *index, Tensor *source, Scalar alpha, bool in_place);
+Tensor *tt_index_copy(Tensor *t, int64_t dim, Tensor *index, Tensor *source, bool in_place);
+Tensor *tt_index_fill(Tensor *t, int64_t dim, Tensor *index, Tensor *value, bool in_place);
 Tensor *tt_take(Tensor *t, Tensor *index);
 
 Tensor *tt_masked_select(Tensor *t, Tensor *mask);
-Tensor *tt_masked_scatter_into(Tensor *self, Tensor *mask, Tensor *source);
+Tensor *tt_masked_scatter(Tensor *t, Tensor *mask, Tensor *source, bool in_place);
 Tensor *tt_nonzero(Tensor *t);
 Tensors tt_nonzero_tuple(Tensor *t);
-
-/* The out-of-place form of an `_into` function starts from a copy that stands for t in the graph, with no
- * node of its own: tt_scatter_into(tt_working_copy(t, true), ...). Without `contiguous` it is laid out as t
- * is. */
-Tensor *tt_working_copy(Tensor *t, bool contiguous);
