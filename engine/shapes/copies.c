@@ -1,0 +1,132 @@
+/* Copying and filling whole tensors. */
+#include "engine/create/create.h"
+#include "engine/shapes/internal.h"
+
+static const Derivative clone_derivative = {"CloneBackward0", tt_pass_gradient};
+
+Tensor *tt_clone(Tensor *t)
+{
+    return tt_finish_copy(&clone_derivative, tt_begin_write(t, NULL, TO_SIMILAR_COPY), t, NULL, 0);
+}
+
+Tensor *tt_clone_contiguous(Tensor *t)
+{
+    return tt_finish_copy(&clone_derivative, tt_begin_write(t, NULL, TO_CONTIGUOUS_COPY), t, NULL, 0);
+}
+
+Tensor *tt_contiguous(Tensor *t)
+{
+    return tt_is_contiguous(t) ? t : tt_clone_contiguous(t);
+}
+
+Tensor *tt_to_copy(Tensor *t, DType dtype, Device device)
+{
+    static const Derivative derivative = {"ToCopyBackward0", tt_pass_gradient};
+    Tensor *result = tt_allocate_like(t, dtype, device);
+    tt_raw_copy(result, t);
+    return tt_finish_copy(&derivative, result, t, NULL, 0);
+}
+
+Tensor *tt_to(Tensor *t, DType dtype, Device device)
+{
+    const bool stays = (!dtype || dtype == t->dtype) && (!device || device == t->device);
+    return stays ? t : tt_to_copy(t, dtype, device);
+}
+
+/* What was overwritten gets nothing; what was written gets it all. */
+static Tensor *overwrite_gradient(Node *node, int input, Tensor *grad)
+{
+    return input == 0 ? tt_zeros_like(grad) : grad;
+}
+
+static bool is_same_memory(const Tensor *a, const Tensor *b)
+{
+    return a->storage == b->storage && a->offset == b->offset && a->dtype == b->dtype &&
+           tt_same_ints(tt_sizes(a), tt_sizes(b)) && tt_same_ints(tt_strides(a), tt_strides(b));
+}
+
+Tensor *tt_copy_into(Tensor *self, Tensor *source)
+{
+    static const Derivative derivative = {"torch::autograd::CopyBackwards", overwrite_gradient};
+    tt_begin_write(self, source, TO_SELF);
+    if (!tt_is_expandable(tt_sizes(source), tt_sizes(self))) {
+        const Shape sizes = tt_broadcast_shapes(tt_sizes(self), tt_sizes(source));
+        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
+                 tt_ints_text(tt_sizes(self)), tt_ints_text(tt_ints(&sizes)));
+    }
+    if (!is_same_memory(self, source)) {
+        tt_expect_no_internal_overlap(self);
+        /* Overlap that cannot be ruled out must not make the result depend on the order of the writes. */
+        tt_raw_copy(self, source->storage == self->storage ? tt_begin_write(source, NULL, TO_SIMILAR_COPY)
+                                                           : source);
+    }
+    tt_end_write(&derivative, self, self, source, 0, 0);
+    return self;
+}
+
+static Tensor *fill(Tensor *self, Scalar value, const char *name)
+{
+    tt_expect_writable(self);
+    tt_expect_fits(value, self->dtype);
+    tt_raw_fill(self, value);
+    tt_record_overwrite(self, name);
+    return self;
+}
+
+Tensor *tt_fill_with(Tensor *self, Scalar value)
+{
+    return fill(self, value, "FillBackward2");
+}
+
+Tensor *tt_zero_out(Tensor *self)
+{
+    return fill(self, tt_integer(0), "ZeroBackward0");
+}
+
+Tensor *tt_fill_from(Tensor *self, Tensor *value)
+{
+    static const Derivative derivative = {"FillBackward3", overwrite_gradient};
+    tt_expect_writable_from(self, value);
+    if (value->ndim > 0)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "fill_ only supports 0-dimension value tensor but got tensor with %d dimensions.",
+                 value->ndim);
+    if (value->is_number) {
+        tt_expect_fits(tt_item(value), self->dtype);
+        tt_raw_fill(self, tt_item(value));
+    } else {
+        tt_raw_copy(self,
+                    value->storage == self->storage ? tt_begin_write(value, NULL, TO_SIMILAR_COPY) : value);
+    }
+    tt_end_write(&derivative, self, self, value, 0, 0);
+    return self;
+}
+
+/* The new elements are unset as far as a program may know, but never hold what another one left there. */
+static void grow_storage_of(const Tensor *t, size_t size)
+{
+    const size_t item_size = tt_dtypes[t->dtype].size;
+    const int64_t kept = (int64_t)((t->storage->size + item_size - 1) / item_size);
+    tt_grow_storage(t->storage, size);
+    tt_settings.made_uninitialised = true;
+    tt_raw_fill(tt_alias_strided(t, TT_INTS((int64_t)(size / item_size) - kept), TT_INTS(1), kept),
+                tt_integer(tt_settings.fills_uninitialised ? tt_settings.uninitialised_value : 0));
+}
+
+Tensor *tt_resize(Tensor *self, Ints sizes)
+{
+    if (self->requires_grad)
+        tt_raise(TT_RUNTIME_ERROR, "cannot resize variables that require grad");
+    if (tt_same_ints(tt_sizes(self), sizes))
+        return self;
+    tt_expect_writable(self);
+    for (int dim = 0; dim < sizes.count; dim++)
+        if (sizes.items[dim] < 0)
+            tt_raise(TT_RUNTIME_ERROR, "numel: integer multiplication overflow");
+    const Shape strides = tt_contiguous_strides(sizes);
+    const size_t span = tt_span_in_bytes(sizes, tt_ints(&strides), self->dtype);
+    const size_t needed = span + (size_t)self->offset * tt_dtypes[self->dtype].size;
+    if (span > 0 && needed > self->storage->size)
+        grow_storage_of(self, needed);
+    return tt_assign_view(self, tt_alias_strided(self, sizes, tt_ints(&strides), self->offset), NULL);
+}

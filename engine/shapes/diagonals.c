@@ -1,0 +1,161 @@
+/* Diagonals and triangles. */
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/shapes/internal.h"
+
+typedef struct {
+    int64_t offset;
+    int row_dim, column_dim;
+} Diagonal;
+
+static Diagonal find_diagonal(int ndim, int64_t offset, int64_t dim1, int64_t dim2)
+{
+    Diagonal diagonal = {offset, tt_wrap_dim(dim1, ndim)};
+    diagonal.column_dim = tt_wrap_dim(dim2, ndim);
+    if (diagonal.row_dim == diagonal.column_dim)
+        tt_raise(TT_RUNTIME_ERROR, "diagonal dimensions cannot be identical %lld, %lld", (long long)dim1,
+                 (long long)dim2);
+    return diagonal;
+}
+
+static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
+{
+    return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+static Tensor *alias_diagonal(const Tensor *t, Diagonal diagonal)
+{
+    const int64_t rows = t->sizes[diagonal.row_dim], columns = t->sizes[diagonal.column_dim];
+    const int64_t down = t->strides[diagonal.row_dim], across = t->strides[diagonal.column_dim];
+    const int64_t offset = clamp(diagonal.offset, -rows, columns);
+    const int64_t length = offset >= 0 ? clamp(columns - offset, 0, rows) : clamp(rows + offset, 0, columns);
+    Layout layout;
+    start_layout(&layout, t);
+    for (int dim = 0; dim < t->ndim; dim++)
+        if (dim != diagonal.row_dim && dim != diagonal.column_dim)
+            add_dim(&layout, t->sizes[dim], t->strides[dim]);
+    add_dim(&layout, length, down + across);
+    if (length > 0)
+        layout.offset += offset >= 0 ? offset * across : -offset * down;
+    return alias_with(t, &layout);
+}
+
+static Tensor *embed_gradient(Node *node, int input, Tensor *grad)
+{
+    const Diagonal *diagonal = tt_state(node);
+    return tt_diagonal(grad, diagonal->offset, diagonal->row_dim, diagonal->column_dim);
+}
+
+static Tensor *embed(const Derivative *derivative, Tensor *values, Ints sizes, Diagonal diagonal)
+{
+    Tensor *result = tt_zeros(sizes, values->dtype, values->device);
+    tt_raw_copy(alias_diagonal(result, diagonal), values);
+    return tt_finish_copy(derivative, result, values, &diagonal, sizeof diagonal);
+}
+
+static Tensor *diagonal_gradient(Node *node, int input, Tensor *grad)
+{
+    static const Derivative derivative = {"DiagonalBackwardBackward0", embed_gradient};
+    return embed(&derivative, grad, tt_input_sizes(node, 0), *(Diagonal *)tt_state(node));
+}
+
+Tensor *tt_diagonal(Tensor *t, int64_t offset, int64_t dim1, int64_t dim2)
+{
+    static const Derivative derivative = {"DiagonalBackward0", diagonal_gradient};
+    const Diagonal diagonal = find_diagonal(t->ndim, offset, dim1, dim2);
+    return tt_finish_view(&derivative, alias_diagonal(t, diagonal), t, &diagonal, sizeof diagonal);
+}
+
+Tensor *tt_diag_embed(Tensor *t, int64_t offset, int64_t dim1, int64_t dim2)
+{
+    static const Derivative derivative = {"DiagEmbedBackward0", embed_gradient};
+    const Diagonal diagonal = find_diagonal(t->ndim + 1, offset, dim1, dim2);
+    const int64_t side = tt_size(t, -1) + (offset < 0 ? -offset : offset);
+    Shape sizes = {0};
+    for (int dim = 0, old = 0; dim <= t->ndim; dim++)
+        append_size(&sizes, dim == diagonal.row_dim || dim == diagonal.column_dim ? side : t->sizes[old++]);
+    return embed(&derivative, t, tt_ints(&sizes), diagonal);
+}
+
+Tensor *tt_diag(Tensor *t, int64_t offset)
+{
+    static const Derivative derivative = {"DiagonalBackward0_copy", diagonal_gradient};
+    if (t->ndim == 1)
+        return tt_diag_embed(t, offset, -2, -1);
+    if (t->ndim != 2)
+        tt_raise(TT_RUNTIME_ERROR, "diag(): Supports 1D or 2D tensors. Got %dD", t->ndim);
+    const Diagonal diagonal = {offset, 0, 1};
+    return tt_finish_copy(&derivative, tt_clone_contiguous(alias_diagonal(t, diagonal)), t, &diagonal,
+                          sizeof diagonal);
+}
+
+Tensor *tt_fill_diagonal(Tensor *self, Scalar value, bool wrap)
+{
+    if (self->ndim < 2)
+        tt_raise(TT_RUNTIME_ERROR, "dimensions must larger than 1");
+    const int64_t rows = self->sizes[0], columns = self->sizes[1];
+    int64_t step = 0;
+    for (int dim = 0; dim < self->ndim; dim++) {
+        if (self->ndim > 2 && self->sizes[dim] != rows)
+            tt_raise(TT_RUNTIME_ERROR, "all dimensions of input must be of equal length");
+        step += self->strides[dim];
+    }
+    /* In a tall matrix, a wrapping diagonal skips a row and starts again. */
+    int64_t row = 0;
+    do {
+        const PoolMark mark = tt_pool_mark();
+        const int64_t length = clamp(rows - row, 0, columns);
+        tt_fill_with(
+            tt_as_strided(self, TT_INTS(length), TT_INTS(step), self->offset + row * self->strides[0]),
+            value);
+        tt_pool_release(mark);
+        row += columns + 1;
+    } while (wrap && row < rows && self->numel > 0);
+    return self;
+}
+
+typedef struct {
+    int64_t diagonal;
+    bool is_upper;
+} Triangle;
+
+/* Whether an element is kept depends only on its column less its row, so one run of flags, read at a shift
+ * for each row, is the whole mask. */
+static Tensor *triangle_mask(const Tensor *t, Triangle triangle)
+{
+    const int64_t rows = t->sizes[t->ndim - 2], columns = t->sizes[t->ndim - 1];
+    const int64_t lower_count = rows + clamp(triangle.diagonal, -rows, columns) + !triangle.is_upper;
+    Tensor *flags = tt_full(TT_INTS(rows + columns + 1), tt_truth(triangle.is_upper), TT_BOOL, t->device);
+    tt_raw_fill(tt_part_of(flags, 0, 0, lower_count), tt_truth(!triangle.is_upper));
+    return tt_alias_strided(flags, TT_INTS(rows, columns), TT_INTS(-1, 1), rows);
+}
+
+static Tensor *triangle_gradient(Node *node, int input, Tensor *grad)
+{
+    const Triangle *triangle = tt_state(node);
+    return (triangle->is_upper ? tt_triu : tt_tril)(grad, triangle->diagonal);
+}
+
+static Tensor *keep_triangle(Tensor *t, Triangle triangle)
+{
+    static const Derivative derivatives[] = {{"TrilBackward0", triangle_gradient},
+                                             {"TriuBackward0", triangle_gradient}};
+    if (t->ndim < 2)
+        tt_raise(TT_RUNTIME_ERROR, "%s: input tensor must have at least 2 dimensions",
+                 triangle.is_upper ? "triu" : "tril");
+    Tensor *result =
+        t->numel == 0
+            ? tt_allocate(tt_sizes(t), t->dtype, t->device)
+            : tt_contiguous(tt_where(triangle_mask(t, triangle), tt_detach(t), tt_number(tt_truth(false))));
+    return tt_finish_copy(&derivatives[triangle.is_upper], result, t, &triangle, sizeof triangle);
+}
+
+Tensor *tt_tril(Tensor *t, int64_t diagonal)
+{
+    return keep_triangle(t, (Triangle){diagonal, false});
+}
+
+Tensor *tt_triu(Tensor *t, int64_t diagonal)
+{
+    return keep_triangle(t, (Triangle){diagonal, true});
+}
