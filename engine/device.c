@@ -14,7 +14,11 @@ CudaMode tt_cuda_mode;
 
 void tt_reset_settings(void)
 {
+    const Settings old = tt_settings;
     tt_settings = (Settings)DEFAULT_SETTINGS;
+    tt_settings.widens_floats = old.widens_floats;
+    tt_settings.fills_uninitialised = old.fills_uninitialised;
+    tt_settings.uninitialised_value = old.uninitialised_value;
 }
 
 /* The GPUs of one kind. */

@@ -41,4 +41,4 @@ typedef struct {
 
 extern Settings tt_settings;
 
-void tt_reset_settings(void); /* The grader's too. */
+void tt_reset_settings(void); /* All but the three that the grader sets. */

@@ -18,6 +18,7 @@ typedef struct Storage {
     Device device;
     uint32_t marks;  /* The observer's; see Tensor. */
     int64_t version; /* Counts in-place writes. */
+    int64_t address; /* What data_ptr shows; the bindings set it at first use. */
 } Storage;
 
 typedef struct Autograd Autograd;

@@ -1,3 +1,54 @@
-#include "bindings/torch.h"
+/* The plain element-wise operations, from the engine's own lists. */
+#include "bindings/torch/elementwise.h"
 
-const Family elementwise_family = {0};
+#include "engine/elementwise/rules.h"
+
+_Static_assert(MAP_OP_COUNT <= 256, "a variant has eight bits for the operation");
+
+Map map_from_arguments(const Arg *arg)
+{
+    const intptr_t variant = py_variant(arg);
+    const int input_count = variant >> 8 & 15, parameter_count = variant >> 12 & 15;
+    Map map = {.op = variant & 255, .in_place = variant & IN_PLACE_VARIANT};
+    for (int i = 0; i < input_count; i++)
+        map.inputs[i] = arg[i].object;
+    for (int i = 0; i < parameter_count; i++)
+        map.parameters[i] = scalar_arg(arg[input_count + i]);
+    return map;
+}
+
+Value bind_map(const Arg *arg)
+{
+    Map map = map_from_arguments(arg);
+    return py_tensor(tt_map(&map));
+}
+
+#define SIGNATURE_1(name, op, rules) name "(Tensor input)"
+#define SIGNATURE_2(name, op, rules)                                   \
+    (op == MAP_pow          ? name "(Operand input, Operand exponent)" \
+     : op == MAP_heaviside  ? name "(Tensor input, Tensor values)"     \
+     : (rules)&FIRST_NUMBER ? name "(Operand input, Operand other)"    \
+     : (rules)&OTHER_NUMBER ? name "(Tensor input, Operand other)"     \
+                            : name "(Tensor input, Tensor other)")
+/* torch.sin_ exists, but torch.add_ does not. */
+#define IN_PLACE_FORMS(arity, rules) ((rules)&NO_IN_PLACE ? 0 : arity == 1 ? AS_BOTH : AS_METHOD)
+
+static const Binding bindings[] = {
+#define ONLY_PLAIN_OPERATIONS
+#define OPERATION(name, arity, types, formula, rules, grad_fn, keep_a, by_a, keep_b, by_b, keep_c, by_c, \
+                  doc)                                                                                   \
+    {SIGNATURE_##arity(#name, MAP_##name, rules), bind_map, AS_BOTH | WITH_OUT, doc,                     \
+     MAP_VARIANT(name, arity, 0)},                                                                       \
+        {SIGNATURE_##arity(#name "_", MAP_##name, rules), bind_map, IN_PLACE_FORMS(arity, rules), doc,   \
+         MAP_VARIANT(name, arity, 0) | IN_PLACE_VARIANT},
+#include "engine/elementwise/operations.def"
+    {0},
+};
+
+const Family elementwise_family = {
+    .bindings = bindings,
+    .aliases =
+        "negative=neg absolute=abs fix=trunc arcsin=asin arccos=acos arctan=atan arcsinh=asinh arccosh=acosh "
+        "arctanh=atanh arctan2=atan2 subtract=sub multiply=mul divide=div not_equal=ne less=lt less_equal=le "
+        "greater=gt greater_equal=ge",
+};

@@ -1,3 +1,167 @@
-#include "bindings/torch.h"
+/* Element-wise operations with parameters or three inputs, and questions about dtypes. */
+#include <math.h>
+#include <string.h>
 
-const Family elementwise_special_family = {0};
+#include "bindings/torch/elementwise.h"
+#include "engine/shapes/shapes.h"
+
+static Value bind_rounded_div(const Arg *arg)
+{
+    enum { ROUNDING_MODE = 2 };
+    Map map = map_from_arguments(arg);
+    const char *mode = arg[ROUNDING_MODE].string;
+    if (mode && strcmp(mode, "floor") != 0 && strcmp(mode, "trunc") != 0)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "div expected rounding_mode to be one of None, 'trunc', or 'floor' but found '%s'", mode);
+    map.op = !mode ? MAP_div : *mode == 'f' ? MAP_div_floor : MAP_div_trunc;
+    return py_tensor(tt_map(&map));
+}
+
+static Value bind_round_decimals(const Arg *arg)
+{
+    enum { DECIMALS = 1 };
+    Map map = map_from_arguments(arg);
+    map.parameters[0] = tt_real(pow(10, fabs((double)arg[DECIMALS].integer)));
+    map.parameters[1] = tt_truth(arg[DECIMALS].integer < 0);
+    return py_tensor(tt_map(&map));
+}
+
+static Tensor *as_float64(Tensor *t)
+{
+    return t->is_number ? tt_constant(tt_scalar_real(tt_item(t))) : tt_to(t, TT_FLOAT64, TT_NO_DEVICE);
+}
+
+static Value bind_float_power(const Arg *arg)
+{
+    Map map = map_from_arguments(arg);
+    if (map.in_place && map.inputs[0]->dtype != TT_FLOAT64)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "the base given to float_power_ has dtype %s but the operation's result requires dtype Double",
+            tt_dtypes[map.inputs[0]->dtype].scalar_name);
+    map.inputs[0] = as_float64(map.inputs[0]);
+    map.inputs[1] = as_float64(map.inputs[1]);
+    return py_tensor(tt_map(&map));
+}
+
+/* Its row reads the bounds as parameters, so that a 0-d tensor may stand beside a number. */
+static Value bind_clamp_by_numbers(const Arg *arg)
+{
+    Map map = map_from_arguments(arg);
+    for (int i = 0; i < 2; i++)
+        map.inputs[i + 1] = map.parameters[i].dtype ? tt_number(map.parameters[i]) : NULL;
+    return py_tensor(tt_map(&map));
+}
+
+static Value bind_where_method(const Arg *arg)
+{
+    enum { INPUT, CONDITION, OTHER };
+    return py_tensor(tt_where(arg[CONDITION].object, arg[INPUT].object, arg[OTHER].object));
+}
+
+static Value bind_positive(const Arg *arg)
+{
+    return tensor_negate_or_invert(PY_PLUS, arg[0].value);
+}
+
+enum { CLOSE_INPUT, CLOSE_OTHER, RTOL, ATOL, EQUAL_NAN };
+
+static Value bind_isclose(const Arg *arg)
+{
+    return py_tensor(tt_isclose(arg[CLOSE_INPUT].object, arg[CLOSE_OTHER].object, arg[RTOL].real,
+                                arg[ATOL].real, arg[EQUAL_NAN].flag));
+}
+
+static Value bind_allclose(const Arg *arg)
+{
+    return py_bool(tt_allclose(arg[CLOSE_INPUT].object, arg[CLOSE_OTHER].object, arg[RTOL].real,
+                               arg[ATOL].real, arg[EQUAL_NAN].flag));
+}
+
+static Value bind_equal(const Arg *arg)
+{
+    return py_bool(tt_equal(arg[0].object, arg[1].object));
+}
+
+static Value bind_result_type(const Arg *arg)
+{
+    return py_dtype(tt_result_type((Tensor *[]){arg[0].object, arg[1].object}, 2));
+}
+
+static Value bind_promote_types(const Arg *arg)
+{
+    return py_dtype(tt_promote((DType)arg[0].integer, (DType)arg[1].integer));
+}
+
+static Value bind_can_cast(const Arg *arg)
+{
+    return py_bool(tt_can_cast((DType)arg[0].integer, (DType)arg[1].integer));
+}
+
+#define CLOSENESS "(Tensor input, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False)"
+#define CLAMP_DOC "Limits each element to between min and max."
+
+enum { EVERY_FORM = AS_BOTH | WITH_OUT };
+
+static const Binding bindings[] = {
+    MAP_ROWS("add", "(Operand input, Operand other, *, Scalar alpha=1)", bind_map, EVERY_FORM, AS_METHOD,
+             MAP_VARIANT(add, 2, 1), "Adds alpha times other."),
+    MAP_ROWS("sub", "(Operand input, Operand other, *, Scalar alpha=1)", bind_map, EVERY_FORM, AS_METHOD,
+             MAP_VARIANT(sub, 2, 1), "Subtracts alpha times other."),
+    {"rsub(Tensor input, Operand other, *, Scalar alpha=1)", bind_map, AS_FUNCTION,
+     "Subtracts alpha times input from other.", MAP_VARIANT(rsub, 2, 1)},
+    MAP_ROWS("div", "(Operand input, Operand other, *, str? rounding_mode)", bind_rounded_div, EVERY_FORM,
+             AS_METHOD, MAP_VARIANT(div, 2, 0),
+             "Divides, then rounds down ('floor') or towards zero ('trunc')."),
+    MAP_ROWS("true_divide", "(Operand input, Operand other)", bind_map, EVERY_FORM, AS_METHOD,
+             MAP_VARIANT(div, 2, 0), "Divides element by element, as / does; integers give floats."),
+    MAP_ROWS("float_power", "(Operand input, Operand exponent)", bind_float_power, EVERY_FORM, AS_METHOD,
+             MAP_VARIANT(pow, 2, 0), "Raises each element to a power, in float64."),
+    MAP_ROWS("round", "(Tensor input, *, int decimals)", bind_round_decimals, EVERY_FORM, AS_BOTH,
+             MAP_VARIANT(round_decimals, 1, 0), "Rounds each element to a number of decimal places."),
+    MAP_ROWS("logit", "(Tensor input, Scalar? eps=None)", bind_map, EVERY_FORM, AS_BOTH,
+             MAP_VARIANT(logit, 1, 1), "Undoes sigmoid: log(x / (1 - x))."),
+    MAP_ROWS("nan_to_num", "(Tensor input, Scalar? nan=None, Scalar? posinf=None, Scalar? neginf=None)",
+             bind_map, EVERY_FORM, AS_BOTH, MAP_VARIANT(nan_to_num, 1, 3),
+             "Replaces NaN and the infinities with finite numbers."),
+    MAP_ROWS("lerp", "(Tensor input, Tensor end, Operand weight)", bind_map, EVERY_FORM, AS_METHOD,
+             MAP_VARIANT(lerp, 3, 0),
+             "Goes part of the way from input to end: input + weight * (end - input)."),
+    MAP_ROWS("addcmul", "(Tensor input, Tensor tensor1, Tensor tensor2, *, Scalar value=1)", bind_map,
+             EVERY_FORM, AS_METHOD, MAP_VARIANT(addcmul, 3, 1),
+             "Computes input + value * tensor1 * tensor2."),
+    MAP_ROWS("addcdiv", "(Tensor input, Tensor tensor1, Tensor tensor2, *, Scalar value=1)", bind_map,
+             EVERY_FORM, AS_METHOD, MAP_VARIANT(addcdiv, 3, 1),
+             "Computes input + value * tensor1 / tensor2."),
+
+    MAP_ROWS("clamp", "(Tensor input, Tensor? min=None, Tensor? max=None)", bind_map, EVERY_FORM, AS_BOTH,
+             MAP_VARIANT(clamp, 3, 0), CLAMP_DOC),
+    MAP_ROWS("clamp", "(Tensor input, Scalar? min=None, Scalar? max=None)", bind_clamp_by_numbers, EVERY_FORM,
+             AS_BOTH, MAP_VARIANT(clamp, 1, 2), CLAMP_DOC),
+    MAP_ROWS("clamp_min", "(Tensor input, Operand min)", bind_map, EVERY_FORM, AS_BOTH,
+             MAP_VARIANT(clamp_min, 2, 0), "Raises each element to at least min."),
+    MAP_ROWS("clamp_max", "(Tensor input, Operand max)", bind_map, EVERY_FORM, AS_BOTH,
+             MAP_VARIANT(clamp_max, 2, 0), "Lowers each element to at most max."),
+    {"where(Tensor condition, Operand input, Operand other)", bind_map, AS_FUNCTION | WITH_OUT,
+     "Takes from input where the condition holds, and from other elsewhere.", MAP_VARIANT(where, 3, 0)},
+    {"where(Tensor input, Tensor condition, Operand other)", bind_where_method, AS_METHOD,
+     "Keeps the elements where the condition holds, and takes from other elsewhere."},
+    MAP_ROWS("masked_fill", "(Tensor input, Tensor mask, Operand value)", bind_map, AS_BOTH, AS_METHOD,
+             MAP_VARIANT(masked_fill, 3, 0), "Puts value wherever the mask is True."),
+    {"positive(Tensor input)", bind_positive, AS_BOTH, "Returns the tensor itself, as unary + does."},
+
+    {"isclose" CLOSENESS, bind_isclose, AS_BOTH, "Tells which elements are equal, give or take rounding."},
+    {"allclose" CLOSENESS, bind_allclose, AS_BOTH,
+     "Tells whether all elements are equal, give or take rounding."},
+    {"equal(Tensor input, Tensor other)", bind_equal, AS_BOTH,
+     "Tells whether two tensors have the same shape and exactly the same elements."},
+    {"result_type(Operand tensor, Operand other)", bind_result_type, AS_FUNCTION,
+     "Gives the dtype that arithmetic on the two would have."},
+    {"promote_types(DType type1, DType type2)", bind_promote_types, AS_FUNCTION,
+     "Gives the smallest dtype that is no narrower, and of no lower kind, than either."},
+    {"can_cast(DType from_, DType to)", bind_can_cast, AS_FUNCTION,
+     "Tells whether an in-place operation may put a result of the first dtype into the second."},
+    {0},
+};
+
+const Family elementwise_special_family = {.bindings = bindings, .aliases = "clip=clamp"};

@@ -1,25 +1,199 @@
-#include "engine/jobs/map.h"
-#include "engine/cpu/map_tiles.h"
+/* Feeds the element-wise loops. An operand that is not already adjacent and of the loop's type passes through
+ * a buffer, a tile at a time. */
+#include "engine/cpu/map.h"
 
-static Status copy_tiles(const void *context, int64_t begin, int64_t end)
+#include <stdalign.h>
+#include <string.h>
+
+#include "engine/cpu/vector_math.h"
+
+enum {
+    LONG_ROW = 64,           /* Shorter rows are packed together, to be given to the loop at once. */
+    UNBUFFERED_TILE = 16384, /* Where no buffer limits a tile, it only has to divide the work evenly. */
+    /* The least work that pays for a thread. */
+    THREAD_BYTES = 256 << 10,
+    THREAD_LIBM_ELEMENTS = 16384,
+};
+
+static const MapLoop *const loop_tables[TT_DTYPE_COUNT] = {
+    [TT_BOOL] = tt_uint8_loops,      [TT_UINT8] = tt_uint8_loops,     [TT_INT8] = tt_int8_loops,
+    [TT_INT16] = tt_int16_loops,     [TT_INT32] = tt_int32_loops,     [TT_INT64] = tt_int64_loops,
+    [TT_FLOAT32] = tt_float32_loops, [TT_FLOAT64] = tt_float64_loops,
+};
+
+/* One formula for one type. */
+typedef struct {
+    const MapLoop *loop; /* NULL for a copy. */
+    DType dtype;
+    int operand_count;
+    const Scalar *parameters;
+} Kernel;
+
+typedef struct {
+    Kernel kernel;
+    Tiling tiling;
+} Work;
+
+typedef struct {
+    alignas(64) int64_t elements[TT_TILE_ELEMENTS];
+    const char *source; /* Whose tile it holds: a broadcast input's comes again and again. */
+    int64_t columns, rows;
+} Buffer;
+
+static DType wanted_dtype(const Kernel *kernel, int operand)
 {
+    return operand == 0 && kernel->loop->gives_bool ? TT_BOOL : kernel->dtype;
+}
+
+/* Fills the vector up with the first element, since other values could send it down libm's slow path. */
+static inline void pad(void *vector, const void *run, DType dtype, int64_t count)
+{
+    for (int64_t i = 0; i < TT_VECTOR_LANES; i++) {
+        if (dtype == TT_FLOAT32)
+            ((float *)vector)[i] = ((const float *)run)[i < count ? i : 0];
+        else
+            ((double *)vector)[i] = ((const double *)run)[i < count ? i : 0];
+    }
+}
+
+static void run_last_vector(const Kernel *kernel, char *const *runs, int64_t done, int64_t count)
+{
+    alignas(64) double vectors[TT_LOOP_OPERANDS][TT_VECTOR_LANES];
+    char *padded[TT_LOOP_OPERANDS] = {(char *)vectors[0]};
+    const int64_t width = tt_width(kernel->dtype);
+    for (int i = 1; i < kernel->operand_count; i++) {
+        padded[i] = (char *)vectors[i];
+        pad(padded[i], runs[i] + done * width, kernel->dtype, count);
+    }
+    kernel->loop->run(padded, kernel->parameters, TT_VECTOR_LANES);
+    memcpy(runs[0] + done * width, padded[0], (size_t)(count * width));
+}
+
+static inline bool run(const Kernel *kernel, char *const *runs, int64_t count)
+{
+    const int64_t left_over = kernel->loop->needs_whole_vectors ? count % TT_VECTOR_LANES : 0;
+    if (left_over > 0)
+        run_last_vector(kernel, runs, count - left_over, left_over);
+    return count == left_over || kernel->loop->run(runs, kernel->parameters, count - left_over);
+}
+
+static Grid buffer_input(Buffer *buffer, const Grid *input, DType dtype, const Tile *tile)
+{
+    const Grid packed = tt_packed_grid(buffer->elements, dtype, tile->columns);
+    if (buffer->source != input->data || buffer->columns != tile->columns || buffer->rows < tile->rows) {
+        tt_cpu_convert_grid(&packed, input, tile->columns, tile->rows);
+        buffer->source = input->data;
+        buffer->columns = tile->columns;
+        buffer->rows = tile->rows;
+    }
+    return packed;
+}
+
+static bool run_grids(const Kernel *kernel, const Grid *grids, int64_t columns, int64_t rows)
+{
+    char *runs[TT_LOOP_OPERANDS];
+    bool all_packed = true;
+    for (int i = 0; i < kernel->operand_count; i++) {
+        runs[i] = grids[i].data;
+        all_packed &= tt_is_packed(&grids[i], columns, rows);
+    }
+    if (all_packed)
+        return run(kernel, runs, columns * rows);
+    for (int64_t row = 0; row < rows; row++) {
+        if (!run(kernel, runs, columns))
+            return false;
+        for (int i = 0; i < kernel->operand_count; i++)
+            runs[i] += grids[i].row_step;
+    }
+    return true;
+}
+
+static bool map_tile(const Kernel *kernel, const Tile *tile, Buffer *buffers)
+{
+    /* A row's last vector is costly where it has to be padded. */
+    const bool goes_by_rows = tile->columns >= LONG_ROW &&
+                              (!kernel->loop->needs_whole_vectors || tile->columns % TT_VECTOR_LANES == 0);
+    Grid grids[TT_LOOP_OPERANDS];
+    for (int i = 0; i < kernel->operand_count; i++) {
+        const Grid *grid = &tile->grids[i];
+        const DType dtype = wanted_dtype(kernel, i);
+        if (grid->dtype == dtype && tt_is_packed(grid, tile->columns, goes_by_rows ? 1 : tile->rows))
+            grids[i] = *grid;
+        else if (i == 0)
+            grids[i] = tt_packed_grid(buffers[i].elements, dtype, tile->columns);
+        else
+            grids[i] = buffer_input(&buffers[i], grid, dtype, tile);
+    }
+    if (!run_grids(kernel, grids, tile->columns, tile->rows))
+        return false;
+    if (grids[0].data != tile->grids[0].data)
+        tt_cpu_convert_grid(&tile->grids[0], &grids[0], tile->columns, tile->rows);
+    return true;
+}
+
+static Status map_tiles(const void *context, int64_t begin, int64_t end)
+{
+    const Work *work = context;
+    Buffer buffers[TT_LOOP_OPERANDS];
+    for (int i = 0; i < TT_LOOP_OPERANDS; i++)
+        buffers[i].source = NULL;
     Tile tile;
-    tt_find_tile(context, begin, &tile);
-    for (int64_t number = begin; number < end; number++, tt_next_tile(context, &tile))
-        tt_cpu_convert_grid(&tile.grids[0], &tile.grids[1], tile.columns, tile.rows);
+    tt_find_tile(&work->tiling, begin, &tile);
+    for (int64_t number = begin; number < end; number++) {
+        if (number > begin)
+            tt_next_tile(&work->tiling, &tile);
+        if (!work->kernel.loop)
+            tt_cpu_convert_grid(&tile.grids[0], &tile.grids[1], tile.columns, tile.rows);
+        else if (!map_tile(&work->kernel, &tile, buffers))
+            return TT_BAD_VALUE;
+    }
     return TT_OK;
+}
+
+static bool needs_buffers(const Kernel *kernel, const Loop *loop)
+{
+    bool needs = loop->ndim > 1;
+    for (int i = 0; kernel->loop && i < loop->operand_count; i++) {
+        const Operand *operand = &loop->operands[i];
+        needs |= operand->dtype != wanted_dtype(kernel, i) || operand->strides[0] != tt_width(operand->dtype);
+    }
+    return needs;
 }
 
 Status tt_cpu_map(int gpu, const MapJob *job)
 {
     Loop loop = job->loop;
-    int64_t constant;
-    if (!loop.operands[1].data) {
-        tt_store(&constant, job->dtype, job->constants[0]);
-        loop.operands[1].data = (char *)&constant;
-        loop.operands[1].dtype = job->dtype;
+    int64_t constants[TT_LOOP_OPERANDS];
+    for (int i = 1; i < loop.operand_count; i++) {
+        if (!loop.operands[i].data) {
+            tt_store(&constants[i], job->dtype, job->constants[i - 1]);
+            loop.operands[i].data = (char *)&constants[i];
+            loop.operands[i].dtype = job->dtype;
+        }
     }
     tt_face_transposed_input(&loop);
-    const Tiling tiling = tt_plan_tiles(&loop, 16384);
-    return tt_parallel_for(tiling.count, 65536 / (tiling.columns * tiling.rows), copy_tiles, &tiling);
+
+    const MapLoop *formula = job->op == MAP_copy ? NULL : &loop_tables[job->dtype][job->op];
+    const Kernel kernel = {formula, job->dtype, loop.operand_count, job->parameters};
+    const Work work = {
+        kernel, tt_plan_tiles(&loop, needs_buffers(&kernel, &loop) ? TT_TILE_ELEMENTS : UNBUFFERED_TILE)};
+    if (work.tiling.count == 1)
+        return map_tiles(&work, 0, 1);
+    const int64_t grain =
+        formula && formula->needs_whole_vectors ? THREAD_LIBM_ELEMENTS : THREAD_BYTES / tt_width(job->dtype);
+    return tt_parallel_for(work.tiling.count, grain / (loop.numel / work.tiling.count), map_tiles, &work);
+}
+
+Status tt_cpu_map_small(MapOp op, DType dtype, char **runs, int operand_count, const Scalar *constants,
+                        const Scalar *parameters, int64_t count)
+{
+    alignas(64) int64_t repeated[TT_MAP_INPUTS][TT_SMALL_MAP];
+    for (int i = 1; i < operand_count; i++) {
+        if (!runs[i]) {
+            runs[i] = (char *)repeated[i - 1];
+            tt_cpu_fill(runs[i], dtype, constants[i - 1], count);
+        }
+    }
+    const Kernel kernel = {&loop_tables[dtype][op], dtype, operand_count, parameters};
+    return run(&kernel, runs, count) ? TT_OK : TT_BAD_VALUE;
 }

@@ -3,10 +3,21 @@
 
 #include "engine/jobs/loop.h"
 
+/* A formula is compiled once for each type, with that type called Number and with formulas.h in scope. The
+ * `types` column of a row says for which:
+ *     REALS, INTEGERS, NUMBERS   float and double; the integer types; all of them
+ *     LIBM                       REALS, where vector and scalar code would round differently
+ *     DIVISIONS                  NUMBERS, where an integer b of 0 makes the job's status TT_BAD_VALUE
+ *     TESTS, REAL_TESTS          NUMBERS and REALS, where the formula's value is a bool
+ *     NO_TYPES                   none */
 typedef enum {
-    MAP_copy,
+    MAP_NO_OP,
+#define OPERATION(name, ...) MAP_##name,
+#include "engine/elementwise/operations.def"
     MAP_OP_COUNT,
 } MapOp;
+
+#define TT_GELU_CUBIC 0.044715 /* The weight of the cube in GELU's approximation by tanh. */
 
 enum { TT_MAP_INPUTS = TT_LOOP_OPERANDS - 1, TT_MAP_PARAMETERS = 3 };
 

@@ -1,0 +1,4 @@
+typedef double Number;
+#define TT_NUMBER_IS_REAL 1
+#define LOOP_TABLE tt_float64_loops
+#include "engine/cpu/map_loops.h"

@@ -1,0 +1,6 @@
+#include <stdint.h>
+
+typedef int32_t Number;
+#define TT_NUMBER_IS_REAL 0
+#define LOOP_TABLE tt_int32_loops
+#include "engine/cpu/map_loops.h"

@@ -1,0 +1,65 @@
+/* The operations by name. */
+#include "engine/elementwise/elementwise.h"
+
+#include "engine/reduce/reduce.h"
+
+Tensor *tt_constant(double value)
+{
+    return tt_number(tt_real(value));
+}
+
+Tensor *tt_whole(int64_t value)
+{
+    return tt_number(tt_integer(value));
+}
+
+#define INPUTS_1 a
+#define INPUTS_2 a, b
+#define ONLY_PLAIN_OPERATIONS
+#define OPERATION(name, arity, ...)                          \
+    Tensor *tt_##name(TT_OPERANDS_##arity)                   \
+    {                                                        \
+        return tt_map(&(Map){MAP_##name, {INPUTS_##arity}}); \
+    }
+#include "engine/elementwise/operations.def"
+
+Tensor *tt_where(Tensor *condition, Tensor *a, Tensor *b)
+{
+    return tt_map(&(Map){MAP_where, {condition, a, b}});
+}
+
+Tensor *tt_masked_fill(Tensor *t, Tensor *mask, Tensor *value)
+{
+    return tt_map(&(Map){MAP_masked_fill, {t, mask, value}});
+}
+
+Tensor *tt_clamp(Tensor *t, Tensor *min, Tensor *max)
+{
+    return tt_map(&(Map){MAP_clamp, {t, min, max}});
+}
+
+Tensor *tt_isclose(Tensor *a, Tensor *b, double rtol, double atol, bool equal_nan)
+{
+    return tt_map(&(Map){MAP_isclose, {a, b}, {tt_real(rtol), tt_real(atol), tt_truth(equal_nan)}});
+}
+
+static bool all_true(Tensor *mask)
+{
+    return tt_item(tt_all(mask, TT_NO_INTS, false)).integer;
+}
+
+bool tt_allclose(Tensor *a, Tensor *b, double rtol, double atol, bool equal_nan)
+{
+    return all_true(tt_isclose(a, b, rtol, atol, equal_nan));
+}
+
+bool tt_equal(Tensor *a, Tensor *b)
+{
+    if (a->device != b->device)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Expected all tensors to be on the same device, but got other is on %s, different from other "
+            "tensors on %s (when checking argument in method wrapper_CUDA__equal)",
+            tt_device_name(b->device), tt_device_name(a->device));
+    return tt_same_ints(tt_sizes(a), tt_sizes(b)) && all_true(tt_eq(a, b));
+}

@@ -1,0 +1,325 @@
+/* The way of every element-wise operation: its dtype, device and layout, its kernel, and its gradient. */
+#include "engine/cpu/map.h"
+#include "engine/autograd/autograd.h"
+#include "engine/elementwise/rules.h"
+#include "engine/iterator.h"
+#include "runtime/budget.h"
+
+/* The `types` column, as flags beyond the rules. */
+enum {
+    NO_TYPES = 0,
+    REALS = 1 << 8,
+    INTEGERS = 1 << 9,
+    GIVES_BOOL = 1 << 10,
+    COSTLY = 1 << 11,
+    NUMBERS = REALS | INTEGERS,
+    LIBM = REALS | COSTLY,
+    DIVISIONS = NUMBERS | COSTLY,
+    TESTS = NUMBERS | GIVES_BOOL,
+    REAL_TESTS = REALS | GIVES_BOOL,
+};
+
+enum { CALL_COST = 40, COSTLY_ELEMENT_COST = 2 };
+
+static const struct {
+    uint16_t arity, traits;
+} operations[MAP_OP_COUNT] = {
+#define OPERATION(name, arity, types, formula, rules, ...) [MAP_##name] = {arity, (types) | (rules)},
+#include "engine/elementwise/operations.def"
+};
+
+/* A lower rank of operand only counts if it is of a higher kind. */
+static inline DType combine_ranks(DType higher, DType lower)
+{
+    return tt_kind(lower) > tt_kind(higher) ? lower : higher;
+}
+
+static inline DType result_type(Tensor *const *tensors, int count)
+{
+    enum { DIMENSIONED, ZERO_DIM, NUMBER, RANKS };
+    DType ranks[RANKS] = {0};
+    for (int i = 0; i < count; i++) {
+        const Tensor *t = tensors[i];
+        if (!t)
+            continue;
+        DType *rank = &ranks[t->ndim > 0 ? DIMENSIONED : t->is_number ? NUMBER : ZERO_DIM];
+        const DType dtype = t->is_number && tt_is_floating(t->dtype) ? tt_settings.default_dtype : t->dtype;
+        *rank = !*rank || *rank == dtype ? dtype : tt_promote(*rank, dtype);
+    }
+    return combine_ranks(ranks[DIMENSIONED], combine_ranks(ranks[ZERO_DIM], ranks[NUMBER]));
+}
+
+DType tt_result_type(Tensor *const *tensors, int count)
+{
+    return result_type(tensors, count);
+}
+
+/* A 0-d CPU tensor goes to a kernel by value, so it mixes with any device. */
+static inline bool is_host_scalar(const Tensor *t)
+{
+    return t->ndim == 0 && t->device == TT_CPU;
+}
+
+static inline Device common_device(Tensor *const *inputs, int count, bool in_place)
+{
+    Device device = TT_CPU;
+    for (int i = count - 1; i >= 0; i--)
+        device = inputs[i]->device == TT_CPU ? device : inputs[i]->device;
+    for (int i = 0; device != TT_CPU && i < count; i++)
+        if (inputs[i]->device != device && (!is_host_scalar(inputs[i]) || (in_place && i == 0)))
+            tt_raise(
+                TT_RUNTIME_ERROR,
+                "Expected all tensors to be on the same device, but found at least two devices, %s and %s!",
+                tt_device_name(device), tt_device_name(inputs[i]->device));
+    return device;
+}
+
+/* Everything that is settled before a result is made. */
+typedef struct {
+    Method method;
+    int count; /* Of the kernel's inputs. */
+    unsigned traits;
+    DType result_dtype;
+    Device device;
+    Ints sizes;
+    Shape broadcast; /* Holds the sizes, if no input does. */
+    /* Each input has the result's sizes and row-major strides, or is a host scalar. */
+    bool is_plain;
+} Plan;
+
+static inline bool has_row_major_strides(const Tensor *t)
+{
+    int64_t expected = 1;
+    for (int dim = t->ndim - 1; dim >= 0; expected *= t->sizes[dim--])
+        if (t->strides[dim] != expected)
+            return false;
+    return true;
+}
+
+static inline bool has_sizes(const Tensor *t, Ints sizes)
+{
+    if (t->ndim != sizes.count)
+        return false;
+    for (int dim = 0; dim < sizes.count; dim++)
+        if (t->sizes[dim] != sizes.items[dim])
+            return false;
+    return true;
+}
+
+static inline void plan_sizes(Plan *plan)
+{
+    plan->sizes = tt_sizes(plan->method.inputs[0]);
+    plan->is_plain = true;
+    for (int i = 0; i < plan->count; i++) {
+        const Tensor *t = plan->method.inputs[i];
+        if (plan->sizes.count == 0) {
+            plan->sizes = tt_sizes(t);
+        } else if (i > 0 && t->ndim > 0 && !has_sizes(t, plan->sizes)) {
+            plan->broadcast = tt_broadcast_shapes(plan->sizes, tt_sizes(t));
+            plan->sizes = tt_ints(&plan->broadcast);
+            plan->is_plain = false;
+        }
+        plan->is_plain &= has_row_major_strides(t);
+    }
+}
+
+static inline void choose_method(Map *map, Method *method)
+{
+    method->kernel = map->op;
+    for (int i = 0; i < TT_MAP_INPUTS; i++)
+        method->inputs[i] = map->inputs[i];
+    method->dtype = result_type(map->inputs, operations[map->op].arity);
+    if (operations[map->op].traits & TO_FLOAT && !tt_is_floating(method->dtype))
+        method->dtype = tt_settings.default_dtype;
+    if (tt_special_cases[map->op])
+        tt_special_cases[map->op](map, method);
+}
+
+static inline void make_plan(Map *map, Plan *plan)
+{
+    Method *method = &plan->method;
+    choose_method(map, method);
+    const unsigned kernel_traits = operations[method->kernel].traits;
+    plan->traits = operations[map->op].traits;
+    plan->count = operations[method->kernel].arity;
+    plan->result_dtype = plan->traits & GIVES_BOOL ? TT_BOOL : method->dtype;
+    plan_sizes(plan);
+    plan->device = common_device(method->inputs, plan->count, map->in_place);
+
+    const bool is_real = tt_is_floating(method->dtype);
+    if (method->dtype == TT_BOOL && kernel_traits & NOT_BOOL)
+        tt_refuse_dtype(map, method->dtype, plan->device);
+    if (!is_real && kernel_traits & KEEPS_INTEGERS)
+        method->kernel = MAP_copy;
+    if (method->kernel != MAP_copy && !(kernel_traits & (is_real ? REALS : INTEGERS)))
+        tt_refuse_dtype(map, method->dtype, plan->device);
+}
+
+/* The input whose strides the result takes over unchanged, or NULL. */
+static const Tensor *shared_layout(const Plan *plan)
+{
+    const Tensor *first = plan->method.inputs[0];
+    for (int i = 0; i < plan->count; i++) {
+        const Tensor *t = plan->method.inputs[i];
+        if (!has_sizes(t, plan->sizes) || !tt_same_ints(tt_strides(t), tt_strides(first)))
+            return NULL;
+    }
+    return tt_is_dense(first) ? first : NULL;
+}
+
+static bool all_contiguous_alike(const Plan *plan)
+{
+    for (int i = 0; i < plan->count; i++)
+        if (!has_sizes(plan->method.inputs[i], plan->sizes) || !tt_is_contiguous(plan->method.inputs[i]))
+            return false;
+    return true;
+}
+
+static inline Tensor *allocate_result(const Plan *plan, DType dtype)
+{
+    if (plan->is_plain || plan->sizes.count < 2 || plan->traits & CONTIGUOUS_RESULT ||
+        all_contiguous_alike(plan))
+        return tt_allocate(plan->sizes, dtype, plan->device);
+    const Tensor *model = shared_layout(plan);
+    if (model)
+        return tt_allocate_like(model, dtype, plan->device);
+    const Shape strides =
+        tt_strides_following(plan->sizes, (const Tensor *const *)plan->method.inputs, plan->count);
+    return tt_allocate_strided(plan->sizes, tt_ints(&strides), dtype, plan->device);
+}
+
+static inline bool is_half(DType dtype)
+{
+    return dtype == TT_FLOAT16 || dtype == TT_BFLOAT16;
+}
+
+/* The way past the iterator. False if the operands are not simple enough for it. */
+static inline bool run_small(const Plan *plan, const Scalar *parameters, Tensor *out, Status *status)
+{
+    const Method *method = &plan->method;
+    if (!plan->is_plain || out->numel > TT_SMALL_MAP || plan->device != TT_CPU || is_half(method->dtype) ||
+        out->dtype != plan->result_dtype || method->kernel == MAP_copy)
+        return false;
+    char *runs[TT_LOOP_OPERANDS] = {tt_data(out)};
+    Scalar constants[TT_MAP_INPUTS];
+    for (int i = 0; i < plan->count; i++) {
+        const Tensor *t = method->inputs[i];
+        if (t->dtype == method->dtype && t->numel == out->numel)
+            runs[i + 1] = tt_data(t);
+        else if (t->numel == 1)
+            constants[i] = tt_load(tt_data(t), t->dtype);
+        else
+            return false;
+    }
+    *status = tt_cpu_map_small(method->kernel, method->dtype, runs, plan->count + 1, constants, parameters,
+                               out->numel);
+    return true;
+}
+
+static Tensor *cast(const Tensor *t, DType dtype)
+{
+    Tensor *copy = tt_allocate_like(t, dtype, TT_NO_DEVICE);
+    tt_raw_copy(copy, t);
+    return copy;
+}
+
+static Status run_job(const Plan *plan, const Scalar *parameters, Tensor *out)
+{
+    const Method *method = &plan->method;
+    const bool widens = is_half(method->dtype);
+    MapJob job;
+    job.op = method->kernel;
+    job.dtype = widens ? TT_FLOAT32 : method->dtype;
+    for (int i = 0; i < TT_MAP_PARAMETERS; i++)
+        job.parameters[i] = parameters[i];
+
+    const Tensor *operands[TT_LOOP_OPERANDS] = {out};
+    for (int i = 0; i < plan->count; i++) {
+        const Tensor *t = method->inputs[i];
+        const bool is_wide = plan->traits & WIDE_NUMBER && i == plan->count - 1;
+        if (is_host_scalar(t))
+            job.constants[i] = tt_cast(tt_load(tt_data(t), t->dtype), is_wide ? job.dtype : method->dtype);
+        else /* Going straight to float32 would skip the rounding to the common dtype. */
+            operands[i + 1] =
+                widens && t->dtype != method->dtype && t->dtype > TT_INT8 ? cast(t, method->dtype) : t;
+    }
+    tt_plan_loop(&job.loop, plan->sizes, operands, plan->count + 1);
+    return tt_backend(plan->device)->map(tt_gpu_index(plan->device), &job);
+}
+
+static inline void run(const Plan *plan, const Scalar *parameters, Tensor *out)
+{
+    if (out->numel == 0)
+        return;
+    tt_charge(CALL_COST + (out->numel > TT_UNLIMITED / 4 ? TT_UNLIMITED / 4 : out->numel) *
+                              (plan->traits & COSTLY ? COSTLY_ELEMENT_COST : 1));
+    Status status;
+    if (!run_small(plan, parameters, out, &status))
+        status = run_job(plan, parameters, out);
+    if (status != TT_OK && !tt_check_status(plan->device, status))
+        tt_raise(TT_RUNTIME_ERROR, "ZeroDivisionError");
+}
+
+static inline bool is_tracked(const Map *map)
+{
+    return tt_is_tracked(map->inputs[0]) || tt_is_tracked(map->inputs[1]) || tt_is_tracked(map->inputs[2]);
+}
+
+/* Whether writing self could change an element of the input before it is read. */
+static bool overtakes(const Tensor *self, const Tensor *input)
+{
+    if (input == self || input->storage != self->storage || is_host_scalar(input))
+        return false;
+    return input->offset != self->offset || !has_sizes(input, tt_sizes(self)) ||
+           !tt_same_ints(tt_strides(input), tt_strides(self));
+}
+
+static void expect_room_for_result(const Plan *plan, const Tensor *self)
+{
+    tt_expect_no_internal_overlap(self);
+    for (int i = 0; i < plan->count; i++)
+        tt_expect_no_partial_overlap(self, plan->method.inputs[i]);
+    if (!has_sizes(self, plan->sizes))
+        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
+                 tt_ints_text(tt_sizes(self)), tt_ints_text(plan->sizes));
+    if (!tt_can_cast(plan->result_dtype, self->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
+                 tt_dtypes[plan->result_dtype].scalar_name, tt_dtypes[self->dtype].scalar_name);
+}
+
+static Tensor *map_in_place(Map *map)
+{
+    Tensor *self = map->inputs[0];
+    tt_expect_writable(self);
+    Plan plan;
+    make_plan(map, &plan);
+    expect_room_for_result(&plan, self);
+    if (is_tracked(map)) {
+        Tensor *result = allocate_result(&plan, self->dtype);
+        run(&plan, map->parameters, result);
+        tt_record_map(map, result);
+        return tt_assign_result(self, result);
+    }
+    for (int i = 1; i < plan.count; i++) {
+        if (overtakes(self, plan.method.inputs[i])) {
+            plan.method.inputs[i] = cast(plan.method.inputs[i], TT_NO_DTYPE);
+            plan.is_plain = false;
+        }
+    }
+    run(&plan, map->parameters, self);
+    tt_count_write(self);
+    return self;
+}
+
+Tensor *tt_map(Map *map)
+{
+    if (map->in_place)
+        return map_in_place(map);
+    Plan plan;
+    make_plan(map, &plan);
+    Tensor *result = allocate_result(&plan, plan.result_dtype);
+    run(&plan, map->parameters, result);
+    if (is_tracked(map))
+        tt_record_map(map, result);
+    return result;
+}

@@ -1,0 +1,294 @@
+/* Where an operation departs from its row: PyTorch's further checks, defaults, and quicker kernels. */
+#include "engine/elementwise/rules.h"
+#include "runtime/memory.h"
+
+static const char *c_name(const Tensor *t)
+{
+    return tt_dtypes[t->dtype].c_name;
+}
+
+static void expect_number_fits(const Tensor *t, DType dtype)
+{
+    if (t && t->is_number)
+        tt_expect_fits(tt_item(t), dtype);
+}
+
+/* A parameter goes into the type in which the formula is computed. */
+static void expect_parameter_fits(Scalar parameter, DType dtype)
+{
+    tt_expect_fits(parameter, tt_is_floating(dtype) ? tt_promote(dtype, TT_FLOAT32) : dtype);
+}
+
+static void default_to(Scalar *parameter, Scalar value)
+{
+    if (!parameter->dtype)
+        *parameter = value;
+}
+
+/* True if it changes anything. */
+static bool check_alpha(Scalar alpha, DType dtype)
+{
+    if (!alpha.dtype)
+        return false;
+    if (alpha.dtype == TT_BOOL && dtype != TT_BOOL)
+        tt_raise(TT_RUNTIME_ERROR, "Boolean alpha only supported for Boolean results.");
+    if (alpha.dtype == TT_FLOAT64 && !tt_is_floating(dtype))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "For integral input tensors, argument alpha must not be a floating point number.");
+    expect_parameter_fits(alpha, dtype);
+    return tt_scalar_real(alpha) != 1;
+}
+
+static void add(Map *map, Method *method)
+{
+    const Scalar alpha = map->parameters[0];
+    if (check_alpha(alpha, method->dtype))
+        method->kernel = MAP_add_scaled;
+    if (method->dtype == TT_BOOL && (!alpha.dtype || alpha.integer != 0))
+        method->kernel = MAP_bitwise_or;
+}
+
+static void expect_no_bool_in_subtraction(const Map *map)
+{
+    const int bools = (map->inputs[0]->dtype == TT_BOOL) + (map->inputs[1]->dtype == TT_BOOL);
+    if (bools == 2)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Subtraction, the `-` operator, with two bool tensors is not supported. Use the "
+                 "`^` or `logical_xor()` operator instead.");
+    if (bools == 1)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Subtraction, the `-` operator, with a bool tensor is not supported. If you are "
+                 "trying to invert a mask, use the `~` or `logical_not()` operator instead.");
+}
+
+static void sub(Map *map, Method *method)
+{
+    expect_no_bool_in_subtraction(map);
+    if (check_alpha(map->parameters[0], method->dtype))
+        method->kernel = MAP_sub_scaled;
+}
+
+static void rsub(Map *map, Method *method)
+{
+    method->kernel = MAP_sub;
+    method->inputs[0] = map->inputs[1];
+    method->inputs[1] = map->inputs[0];
+    sub(map, method);
+}
+
+static void square(Map *map, Method *method)
+{
+    if (method->dtype == TT_BOOL)
+        method->dtype = TT_INT64;
+}
+
+static void bitwise_not(Map *map, Method *method)
+{
+    if (method->dtype == TT_BOOL)
+        method->kernel = MAP_logical_not;
+}
+
+/* The kernel for a constant exponent, or MAP_NO_OP if none is quicker than the general one. */
+static MapOp kernel_for_exponent(double exponent)
+{
+    static const struct {
+        double exponent;
+        MapOp kernel;
+    } kernels[] = {{2, MAP_square},      {1, MAP_copy},     {3, MAP_cube},           {0.5, MAP_sqrt},
+                   {-1, MAP_reciprocal}, {-0.5, MAP_rsqrt}, {-2, MAP_inverse_square}};
+    for (size_t i = 0; i < TT_COUNT(kernels); i++)
+        if (kernels[i].exponent == exponent)
+            return kernels[i].kernel;
+    return MAP_NO_OP;
+}
+
+static void power(Map *map, Method *method)
+{
+    if (!tt_is_floating(method->dtype))
+        method->kernel = MAP_whole_power;
+    if (!map->inputs[1]->is_number)
+        return;
+    const Scalar exponent = tt_item(map->inputs[1]);
+    if (!tt_is_floating(method->dtype) && exponent.integer < 0)
+        tt_raise(TT_RUNTIME_ERROR, "Integers to negative integer powers are not allowed.");
+    if (method->dtype != TT_FLOAT32)
+        tt_expect_fits(exponent, method->dtype);
+    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent));
+    if (quicker)
+        method->kernel = quicker;
+    else if (method->dtype == TT_BOOL)
+        method->kernel = MAP_isreal; /* To the power of False, everything is True. */
+}
+
+static void heaviside(Map *map, Method *method)
+{
+    if (map->inputs[0]->dtype != map->inputs[1]->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "heaviside is not yet implemented for tensors with different dtypes.");
+}
+
+static void isclose(Map *map, Method *method)
+{
+    const Tensor *a = map->inputs[0], *b = map->inputs[1];
+    if (a->dtype != b->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "%s did not match %s", tt_dtypes[a->dtype].scalar_name,
+                 tt_dtypes[b->dtype].scalar_name);
+    for (int i = 0; i < 2; i++)
+        if (!(map->parameters[i].real >= 0))
+            tt_raise(TT_RUNTIME_ERROR, "%s must be greater than or equal to zero, but got %g",
+                     i ? "atol" : "rtol", map->parameters[i].real);
+}
+
+static void logit(Map *map, Method *method)
+{
+    default_to(&map->parameters[0], tt_real(-1));
+}
+
+static void nan_to_num(Map *map, Method *method)
+{
+    default_to(&map->parameters[0], tt_real(0));
+    default_to(&map->parameters[1], tt_real(tt_highest(method->dtype)));
+    default_to(&map->parameters[2], tt_real(-tt_highest(method->dtype)));
+}
+
+static void where(Map *map, Method *method)
+{
+    Tensor *condition = map->inputs[0];
+    if (condition->dtype == TT_UINT8) {
+        tt_warn("UserWarning",
+                "where received a uint8 condition tensor. This behavior is deprecated and will be "
+                "removed in a future version of PyTorch. Use a boolean condition instead.");
+        map->inputs[0] = method->inputs[0] = tt_ne(condition, tt_whole(0));
+    } else if (condition->dtype != TT_BOOL) {
+        tt_raise(TT_RUNTIME_ERROR,
+                 "where expected condition to be a boolean tensor, but got a tensor with dtype %s",
+                 tt_dtypes[condition->dtype].scalar_name);
+    }
+    method->dtype = tt_result_type(&map->inputs[1], 2);
+    expect_number_fits(map->inputs[1], method->dtype);
+    expect_number_fits(map->inputs[2], method->dtype);
+}
+
+static void masked_fill(Map *map, Method *method)
+{
+    const Tensor *self = map->inputs[0], *mask = map->inputs[1], *value = map->inputs[2];
+    if (!map->in_place && !tt_same_ints(tt_sizes(mask), tt_sizes(self)))
+        tt_broadcast_shapes(tt_sizes(mask), tt_sizes(self)); /* Its error calls the mask tensor a. */
+    if (value->ndim > 0)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "masked_fill_ only supports a 0-dimensional value tensor, but got tensor with %d dimension(s).",
+            value->ndim);
+    if (mask->device != self->device && self->device != TT_CPU)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "expected self and mask to be on the same device, but got mask on %s and self on %s",
+                 tt_device_name(mask->device), tt_device_name(self->device));
+    if (mask->dtype != TT_BOOL)
+        tt_raise(TT_RUNTIME_ERROR, "masked_fill_ only supports boolean masks, but got mask with dtype %s",
+                 c_name(mask));
+    method->dtype = self->dtype;
+    if (value->device == TT_CPU)
+        tt_expect_fits(tt_item(value), self->dtype);
+}
+
+static void lerp(Map *map, Method *method)
+{
+    const Tensor *start = map->inputs[0], *end = map->inputs[1], *weight = map->inputs[2];
+    if (end->dtype != start->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "expected dtype %s for `end` but got dtype %s", c_name(start),
+                 c_name(end));
+    if (weight->ndim > 0 && weight->dtype != start->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "expected dtype %s for `weight` but got dtype %s", c_name(start),
+                 c_name(weight));
+    if (weight->is_number)
+        method->dtype = start->dtype;
+}
+
+static void addcmul(Map *map, Method *method)
+{
+    default_to(&map->parameters[0], tt_integer(1));
+    expect_parameter_fits(map->parameters[0], method->dtype);
+}
+
+static void addcdiv(Map *map, Method *method)
+{
+    if (!tt_is_floating(map->inputs[1]->dtype) && !tt_is_floating(map->inputs[2]->dtype))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Integer division with addcdiv is no longer supported, and in a future  release addcdiv "
+                 "will perform "
+                 "a true division of tensor1 and tensor2. The historic addcdiv behavior can be implemented "
+                 "as (input "
+                 "+ value * torch.trunc(tensor1 / tensor2)).to(input.dtype) for integer inputs and as (input "
+                 "+ value "
+                 "* tensor1 / tensor2) for float inputs. The future addcdiv behavior is just the latter "
+                 "implementation: (input + value * tensor1 / tensor2), for all dtypes.");
+    addcmul(map, method);
+}
+
+static void check_bounds(Map *map, Method *method)
+{
+    const Tensor *self = map->inputs[0], *min = map->inputs[1], *max = map->inputs[2];
+    const bool by_numbers = (max ? max : min)->is_number;
+    if (by_numbers && map->in_place && method->dtype != self->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
+                 tt_dtypes[method->dtype].scalar_name, c_name(self));
+    if (method->dtype == TT_BOOL && (by_numbers || (min && max)))
+        tt_refuse_dtype(map, TT_BOOL, self->device);
+    expect_number_fits(min, method->dtype);
+    expect_number_fits(max, method->dtype);
+}
+
+static void clamp(Map *map, Method *method)
+{
+    Tensor *min = map->inputs[1], *max = map->inputs[2];
+    if (!min && !max)
+        tt_raise(TT_RUNTIME_ERROR, "torch.clamp: At least one of 'min' or 'max' must not be None");
+    check_bounds(map, method);
+    if (!min || !max) {
+        method->kernel = min ? MAP_clamp_min : MAP_clamp_max;
+        method->inputs[1] = min ? min : max;
+    }
+}
+
+static void fit_two_parameters(Map *map, Method *method)
+{
+    expect_parameter_fits(map->parameters[0], method->dtype);
+    expect_parameter_fits(map->parameters[1], method->dtype);
+}
+
+static void hardtanh(Map *map, Method *method)
+{
+    if (method->dtype == TT_UINT8 &&
+        (tt_scalar_real(map->parameters[0]) <= -1 || tt_scalar_real(map->parameters[1]) <= -1))
+        tt_raise(TT_RUNTIME_ERROR, "cannot do hardtanh on an unsigned type with negative limits");
+    fit_two_parameters(map, method);
+}
+
+static void celu(Map *map, Method *method)
+{
+    if (tt_scalar_real(map->parameters[0]) == 0)
+        tt_raise(TT_RUNTIME_ERROR, "ZeroDivisionError: alpha cannot be 0 for CELU");
+}
+
+const SpecialCase tt_special_cases[MAP_OP_COUNT] = {
+    [MAP_add] = add,
+    [MAP_sub] = sub,
+    [MAP_rsub] = rsub,
+    [MAP_square] = square,
+    [MAP_bitwise_not] = bitwise_not,
+    [MAP_pow] = power,
+    [MAP_heaviside] = heaviside,
+    [MAP_isclose] = isclose,
+    [MAP_logit] = logit,
+    [MAP_nan_to_num] = nan_to_num,
+    [MAP_where] = where,
+    [MAP_masked_fill] = masked_fill,
+    [MAP_lerp] = lerp,
+    [MAP_addcmul] = addcmul,
+    [MAP_addcdiv] = addcdiv,
+    [MAP_clamp] = clamp,
+    [MAP_clamp_min] = check_bounds,
+    [MAP_clamp_max] = check_bounds,
+    [MAP_threshold] = fit_two_parameters,
+    [MAP_hardtanh] = hardtanh,
+    [MAP_celu] = celu,
+};

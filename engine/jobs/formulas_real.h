@@ -1,0 +1,143 @@
+/* The part of formulas.h for float and double. */
+
+#define REAL(constant) ((Number)(constant))
+
+TT_SHARED Number magnitude(Number x)
+{
+    return fabs(x);
+}
+
+TT_SHARED bool is_infinite(Number x)
+{
+    return fabs(x) == REAL(INFINITY);
+}
+
+TT_SHARED bool has_minus_sign(Number x)
+{
+    return copysign(REAL(1), x) < 0;
+}
+
+TT_SHARED bool is_close(Number a, Number b, Number relative, Number absolute)
+{
+    const Number error = fabs(a - b);
+    return (a == b) | ((error < REAL(INFINITY)) & (error <= absolute + fabs(relative * b)));
+}
+
+/* A choice between values that are both computed first. */
+TT_SHARED Number blend(bool condition, Number if_true, Number if_false)
+{
+    return condition ? if_true : if_false;
+}
+
+TT_SHARED Number multiply_add(Number a, Number b, Number addend)
+{
+    return fma(a, b, addend);
+}
+
+/* Measured from the nearer end, so that weights of 0 and 1 give the ends exactly. */
+TT_SHARED Number interpolated(Number start, Number end, Number weight)
+{
+    const bool near_start = fabs(weight) < REAL(0.5);
+    return fma(near_start ? weight : weight - 1, end - start, near_start ? start : end);
+}
+
+TT_SHARED Number truncated_quotient(Number a, Number b)
+{
+    return trunc(a / b);
+}
+
+TT_SHARED Number truncated_remainder(Number a, Number b)
+{
+    /* A small quotient is at most one too large, and then the rest is exact. That spares fmod's long
+     * division. */
+    const Number dividend = fabs(a), divisor = fabs(b), quotient = trunc(dividend / divisor);
+    if (!(quotient < REAL(1 << 23) && divisor < REAL(INFINITY)))
+        return fmod(a, b);
+    const Number rest = fma(-quotient, divisor, dividend);
+    return copysign(rest < 0 ? rest + divisor : rest, a);
+}
+
+TT_SHARED bool has_wrong_sign(Number rest, Number divisor)
+{
+    return (rest != 0) & ((rest < 0) != (divisor < 0));
+}
+
+TT_SHARED Number floored_remainder(Number a, Number b)
+{
+    const Number rest = truncated_remainder(a, b);
+    return has_wrong_sign(rest, b) ? rest + b : rest;
+}
+
+/* Python's, which agrees with the remainder even where a / b rounds up to a whole number. */
+TT_SHARED Number floored_quotient(Number a, Number b)
+{
+    const Number rest = truncated_remainder(a, b);
+    const Number quotient = (a - rest) / b - (has_wrong_sign(rest, b) ? 1 : 0), whole = floor(quotient);
+    const Number nearest = quotient - whole > REAL(0.5) ? whole + 1 : whole;
+    return b == 0 ? a / b : quotient == 0 ? copysign(REAL(0), a / b) : nearest;
+}
+
+TT_SHARED Number logistic(Number x)
+{
+    return 1 / (1 + exp(-x));
+}
+
+TT_SHARED Number log_odds(Number x)
+{
+    return log(x / (1 - x));
+}
+
+TT_SHARED Number times_log(Number factor, Number x)
+{
+    return blend((factor == 0) & (x == x), 0, factor * log(x));
+}
+
+/* The logarithm of a sum, from the logarithms of its terms, all to one base. */
+TT_SHARED Number log_of_sum(Number a, Number b, Number log_of_base)
+{
+    const Number gap = a == b ? 0 : fabs(a - b); /* Equal infinities would give NaN. */
+    return larger(a, b) + log1p(exp(-gap * log_of_base)) / log_of_base;
+}
+
+TT_SHARED Number sine_over_angle(Number angle)
+{
+    return blend(angle == 0, 1, sin(angle) / angle);
+}
+
+/* One step of Halley's method towards erf(guess) = x, for x >= 0. Near 1, only erfc tells them apart. */
+TT_SHARED Number improve_inverse_erf(Number guess, Number x)
+{
+    const Number excess = blend(x < REAL(0.5), erf(guess) - x, 1 - x - erfc(guess));
+    return guess - excess / (REAL(M_2_SQRTPI) * exp(-guess * guess) + guess * excess);
+}
+
+TT_SHARED Number inverse_erf(Number x)
+{
+    /* Winitzki's approximation is good to three digits, and each step triples that. */
+    const Number size = fabs(x), shape = REAL(0.147), spread = -log1p(-size * size) / shape;
+    const Number middle = REAL(M_2_PI) / shape - spread * shape / 2;
+    const Number guess = sqrt(spread / (sqrt(middle * middle + spread) + middle));
+    return copysign(
+        blend(size == 1, REAL(INFINITY), improve_inverse_erf(improve_inverse_erf(guess, size), size)), x);
+}
+
+TT_SHARED Number normal_cdf(Number x)
+{
+    return (1 + erf(x * REAL(M_SQRT1_2))) / 2;
+}
+
+TT_SHARED Number normal_density(Number x)
+{
+    return exp(x * x / -2) * REAL(M_2_SQRTPI * M_SQRT1_2 / 2);
+}
+
+TT_SHARED Number gelu_angle(Number x)
+{
+    return REAL(M_2_SQRTPI * M_SQRT1_2) * (x + REAL(TT_GELU_CUBIC) * (x * x * x));
+}
+
+TT_SHARED Number silu_slope(Number x)
+{
+    const Number gate = logistic(x);
+    return gate * (1 + x * (1 - gate));
+}
