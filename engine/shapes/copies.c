@@ -56,9 +56,7 @@ Tensor *tt_copy_into(Tensor *self, Tensor *source)
     }
     if (!is_same_memory(self, source)) {
         tt_expect_no_internal_overlap(self);
-        /* Overlap that cannot be ruled out must not make the result depend on the order of the writes. */
-        tt_raw_copy(self, source->storage == self->storage ? tt_begin_write(source, NULL, TO_SIMILAR_COPY)
-                                                           : source);
+        tt_raw_copy(self, tt_apart_from(source, self));
     }
     tt_end_write(&derivative, self, self, source, 0, 0);
     return self;
@@ -96,7 +94,7 @@ Tensor *tt_fill_from(Tensor *self, Tensor *value)
         tt_raw_fill(self, tt_item(value));
     } else {
         tt_raw_copy(self,
-                    value->storage == self->storage ? tt_begin_write(value, NULL, TO_SIMILAR_COPY) : value);
+                    tt_apart_from(value, self));
     }
     tt_end_write(&derivative, self, self, value, 0, 0);
     return self;

@@ -118,6 +118,18 @@ Tensor *tt_begin_write(Tensor *t, const Tensor *source, Destination destination)
     return copy;
 }
 
+void tt_expect_no_shared_memory(const Tensor *t, const Tensor *source)
+{
+    /* The same memory under another shape is a partial overlap. */
+    if (t->storage == source->storage)
+        tt_expect_no_partial_overlap(t, tt_with_trailing_ones(tt_alias(source), t->ndim == source->ndim));
+}
+
+Tensor *tt_apart_from(Tensor *source, const Tensor *written)
+{
+    return source->storage == written->storage ? tt_begin_write(source, NULL, TO_SIMILAR_COPY) : source;
+}
+
 Node *tt_end_write(const Derivative *derivative, Tensor *written, Tensor *t, Tensor *source,
                    size_t state_size, int saved_count)
 {

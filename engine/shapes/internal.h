@@ -82,6 +82,10 @@ typedef enum { TO_SELF, TO_SIMILAR_COPY, TO_CONTIGUOUS_COPY } Destination;
 
 /* Returns the tensor to write to. `source`, which may be NULL, is what will be written. */
 Tensor *tt_begin_write(Tensor *t, const Tensor *source, Destination destination);
+/* Stricter than tt_begin_write: source may not even be t, element for element. */
+void tt_expect_no_shared_memory(const Tensor *t, const Tensor *source);
+/* A copy of source if it shares the storage that is written to, so that the order of writes cannot matter. */
+Tensor *tt_apart_from(Tensor *source, const Tensor *written);
 /* Records that `written` came from t and `source`. Returns the node, as tt_record does. */
 Node *tt_end_write(const Derivative *derivative, Tensor *written, Tensor *t, Tensor *source,
                    size_t state_size, int saved_count);
@@ -101,9 +105,17 @@ bool tt_run_lookup(const Lookup *lookup, IndexAction action);
 int64_t tt_first_bad_index(Tensor *index, IndexRange range);
 IndexRange tt_range_of_dim(const Tensor *t, int dim, bool allows_negative);
 Tensor *tt_index_on(Tensor *index, Device device); /* As int64. */
+/* Gives the node, unless it is NULL, the dim as its state and the index in its first slot. Returns it. */
+Node *tt_save_indexing(Node *node, int dim, Tensor *index);
+_Noreturn void tt_complain_of_index(ErrorKind kind, const char *prefix, int64_t index, int dim, int64_t size);
+
+static inline bool is_index_dtype(DType dtype)
+{
+    return dtype == TT_INT64 || dtype == TT_INT32;
+}
 
 /* The mask is bool, on t's device, and broadcasts to t's sizes. */
 int64_t tt_count_kept(const Tensor *mask, Ints sizes);
 Tensor *tt_pack(const Tensor *t, const Tensor *mask);
-void tt_unpack(Tensor *t, const Tensor *mask, const Tensor *packed,
-               int64_t count); /* `packed` is contiguous. */
+/* Spreads the first `count` values, as many as the mask keeps, over t. */
+void tt_unpack(Tensor *t, Tensor *mask, Tensor *values, int64_t count);

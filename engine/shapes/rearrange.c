@@ -173,7 +173,7 @@ Tensor *tt_repeated_positions(Tensor *repeats)
 {
     if (repeats->ndim != 1)
         tt_raise(TT_RUNTIME_ERROR, "repeat_interleave only accept 1D vector as repeat");
-    if (repeats->dtype != TT_INT64 && repeats->dtype != TT_INT32)
+    if (!is_index_dtype(repeats->dtype))
         tt_raise(TT_NOT_IMPLEMENTED_ERROR, "\"repeat_interleave_%s\" not implemented for '%s'",
                  repeats->device == TT_CPU ? "cpu" : "cuda", tt_dtypes[repeats->dtype].scalar_name);
     if (repeats->numel == 0)

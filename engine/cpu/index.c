@@ -1,0 +1,188 @@
+/* Gathers and scatters. */
+#include "engine/jobs/index.h"
+
+#include <string.h>
+
+#include "engine/cpu/map_tiles.h"
+#include "engine/jobs/half.h"
+
+enum { TILE_ELEMENTS = 8192, GRAIN = 16384, SHORTEST_SHARED_ROW = 64 };
+
+/* Elements that follow each other along the loop's innermost dimension. Steps are in bytes. */
+typedef struct {
+    char *dense, *indexed;
+    const char *index;
+    int64_t dense_step, indexed_step, index_step;
+    int64_t count;
+} Row;
+
+/* False at an index that is out of range. */
+typedef bool (*RowKernel)(Row row, IndexRange range);
+
+/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. A row with one index
+ * throughout has a loop of its own, and a contiguous one a third, which the compiler vectorises. */
+#define ROW_KERNEL(name, type, statement)                                                                  \
+    static inline void name##_element(type *dense, type *indexed)                                          \
+    {                                                                                                      \
+        statement;                                                                                         \
+    }                                                                                                      \
+    static bool name(Row row, IndexRange range)                                                            \
+    {                                                                                                      \
+        if (row.index_step != 0) {                                                                         \
+            for (int64_t i = 0; i < row.count; i++) {                                                      \
+                const int64_t index = *(const int64_t *)(row.index + i * row.index_step);                  \
+                if (!tt_index_fits(range, index))                                                          \
+                    return false;                                                                          \
+                name##_element((type *)(row.dense + i * row.dense_step),                                   \
+                               (type *)(row.indexed + i * row.indexed_step + tt_index_offset(range, index))); \
+            }                                                                                              \
+            return true;                                                                                   \
+        }                                                                                                  \
+        if (!tt_index_fits(range, *(const int64_t *)row.index))                                            \
+            return false;                                                                                  \
+        row.indexed += tt_index_offset(range, *(const int64_t *)row.index);                                \
+        if (row.dense_step == sizeof(type) && row.indexed_step == sizeof(type))                            \
+            for (int64_t i = 0; i < row.count; i++)                                                        \
+                name##_element((type *)row.dense + i, (type *)row.indexed + i);                            \
+        else                                                                                               \
+            for (int64_t i = 0; i < row.count; i++)                                                        \
+                name##_element((type *)(row.dense + i * row.dense_step),                                   \
+                               (type *)(row.indexed + i * row.indexed_step));                              \
+        return true;                                                                                       \
+    }
+
+#define MOVING_KERNELS(type)                          \
+    ROW_KERNEL(take_##type, type, *dense = *indexed) \
+    ROW_KERNEL(put_##type, type, *indexed = *dense)
+
+MOVING_KERNELS(uint8_t)
+MOVING_KERNELS(uint16_t)
+MOVING_KERNELS(uint32_t)
+MOVING_KERNELS(uint64_t)
+
+#define COMBINING_KERNEL(name, action, type, load, store) \
+    ROW_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))))
+#define COMBINING_KERNELS(suffix, type, load, store)                         \
+    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store)           \
+    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store)   \
+    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store) \
+    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store)       \
+    static const RowKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, least_##suffix};
+
+COMBINING_KERNELS(truth, uint8_t, +, 0 !=)
+COMBINING_KERNELS(u8, uint8_t, +, (uint8_t))
+COMBINING_KERNELS(i8, int8_t, +, (int8_t))
+COMBINING_KERNELS(i16, int16_t, +, (int16_t))
+COMBINING_KERNELS(i32, int32_t, +, +)
+COMBINING_KERNELS(i64, int64_t, +, +)
+COMBINING_KERNELS(f16, uint16_t, tt_from_float16, tt_to_float16)
+COMBINING_KERNELS(bf16, uint16_t, tt_from_bfloat16, tt_to_bfloat16)
+COMBINING_KERNELS(f32, float, +, +)
+COMBINING_KERNELS(f64, double, +, +)
+
+static bool add_offsets(Row row, IndexRange range)
+{
+    bool all_fit = true;
+    for (int64_t i = 0; i < row.count; i++) {
+        const int64_t index = *(const int64_t *)(row.index + i * row.index_step);
+        all_fit &= tt_index_fits(range, index);
+        *(int64_t *)(row.dense + i * row.dense_step) += tt_index_offset(range, index);
+    }
+    return all_fit;
+}
+
+static RowKernel kernel_for(const IndexJob *job)
+{
+    static const RowKernel taking[] = {[1] = take_uint8_t, [2] = take_uint16_t, [4] = take_uint32_t, [8] = take_uint64_t};
+    static const RowKernel putting[] = {[1] = put_uint8_t, [2] = put_uint16_t, [4] = put_uint32_t, [8] = put_uint64_t};
+    static const RowKernel *const combining[TT_DTYPE_COUNT] = {
+        [TT_BOOL] = combining_truth,  [TT_UINT8] = combining_u8,      [TT_INT8] = combining_i8,
+        [TT_INT16] = combining_i16,   [TT_INT32] = combining_i32,     [TT_INT64] = combining_i64,
+        [TT_FLOAT16] = combining_f16, [TT_BFLOAT16] = combining_bf16, [TT_FLOAT32] = combining_f32,
+        [TT_FLOAT64] = combining_f64};
+    const DType dtype = job->loop.operands[TT_DENSE_OPERAND].dtype;
+    switch (job->action) {
+    case TT_TAKE:
+        return taking[tt_width(dtype)];
+    case TT_ADD_OFFSET:
+        return add_offsets;
+    case TT_PUT:
+        return putting[tt_width(dtype)];
+    default:
+        return combining[dtype][job->action - TT_PUT_SUM];
+    }
+}
+
+typedef struct {
+    const IndexJob *job;
+    Tiling tiling;
+} Walk;
+
+static Status walk_tiles(const void *context, int64_t begin, int64_t end)
+{
+    const Walk *walk = context;
+    const RowKernel kernel = kernel_for(walk->job);
+    Tile tile;
+    const Grid *dense = &tile.grids[TT_DENSE_OPERAND], *indexed = &tile.grids[TT_INDEXED_OPERAND],
+               *index = &tile.grids[TT_INDEX_OPERAND];
+    for (int64_t number = begin; number < end; number++) {
+        if (number == begin)
+            tt_find_tile(&walk->tiling, number, &tile);
+        else
+            tt_next_tile(&walk->tiling, &tile);
+        for (int64_t i = 0; i < tile.rows; i++) {
+            const Row row = {dense->data + i * dense->row_step,
+                             indexed->data + i * indexed->row_step,
+                             index->data + i * index->row_step,
+                             dense->column_step,
+                             indexed->column_step,
+                             index->column_step,
+                             tile.columns};
+            if (!kernel(row, walk->job->range))
+                return TT_BAD_VALUE;
+        }
+    }
+    return TT_OK;
+}
+
+Status tt_cpu_gather(int gpu, const IndexJob *job)
+{
+    const Walk walk = {job, tt_plan_tiles(&job->loop, TILE_ELEMENTS)};
+    return tt_parallel_for(walk.tiling.count, 1 + GRAIN / (walk.tiling.columns * walk.tiling.rows), walk_tiles, &walk);
+}
+
+static Status scatter_in_order(const IndexJob *job)
+{
+    const Walk walk = {job, tt_plan_tiles(&job->loop, TILE_ELEMENTS)};
+    return walk_tiles(&walk, 0, walk.tiling.count);
+}
+
+typedef struct {
+    const IndexJob *job;
+    int dim;
+} Sharing;
+
+static Status scatter_share(const void *context, int64_t begin, int64_t end)
+{
+    const Sharing *sharing = context;
+    IndexJob share = *sharing->job;
+    Loop *loop = &share.loop;
+    loop->numel = loop->numel / loop->sizes[sharing->dim] * (end - begin);
+    loop->sizes[sharing->dim] = end - begin;
+    for (int i = 0; i < loop->operand_count; i++)
+        loop->operands[i].data += begin * loop->operands[i].strides[sharing->dim];
+    return scatter_in_order(&share);
+}
+
+/* Threads share out a dimension that is not indexed, so that no two of them write to one element. */
+Status tt_cpu_scatter(int gpu, const IndexJob *job)
+{
+    const Loop *loop = &job->loop;
+    for (int dim = loop->ndim - 1; dim >= 0 && loop->numel >= 2 * GRAIN; dim--) {
+        if (loop->operands[TT_INDEXED_OPERAND].strides[dim] == 0)
+            continue;
+        const int64_t grain = GRAIN / (loop->numel / loop->sizes[dim]) + (dim == 0 ? SHORTEST_SHARED_ROW : 1);
+        return tt_parallel_for(loop->sizes[dim], grain, scatter_share, &(Sharing){job, dim});
+    }
+    return scatter_in_order(job);
+}

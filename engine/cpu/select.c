@@ -1,0 +1,157 @@
+/* Selection by a mask. The loop is cut into parts, whose counts say where each one's elements go. */
+#include "engine/jobs/select.h"
+
+#include <string.h>
+
+#include "engine/cpu/convert.h"
+
+enum { MOST_PARTS = 16, SHORTEST_PART = 32768, BLOCK = 1024 };
+
+/* At most BLOCK elements that follow each other along the innermost dimension. */
+typedef struct {
+    char *elements[TT_LOOP_OPERANDS];
+    int64_t position, count;
+} Block;
+
+/* Moves on to the block after this one, which starts empty. False at `end`. */
+static bool next_block(const Loop *loop, Block *block, int64_t end, int64_t most)
+{
+    block->position += block->count;
+    if (block->position >= end)
+        return false;
+    const int64_t column = loop->ndim == 1 ? block->position : block->position % loop->sizes[0];
+    block->count = tt_least(tt_least(most, end - block->position), loop->sizes[0] - column);
+    tt_locate(loop, block->position, block->elements);
+    return true;
+}
+
+TT_VECTORISED static int64_t count_flags(const char *flags, int64_t step, int64_t count)
+{
+    uint16_t kept = 0;
+    if (step == 1)
+        for (int64_t i = 0; i < count; i++)
+            kept += flags[i] != 0;
+    else
+        for (int64_t i = 0; i < count; i++)
+            kept += flags[i * step] != 0;
+    return kept;
+}
+
+static int64_t count_range(const Loop *loop, int64_t begin, int64_t end)
+{
+    int64_t kept = 0;
+    for (Block block = {.position = begin}; next_block(loop, &block, end, UINT16_MAX / 2 + 1);)
+        kept += count_flags(block.elements[TT_MASK_OPERAND], loop->operands[TT_MASK_OPERAND].strides[0], block.count);
+    return kept;
+}
+
+static int64_t list_kept(uint16_t *places, const char *flags, int64_t step, int64_t count)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        places[kept] = (uint16_t)i; /* Always written, and kept only by moving on, so that nothing branches. */
+        kept += flags[i * step] != 0;
+    }
+    return kept;
+}
+
+static inline __attribute__((always_inline)) void move_kept(char *packed, char *masked, int64_t step,
+                                                            const uint16_t *places, int64_t count, size_t width,
+                                                            bool packs)
+{
+    if (packs)
+        for (int64_t i = 0; i < count; i++)
+            memcpy(packed + (size_t)i * width, masked + places[i] * step, width);
+    else
+        for (int64_t i = 0; i < count; i++)
+            memcpy(masked + places[i] * step, packed + (size_t)i * width, width);
+}
+
+static void move_block(const SelectJob *job, const Block *block, int64_t rank, const uint16_t *places, int64_t count)
+{
+    const Operand *operand = &job->loop.operands[TT_MASKED_OPERAND];
+    const int64_t width = tt_width(operand->dtype), step = operand->strides[0];
+    char *packed = job->packed + rank * width, *masked = block->elements[TT_MASKED_OPERAND];
+    const bool packs = job->action == TT_PACK;
+    if (width == 1)
+        move_kept(packed, masked, step, places, count, 1, packs);
+    else if (width == 2)
+        move_kept(packed, masked, step, places, count, 2, packs);
+    else if (width == 4)
+        move_kept(packed, masked, step, places, count, 4, packs);
+    else
+        move_kept(packed, masked, step, places, count, 8, packs);
+}
+
+/* Only the first element kept in each row needs the divisions; the others differ from it in the last place. */
+static void locate_block(const SelectJob *job, const Block *block, int64_t rank, const uint16_t *places,
+                         int64_t count)
+{
+    const int last = job->ndim - 1;
+    int64_t *coordinates = (int64_t *)job->packed + rank, *columns = coordinates + last * job->count;
+    for (int64_t first = 0, end; first < count; first = end) {
+        tt_write_coordinates(job, rank + first, block->position + places[first]);
+        const int64_t shift = columns[first] - places[first], limit = job->sizes[last] - shift;
+        for (end = first + 1; end < count && places[end] < limit; end++)
+            columns[end] = shift + places[end];
+        for (int dim = 0; dim < last; dim++) {
+            int64_t *row = coordinates + dim * job->count;
+            for (int64_t i = first + 1; i < end; i++)
+                row[i] = row[first];
+        }
+    }
+}
+
+static void select_range(const SelectJob *job, int64_t begin, int64_t end, int64_t rank)
+{
+    const Loop *loop = &job->loop;
+    uint16_t places[BLOCK + 1];
+    for (Block block = {.position = begin}; next_block(loop, &block, end, BLOCK);) {
+        int64_t count =
+            list_kept(places, block.elements[TT_MASK_OPERAND], loop->operands[TT_MASK_OPERAND].strides[0], block.count);
+        count = tt_least(count, job->count - rank);
+        (job->action == TT_FIND_KEPT ? locate_block : move_block)(job, &block, rank, places, count);
+        rank += count;
+    }
+}
+
+typedef struct {
+    const SelectJob *job;
+    int64_t length; /* Of each part but the last. */
+    int64_t *ranks; /* Each part's count, and then how many are kept before it. */
+} Parts;
+
+static Status count_parts(const void *context, int64_t begin, int64_t end)
+{
+    const Parts *parts = context;
+    const Loop *loop = &parts->job->loop;
+    for (int64_t i = begin; i < end; i++)
+        parts->ranks[i] = count_range(loop, i * parts->length, tt_least((i + 1) * parts->length, loop->numel));
+    return TT_OK;
+}
+
+static Status select_parts(const void *context, int64_t begin, int64_t end)
+{
+    const Parts *parts = context;
+    select_range(parts->job, begin * parts->length, tt_least(end * parts->length, parts->job->loop.numel),
+                 parts->ranks[begin]);
+    return TT_OK;
+}
+
+Status tt_cpu_select(int gpu, const SelectJob *job)
+{
+    const int64_t numel = job->loop.numel;
+    const int64_t count = tt_least(tt_least(MOST_PARTS, tt_thread_count()), 1 + numel / SHORTEST_PART);
+    int64_t ranks[MOST_PARTS] = {0}, kept = 0;
+    const Parts parts = {job, count == 1 ? numel : numel / count + 1, ranks};
+    if (count > 1 || job->action == TT_COUNT_KEPT)
+        tt_parallel_for(count, 1, count_parts, &parts);
+    for (int64_t i = 0; i < count; i++) {
+        kept += ranks[i];
+        ranks[i] = kept - ranks[i];
+    }
+    if (job->action != TT_COUNT_KEPT)
+        return tt_parallel_for(count, 1, select_parts, &parts);
+    *job->kept = kept;
+    return TT_OK;
+}

@@ -1,0 +1,260 @@
+/* index_select and its kin, whose index picks whole slices along one dimension. */
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/shapes/indexing.h"
+#include "engine/shapes/internal.h"
+#include "runtime/text.h"
+
+/* t's sizes with `length` along dim. */
+static Shape sizes_with(const Tensor *t, int dim, int64_t length)
+{
+    Shape sizes = tt_shape(tt_sizes(t));
+    sizes.items[dim] = length;
+    return sizes;
+}
+
+static bool move_slices(IndexAction action, const Tensor *t, int dim, Tensor *index, const Tensor *dense,
+                        IndexRange range)
+{
+    Shape sizes = sizes_with(t, dim, index->numel);
+    sizes.count += t->ndim == 0;
+    Tensor *positions = tt_apart_from(tt_index_on(index, t->device), t);
+    const Lookup lookup = {tt_ints(&sizes), dense, t->ndim ? tt_part_of(t, dim, 0, 1) : t,
+                           tt_with_trailing_ones(positions, sizes.count - dim - 1), range};
+    return tt_run_lookup(&lookup, action);
+}
+
+static Tensor *index_select_gradient(Node *node, int input, Tensor *grad)
+{
+    return tt_index_add(tt_zeros_for_input(node, 0, grad), *(int *)tt_state(node), tt_saved(node, 0), grad,
+                        tt_integer(1), true);
+}
+
+Tensor *tt_index_select(Tensor *t, int64_t dim, Tensor *index)
+{
+    static const Derivative derivative = {"IndexSelectBackward0", index_select_gradient, 1};
+    tt_expect_same_device(t, index, "index", "_index_select");
+    const int axis = tt_wrap_dim(dim, t->ndim);
+    if (index->ndim > 1)
+        tt_raise(TT_INDEX_ERROR, "index_select(): Index is supposed to be a vector");
+    if (t->ndim == 0 && index->numel != 1)
+        tt_raise(TT_RUNTIME_ERROR, "index_select(): Index to scalar can have only 1 value, got %lld value(s)",
+                 (long long)index->numel);
+    if (!is_index_dtype(index->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "index_select(): Expected dtype int32 or int64 for index");
+
+    const Shape sizes = sizes_with(t, axis, index->numel);
+    Tensor *result = tt_allocate(tt_ints(&sizes), t->dtype, t->device);
+    const IndexRange range = tt_range_of_dim(t, axis, false);
+    if (range.limit == 0 && index->numel > 0 && t->ndim > 1)
+        tt_raise(TT_RUNTIME_ERROR, "index_select(): self indexing axis dim should be positive");
+    if (!move_slices(TT_TAKE, t, axis, index, result, range)) {
+        if (axis == 1)
+            tt_raise(TT_RUNTIME_ERROR, "INDICES element is out of DATA bounds, id=%lld axis_dim=%lld",
+                     (long long)tt_first_bad_index(index, range), (long long)range.limit);
+        tt_raise(TT_INDEX_ERROR, "index out of range in self");
+    }
+    tt_save_indexing(TT_RECORD(&derivative, result, sizeof(int), t), axis, index);
+    return result;
+}
+
+static Shape slice_sizes(const Tensor *t, int dim)
+{
+    Shape sizes = {0};
+    for (int i = 0; i < t->ndim; i++)
+        if (i != dim)
+            append_size(&sizes, t->sizes[i]);
+    return sizes;
+}
+
+static bool have_same_slices(const Tensor *t, const Tensor *source, int dim)
+{
+    const Shape sizes = slice_sizes(t, dim), source_sizes = slice_sizes(source, dim);
+    return tt_same_ints(tt_ints(&sizes), tt_ints(&source_sizes));
+}
+
+static void check_index_add(const Tensor *t, int dim, const Tensor *index, const Tensor *source)
+{
+    tt_expect_same_device(t, index, "index", "index_add");
+    tt_expect_same_device(t, source, "source", "index_add");
+    if (index->ndim > 1)
+        tt_raise(TT_INDEX_ERROR,
+                 "index_add_(): Index is supposed to be a vector, but got dim: %d with type: %s and size: %s",
+                 index->ndim, tt_dtypes[index->dtype].scalar_name, tt_ints_text(tt_sizes(index)));
+    if (!is_index_dtype(index->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "index_add_(): Expected dtype int32/int64 for index but got: %s",
+                 tt_dtypes[index->dtype].scalar_name);
+    if (t->dtype != source->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "index_add_(): self (%s) and source (%s) must have the same scalar type",
+                 tt_dtypes[t->dtype].scalar_name, tt_dtypes[source->dtype].scalar_name);
+    if (dim > 0 && dim >= source->ndim)
+        tt_raise(TT_RUNTIME_ERROR, "index_add_(): Indexing dim %d is out of bounds of the source tensor with dim %d",
+                 dim, source->ndim);
+    if (index->numel != (source->ndim ? source->sizes[dim] : 1))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "index_add_(): Number of indices (%lld) should be equal to source.size(dim): (%lld), for dim: %d",
+                 (long long)index->numel, (long long)tt_size(source, dim), dim);
+    if (t->ndim != source->ndim || !have_same_slices(t, source, dim))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "source tensor shape must match self tensor shape, excluding the specified dimension. Got "
+                 "self.shape = %s source.shape = %s",
+                 tt_ints_text(tt_sizes(t)), tt_ints_text(tt_sizes(source)));
+}
+
+typedef struct {
+    int dim;
+    Scalar alpha;
+} Adding;
+
+static Tensor *scaled(Tensor *t, Scalar alpha)
+{
+    return tt_scalar_real(alpha) == 1 ? t : tt_mul(t, tt_number(alpha));
+}
+
+static Tensor *index_add_gradient(Node *node, int input, Tensor *grad)
+{
+    const Adding *adding = tt_state(node);
+    return input == 0 ? grad : scaled(tt_index_select(grad, adding->dim, tt_saved(node, 0)), adding->alpha);
+}
+
+Tensor *tt_index_add(Tensor *t, int64_t dim, Tensor *index, Tensor *source, Scalar alpha, bool in_place)
+{
+    static const Derivative derivative = {"IndexAddBackward0", index_add_gradient};
+    const int axis = tt_wrap_dim(dim, t->ndim);
+    check_index_add(t, axis, index, source);
+    Tensor *result = tt_begin_write(t, source, in_place ? TO_SELF : TO_CONTIGUOUS_COPY);
+    tt_expect_no_internal_overlap(result);
+    const IndexRange range = tt_range_of_dim(result, axis, false);
+    Tensor *added = scaled(tt_detach(source), tt_cast(alpha, t->dtype));
+    if (!move_slices(TT_PUT_SUM, result, axis, index, tt_apart_from(added, result), range)) {
+        if (t->ndim <= 1)
+            tt_raise(TT_INDEX_ERROR, "index out of range in self");
+        tt_complain_of_index(TT_RUNTIME_ERROR, "", tt_first_bad_index(index, range), axis, range.limit);
+    }
+    Node *node = tt_save_indexing(tt_end_write(&derivative, result, t, source, sizeof(Adding), 1), axis, index);
+    if (node)
+        ((Adding *)tt_state(node))->alpha = alpha;
+    return result;
+}
+
+static const char *spaced(Shape sizes)
+{
+    Text *text = tt_text();
+    for (int i = 0; i < sizes.count; i++)
+        tt_appendf(text, "%s%lld", i ? " " : "", (long long)sizes.items[i]);
+    return text->bytes;
+}
+
+static void check_index_copy(const Tensor *t, int dim, const Tensor *index, const Tensor *source)
+{
+    tt_expect_same_device(t, index, "index", "index_copy");
+    tt_expect_same_device(t, source, "source", "index_copy");
+    if (index->ndim > 1)
+        tt_raise(TT_INDEX_ERROR, "index_copy_(): Index should have dimension 1 or 0 (got %d)", index->ndim);
+    if (source->ndim == 0 && index->numel != 1)
+        tt_raise(TT_INDEX_ERROR, "index_copy_(): When source is scalar, index should have one element (got %lld)",
+                 (long long)index->numel);
+    if (source->ndim != t->ndim && source->ndim > 0 && t->ndim > 0)
+        tt_raise(TT_INDEX_ERROR,
+                 "index_copy_(): When source and destination are not scalars, their dimensionality must match. "
+                 "Source dimensionality (%d), destination dimensionality (%d)",
+                 source->ndim, t->ndim);
+    if (index->dtype != TT_INT64)
+        tt_raise(TT_RUNTIME_ERROR, "index_copy_(): Expected a long tensor for index, but got %s",
+                 tt_dtypes[index->dtype].scalar_name);
+    if (t->dtype != source->dtype)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "index_copy_(): self and source expected to have the same dtype, but got (self) %s and (source) %s",
+                 tt_dtypes[t->dtype].scalar_name, tt_dtypes[source->dtype].scalar_name);
+    if (!have_same_slices(t, source, dim))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "index_copy_(): Source/destination tensor must have same slice shapes. Destination slice shape: "
+                 "%s at dimension %d and source slice shape: %s at dimension 0.",
+                 spaced(slice_sizes(t, dim)), dim, spaced(slice_sizes(source, dim)));
+    if (source->ndim > 0 && index->numel != source->sizes[dim])
+        tt_raise(TT_INDEX_ERROR, "index_copy_(): Number of indices (%lld) should be equal to source.size(dim) (%lld)",
+                 (long long)index->numel, (long long)source->sizes[dim]);
+}
+
+static Tensor *index_fill_gradient(Node *node, int input, Tensor *grad)
+{
+    const int dim = *(int *)tt_state(node);
+    if (input == 0)
+        return tt_index_fill(grad, dim, tt_saved(node, 0), tt_whole(0), false);
+    Tensor *filled = tt_zeros(tt_sizes(grad), TT_BOOL, grad->device);
+    return tt_where(tt_index_fill(filled, dim, tt_saved(node, 0), tt_whole(1), true), grad, tt_whole(0));
+}
+
+static Tensor *index_copy_gradient(Node *node, int input, Tensor *grad)
+{
+    if (input == 0)
+        return index_fill_gradient(node, input, grad);
+    Tensor *picked = tt_index_select(grad, *(int *)tt_state(node), tt_saved(node, 0));
+    return picked->ndim > 0 ? picked : tt_expand(picked, tt_input_sizes(node, input));
+}
+
+Tensor *tt_index_copy(Tensor *t, int64_t dim, Tensor *index, Tensor *source, bool in_place)
+{
+    static const Derivative derivative = {"IndexCopyBackward0", index_copy_gradient};
+    const int axis = tt_wrap_dim(dim, t->ndim);
+    check_index_copy(t, axis, index, source);
+    Tensor *result = tt_begin_write(t, source, in_place ? TO_SELF : TO_CONTIGUOUS_COPY);
+    tt_expect_no_internal_overlap(result);
+    const IndexRange range = tt_range_of_dim(result, axis, false);
+    if (!move_slices(TT_PUT, result, axis, index, tt_apart_from(source, result), range))
+        tt_complain_of_index(TT_INDEX_ERROR, "index_copy_(): ", tt_first_bad_index(index, range), axis, range.limit);
+    tt_save_indexing(tt_end_write(&derivative, result, t, source, sizeof(int), 1), axis, index);
+    return result;
+}
+
+Tensor *tt_index_fill(Tensor *t, int64_t dim, Tensor *index, Tensor *value, bool in_place)
+{
+    static const Derivative of_number = {"IndexFillBackward0", index_fill_gradient};
+    static const Derivative of_tensor = {"IndexFillBackward1", index_fill_gradient};
+    if (value->ndim > 0)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "index_fill_ only supports a 0-dimensional value tensor, but got tensor with %d dimension(s).",
+                 value->ndim);
+    if (index->dtype != TT_INT64)
+        tt_raise(TT_INDEX_ERROR, "index_fill_(): Expected dtype int64 for index.");
+    tt_expect_same_device(t, index, "index", "index_fill_");
+    const int axis = tt_wrap_dim(dim, t->ndim);
+    if (index->ndim > 1)
+        tt_raise(TT_RUNTIME_ERROR, "Index has to be a vector/scalar");
+    Tensor *element = tt_element_for(t, value);
+    if (in_place)
+        tt_expect_writable_from(t, value);
+    Tensor *result = in_place ? t : tt_begin_write(t, NULL, TO_SIMILAR_COPY);
+    const IndexRange range = tt_range_of_dim(result, axis, true);
+    if (!move_slices(TT_PUT, result, axis, index, element, range))
+        tt_complain_of_index(TT_INDEX_ERROR, "", tt_first_bad_index(index, range), axis, range.limit);
+    Node *node = value->is_number ? tt_end_write(&of_number, result, t, NULL, sizeof(int), 1)
+                                  : tt_end_write(&of_tensor, result, t, value, sizeof(int), 1);
+    tt_save_indexing(node, axis, index);
+    return result;
+}
+
+static Tensor *take_gradient(Node *node, int input, Tensor *grad)
+{
+    Tensor *flat = tt_flatten(tt_zeros_for_input(node, 0, grad), 0, -1);
+    return tt_view(tt_index_put(flat, &(Indices){{tt_saved(node, 0)}, 1}, grad, true, true), tt_input_sizes(node, 0));
+}
+
+Tensor *tt_take(Tensor *t, Tensor *index)
+{
+    static const Derivative derivative = {"TakeBackward0", take_gradient, 1};
+    if (index->dtype != TT_INT64)
+        tt_raise(TT_RUNTIME_ERROR, "take(): Expected a long tensor for index, but got %s",
+                 tt_dtypes[index->dtype].scalar_name);
+    tt_expect_same_device(t, index, "index", "_take");
+    if (t->numel == 0 && index->numel > 0)
+        tt_raise(TT_INDEX_ERROR, "take(): tried to take from an empty tensor");
+    Tensor *flat = tt_flatten(tt_detach(t), 0, -1);
+    Tensor *result = tt_allocate(tt_sizes(index), t->dtype, t->device);
+    const Lookup lookup = {tt_sizes(index), result, tt_without_dim(flat, 0, 0), index, tt_range_of_dim(flat, 0, true)};
+    if (!tt_run_lookup(&lookup, TT_TAKE))
+        tt_raise(TT_INDEX_ERROR, "out of range: tried to access index %lld on a tensor of %lld elements.",
+                 (long long)tt_first_bad_index(index, lookup.range), (long long)t->numel);
+    tt_save_indexing(TT_RECORD(&derivative, result, sizeof(int), t), 0, index);
+    return result;
+}
