@@ -32,7 +32,8 @@ static bool is_private(const Tensor *t)
 
 Tensor *tt_add_gradients(Tensor *sum, Tensor *grad)
 {
-    return tt_add(sum, grad);
+    const bool in_place = !tt_settings.grad_enabled && is_private(sum) && tt_is_dense(sum);
+    return tt_map(&(Map){MAP_add, {sum, grad}, .in_place = in_place});
 }
 
 /* A gradient is laid out as its tensor is, or contiguously if that has gaps or overlaps. */
@@ -76,7 +77,7 @@ void tt_accumulate_grad(Tensor *t, Tensor *grad)
     else if (tt_settings.grad_enabled)
         store_grad(t, tt_add(sum, grad));
     else
-        tt_assign_result(sum, tt_add(sum, grad));
+        tt_map(&(Map){MAP_add, {sum, grad}, .in_place = true});
 }
 
 /* A hook may add hooks, or run a backward pass that takes some away, so each is kept while it is in use. */

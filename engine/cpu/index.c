@@ -19,39 +19,40 @@ typedef struct {
 /* False at an index that is out of range. */
 typedef bool (*RowKernel)(Row row, IndexRange range);
 
-/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. A row with one index
- * throughout has a loop of its own, and a contiguous one a third, which the compiler vectorises. */
-#define ROW_KERNEL(name, type, statement)                                                                  \
-    static inline void name##_element(type *dense, type *indexed)                                          \
-    {                                                                                                      \
-        statement;                                                                                         \
-    }                                                                                                      \
-    static bool name(Row row, IndexRange range)                                                            \
-    {                                                                                                      \
-        if (row.index_step != 0) {                                                                         \
-            for (int64_t i = 0; i < row.count; i++) {                                                      \
-                const int64_t index = *(const int64_t *)(row.index + i * row.index_step);                  \
-                if (!tt_index_fits(range, index))                                                          \
-                    return false;                                                                          \
-                name##_element((type *)(row.dense + i * row.dense_step),                                   \
-                               (type *)(row.indexed + i * row.indexed_step + tt_index_offset(range, index))); \
-            }                                                                                              \
-            return true;                                                                                   \
-        }                                                                                                  \
-        if (!tt_index_fits(range, *(const int64_t *)row.index))                                            \
-            return false;                                                                                  \
-        row.indexed += tt_index_offset(range, *(const int64_t *)row.index);                                \
-        if (row.dense_step == sizeof(type) && row.indexed_step == sizeof(type))                            \
-            for (int64_t i = 0; i < row.count; i++)                                                        \
-                name##_element((type *)row.dense + i, (type *)row.indexed + i);                            \
-        else                                                                                               \
-            for (int64_t i = 0; i < row.count; i++)                                                        \
-                name##_element((type *)(row.dense + i * row.dense_step),                                   \
-                               (type *)(row.indexed + i * row.indexed_step));                              \
-        return true;                                                                                       \
+/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. A row with one
+ * index throughout has a loop of its own, and a contiguous one a third, which the compiler vectorises. */
+#define ROW_KERNEL(name, type, statement)                                                          \
+    static inline void name##_element(type *dense, type *indexed)                                  \
+    {                                                                                              \
+        statement;                                                                                 \
+    }                                                                                              \
+    static bool name(Row row, IndexRange range)                                                    \
+    {                                                                                              \
+        if (row.index_step != 0) {                                                                 \
+            for (int64_t i = 0; i < row.count; i++) {                                              \
+                const int64_t index = *(const int64_t *)(row.index + i * row.index_step);          \
+                if (!tt_index_fits(range, index))                                                  \
+                    return false;                                                                  \
+                name##_element(                                                                    \
+                    (type *)(row.dense + i * row.dense_step),                                      \
+                    (type *)(row.indexed + i * row.indexed_step + tt_index_offset(range, index))); \
+            }                                                                                      \
+            return true;                                                                           \
+        }                                                                                          \
+        if (!tt_index_fits(range, *(const int64_t *)row.index))                                    \
+            return false;                                                                          \
+        row.indexed += tt_index_offset(range, *(const int64_t *)row.index);                        \
+        if (row.dense_step == sizeof(type) && row.indexed_step == sizeof(type))                    \
+            for (int64_t i = 0; i < row.count; i++)                                                \
+                name##_element((type *)row.dense + i, (type *)row.indexed + i);                    \
+        else                                                                                       \
+            for (int64_t i = 0; i < row.count; i++)                                                \
+                name##_element((type *)(row.dense + i * row.dense_step),                           \
+                               (type *)(row.indexed + i * row.indexed_step));                      \
+        return true;                                                                               \
     }
 
-#define MOVING_KERNELS(type)                          \
+#define MOVING_KERNELS(type)                         \
     ROW_KERNEL(take_##type, type, *dense = *indexed) \
     ROW_KERNEL(put_##type, type, *indexed = *dense)
 
@@ -62,12 +63,13 @@ MOVING_KERNELS(uint64_t)
 
 #define COMBINING_KERNEL(name, action, type, load, store) \
     ROW_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))))
-#define COMBINING_KERNELS(suffix, type, load, store)                         \
-    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store)           \
-    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store)   \
-    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store) \
-    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store)       \
-    static const RowKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, least_##suffix};
+#define COMBINING_KERNELS(suffix, type, load, store)                                                  \
+    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store)                                     \
+    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store)                             \
+    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store)                           \
+    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store)                                 \
+    static const RowKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, \
+                                                   least_##suffix};
 
 COMBINING_KERNELS(truth, uint8_t, +, 0 !=)
 COMBINING_KERNELS(u8, uint8_t, +, (uint8_t))
@@ -93,8 +95,10 @@ static bool add_offsets(Row row, IndexRange range)
 
 static RowKernel kernel_for(const IndexJob *job)
 {
-    static const RowKernel taking[] = {[1] = take_uint8_t, [2] = take_uint16_t, [4] = take_uint32_t, [8] = take_uint64_t};
-    static const RowKernel putting[] = {[1] = put_uint8_t, [2] = put_uint16_t, [4] = put_uint32_t, [8] = put_uint64_t};
+    static const RowKernel taking[] = {
+        [1] = take_uint8_t, [2] = take_uint16_t, [4] = take_uint32_t, [8] = take_uint64_t};
+    static const RowKernel putting[] = {
+        [1] = put_uint8_t, [2] = put_uint16_t, [4] = put_uint32_t, [8] = put_uint64_t};
     static const RowKernel *const combining[TT_DTYPE_COUNT] = {
         [TT_BOOL] = combining_truth,  [TT_UINT8] = combining_u8,      [TT_INT8] = combining_i8,
         [TT_INT16] = combining_i16,   [TT_INT32] = combining_i32,     [TT_INT64] = combining_i64,
@@ -148,7 +152,8 @@ static Status walk_tiles(const void *context, int64_t begin, int64_t end)
 Status tt_cpu_gather(int gpu, const IndexJob *job)
 {
     const Walk walk = {job, tt_plan_tiles(&job->loop, TILE_ELEMENTS)};
-    return tt_parallel_for(walk.tiling.count, 1 + GRAIN / (walk.tiling.columns * walk.tiling.rows), walk_tiles, &walk);
+    return tt_parallel_for(walk.tiling.count, 1 + GRAIN / (walk.tiling.columns * walk.tiling.rows),
+                           walk_tiles, &walk);
 }
 
 static Status scatter_in_order(const IndexJob *job)

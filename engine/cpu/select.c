@@ -41,7 +41,8 @@ static int64_t count_range(const Loop *loop, int64_t begin, int64_t end)
 {
     int64_t kept = 0;
     for (Block block = {.position = begin}; next_block(loop, &block, end, UINT16_MAX / 2 + 1);)
-        kept += count_flags(block.elements[TT_MASK_OPERAND], loop->operands[TT_MASK_OPERAND].strides[0], block.count);
+        kept += count_flags(block.elements[TT_MASK_OPERAND], loop->operands[TT_MASK_OPERAND].strides[0],
+                            block.count);
     return kept;
 }
 
@@ -49,15 +50,16 @@ static int64_t list_kept(uint16_t *places, const char *flags, int64_t step, int6
 {
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++) {
-        places[kept] = (uint16_t)i; /* Always written, and kept only by moving on, so that nothing branches. */
+        places[kept] =
+            (uint16_t)i; /* Always written, and kept only by moving on, so that nothing branches. */
         kept += flags[i * step] != 0;
     }
     return kept;
 }
 
 static inline __attribute__((always_inline)) void move_kept(char *packed, char *masked, int64_t step,
-                                                            const uint16_t *places, int64_t count, size_t width,
-                                                            bool packs)
+                                                            const uint16_t *places, int64_t count,
+                                                            size_t width, bool packs)
 {
     if (packs)
         for (int64_t i = 0; i < count; i++)
@@ -67,7 +69,8 @@ static inline __attribute__((always_inline)) void move_kept(char *packed, char *
             memcpy(masked + places[i] * step, packed + (size_t)i * width, width);
 }
 
-static void move_block(const SelectJob *job, const Block *block, int64_t rank, const uint16_t *places, int64_t count)
+static void move_block(const SelectJob *job, const Block *block, int64_t rank, const uint16_t *places,
+                       int64_t count)
 {
     const Operand *operand = &job->loop.operands[TT_MASKED_OPERAND];
     const int64_t width = tt_width(operand->dtype), step = operand->strides[0];
@@ -83,7 +86,8 @@ static void move_block(const SelectJob *job, const Block *block, int64_t rank, c
         move_kept(packed, masked, step, places, count, 8, packs);
 }
 
-/* Only the first element kept in each row needs the divisions; the others differ from it in the last place. */
+/* Only the first element kept in each row needs the divisions; the others differ from it in the last place.
+ */
 static void locate_block(const SelectJob *job, const Block *block, int64_t rank, const uint16_t *places,
                          int64_t count)
 {
@@ -107,8 +111,8 @@ static void select_range(const SelectJob *job, int64_t begin, int64_t end, int64
     const Loop *loop = &job->loop;
     uint16_t places[BLOCK + 1];
     for (Block block = {.position = begin}; next_block(loop, &block, end, BLOCK);) {
-        int64_t count =
-            list_kept(places, block.elements[TT_MASK_OPERAND], loop->operands[TT_MASK_OPERAND].strides[0], block.count);
+        int64_t count = list_kept(places, block.elements[TT_MASK_OPERAND],
+                                  loop->operands[TT_MASK_OPERAND].strides[0], block.count);
         count = tt_least(count, job->count - rank);
         (job->action == TT_FIND_KEPT ? locate_block : move_block)(job, &block, rank, places, count);
         rank += count;
@@ -126,7 +130,8 @@ static Status count_parts(const void *context, int64_t begin, int64_t end)
     const Parts *parts = context;
     const Loop *loop = &parts->job->loop;
     for (int64_t i = begin; i < end; i++)
-        parts->ranks[i] = count_range(loop, i * parts->length, tt_least((i + 1) * parts->length, loop->numel));
+        parts->ranks[i] =
+            count_range(loop, i * parts->length, tt_least((i + 1) * parts->length, loop->numel));
     return TT_OK;
 }
 

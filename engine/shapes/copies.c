@@ -93,8 +93,7 @@ Tensor *tt_fill_from(Tensor *self, Tensor *value)
         tt_expect_fits(tt_item(value), self->dtype);
         tt_raw_fill(self, tt_item(value));
     } else {
-        tt_raw_copy(self,
-                    tt_apart_from(value, self));
+        tt_raw_copy(self, tt_apart_from(value, self));
     }
     tt_end_write(&derivative, self, self, value, 0, 0);
     return self;

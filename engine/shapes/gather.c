@@ -27,7 +27,8 @@ static void move_along(IndexAction action, const Tensor *t, int dim, Tensor *ind
     const Lookup lookup = {sizes_or_one(index), corner_of(dense, index, -1, 0), corner_of(t, index, dim, 1),
                            tt_apart_from(tt_index_on(index, t->device), t), tt_range_of_dim(t, dim, false)};
     if (!tt_run_lookup(&lookup, action))
-        tt_complain_of_index(TT_RUNTIME_ERROR, "", tt_first_bad_index(index, lookup.range), dim, lookup.range.limit);
+        tt_complain_of_index(TT_RUNTIME_ERROR, "", tt_first_bad_index(index, lookup.range), dim,
+                             lookup.range.limit);
 }
 
 static void expect_index_dtype(const Tensor *index, const char *operation)
@@ -39,7 +40,8 @@ static void expect_index_dtype(const Tensor *index, const char *operation)
 static void expect_same_rank(const Tensor *index, const Tensor *t, const char *argument)
 {
     if (sizes_or_one(index).count != sizes_or_one(t).count)
-        tt_raise(TT_RUNTIME_ERROR, "Index tensor must have the same number of dimensions as %s tensor", argument);
+        tt_raise(TT_RUNTIME_ERROR, "Index tensor must have the same number of dimensions as %s tensor",
+                 argument);
 }
 
 /* The first dimension, other than `apart_from`, in which the index is larger than t; or -1. */
@@ -54,7 +56,8 @@ static int first_excess(const Tensor *index, const Tensor *t, int apart_from)
 
 static Tensor *gather_gradient(Node *node, int input, Tensor *grad)
 {
-    return tt_scatter_add_into(tt_zeros_for_input(node, 0, grad), *(int *)tt_state(node), tt_saved(node, 0), grad);
+    return tt_scatter_add_into(tt_zeros_for_input(node, 0, grad), *(int *)tt_state(node), tt_saved(node, 0),
+                               grad);
 }
 
 Tensor *tt_gather(Tensor *t, int64_t dim, Tensor *index)
@@ -67,10 +70,11 @@ Tensor *tt_gather(Tensor *t, int64_t dim, Tensor *index)
         expect_same_rank(index, t, "input");
         const int excess = first_excess(index, t, axis);
         if (excess >= 0)
-            tt_raise(TT_RUNTIME_ERROR,
-                     "Size does not match at dimension %d expected index %s to be no larger than self %s apart "
-                     "from dimension %d",
-                     excess, tt_ints_text(tt_sizes(index)), tt_ints_text(tt_sizes(t)), axis);
+            tt_raise(
+                TT_RUNTIME_ERROR,
+                "Size does not match at dimension %d expected index %s to be no larger than self %s apart "
+                "from dimension %d",
+                excess, tt_ints_text(tt_sizes(index)), tt_ints_text(tt_sizes(t)), axis);
     }
     Tensor *result = tt_allocate(tt_sizes(index), t->dtype, t->device);
     move_along(TT_TAKE, t, axis, index, result);
@@ -81,10 +85,11 @@ Tensor *tt_gather(Tensor *t, int64_t dim, Tensor *index)
 Tensor *tt_take_along_dim(Tensor *t, Tensor *index, int64_t dim)
 {
     if (t->ndim != index->ndim)
-        tt_raise(TT_RUNTIME_ERROR,
-                 "torch.take_along_dim(): input and indices should have the same number of dimensions, but got %d "
-                 "dimensions for input, and %d dimensions for indices",
-                 t->ndim, index->ndim);
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "torch.take_along_dim(): input and indices should have the same number of dimensions, but got %d "
+            "dimensions for input, and %d dimensions for indices",
+            t->ndim, index->ndim);
     if (index->dtype != TT_INT64)
         tt_raise(TT_RUNTIME_ERROR, "torch.take_along_dim(): dtype of indices should be Long but got %s",
                  tt_dtypes[index->dtype].scalar_name);
@@ -114,8 +119,9 @@ static int check_scatter(const Tensor *t, int64_t dim, const Tensor *index, cons
     if (first_excess(index, t, axis) >= 0 || (!source->is_number && first_excess(index, source, -1) >= 0))
         tt_raise(TT_RUNTIME_ERROR, "Expected index %s to be no larger than self %s apart from dimension %d%s",
                  tt_ints_text(tt_sizes(index)), tt_ints_text(tt_sizes(t)), axis,
-                 source->is_number ? ""
-                                   : tt_format(" and to be no larger size than src %s", tt_ints_text(tt_sizes(source))));
+                 source->is_number
+                     ? ""
+                     : tt_format(" and to be no larger size than src %s", tt_ints_text(tt_sizes(source))));
     return axis;
 }
 
@@ -141,9 +147,11 @@ static Tensor *scatter(IndexAction action, Tensor *t, int64_t dim, Tensor *index
     tt_expect_no_internal_overlap(result);
     move_along(action, result, axis, index,
                source->is_number ? tt_element_for(t, source) : tt_apart_from(source, result));
-    const Derivative *derivative = action == TT_PUT_SUM ? &of_sum : source->is_number ? &of_number : &of_tensor;
-    tt_save_indexing(tt_end_write(derivative, result, t, source->is_number ? NULL : source, sizeof(int), 1), axis,
-                     index);
+    const Derivative *derivative = action == TT_PUT_SUM ? &of_sum
+                                   : source->is_number  ? &of_number
+                                                        : &of_tensor;
+    tt_save_indexing(tt_end_write(derivative, result, t, source->is_number ? NULL : source, sizeof(int), 1),
+                     axis, index);
     return result;
 }
 
@@ -197,12 +205,14 @@ static Tensor *product_gradient(Node *node, int input, Tensor *grad)
     if (input == 0)
         return tt_mul(grad, tt_scatter_reduce(tt_ones_like(self), dim, index, source, TT_SCATTER_PROD, true));
     Tensor *is_zero = tt_eq(source, tt_whole(0));
-    Tensor *zero_counts = tt_scatter_add(tt_zeros_like(self), dim, index, tt_to(is_zero, self->dtype, TT_NO_DEVICE));
+    Tensor *zero_counts =
+        tt_scatter_add(tt_zeros_like(self), dim, index, tt_to(is_zero, self->dtype, TT_NO_DEVICE));
     Tensor *is_only_zero = tt_logical_and(is_zero, tt_eq(tt_gather(zero_counts, dim, index), tt_whole(1)));
     Tensor *others = tt_scatter_reduce(self, dim, index, tt_masked_fill(source, is_only_zero, tt_whole(1)),
                                        TT_SCATTER_PROD, reducing->include_self);
-    return tt_where(is_only_zero, tt_gather(tt_mul(grad, others), dim, index),
-                    tt_div(tt_gather(tt_mul(grad, tt_saved(node, SAVED_RESULT)), dim, index), zeros_as_ones(source)));
+    return tt_where(
+        is_only_zero, tt_gather(tt_mul(grad, others), dim, index),
+        tt_div(tt_gather(tt_mul(grad, tt_saved(node, SAVED_RESULT)), dim, index), zeros_as_ones(source)));
 }
 
 /* Those that tie for the extreme share its gradient. */
@@ -244,15 +254,18 @@ Tensor *tt_scatter_reduce(Tensor *t, int64_t dim, Tensor *index, Tensor *source,
     Tensor *result = tt_begin_write(t, NULL, TO_CONTIGUOUS_COPY);
     if (!include_self) /* Any one of its values is as good a start for an extreme as there is. */
         move_along(TT_PUT, result, reducing.dim, index,
-                   reduction >= TT_SCATTER_AMAX ? source : tt_element_for(t, tt_whole(reduction == TT_SCATTER_PROD)));
+                   reduction >= TT_SCATTER_AMAX ? source
+                                                : tt_element_for(t, tt_whole(reduction == TT_SCATTER_PROD)));
     move_along(actions[reduction], result, reducing.dim, index, source);
     if (reduction == TT_SCATTER_MEAN)
-        result = (tt_is_floating(t->dtype) ? tt_div : tt_floor_divide)(result, mean_counts(result, &reducing, index));
+        result = (tt_is_floating(t->dtype) ? tt_div : tt_floor_divide)(result,
+                                                                       mean_counts(result, &reducing, index));
 
     Node *node = TT_RECORD(&derivative, result, sizeof reducing, t, source);
     if (node) {
         *(Reducing *)tt_state(node) = reducing;
-        Tensor *saved[] = {[SAVED_INDEX] = index, [SAVED_SELF] = t, [SAVED_SOURCE] = source, [SAVED_RESULT] = result};
+        Tensor *saved[] = {
+            [SAVED_INDEX] = index, [SAVED_SELF] = t, [SAVED_SOURCE] = source, [SAVED_RESULT] = result};
         for (int slot = 0; slot < SAVED_COUNT; slot++)
             tt_save(node, slot, saved[slot]);
     }

@@ -88,12 +88,14 @@ static void check_index_add(const Tensor *t, int dim, const Tensor *index, const
         tt_raise(TT_RUNTIME_ERROR, "index_add_(): self (%s) and source (%s) must have the same scalar type",
                  tt_dtypes[t->dtype].scalar_name, tt_dtypes[source->dtype].scalar_name);
     if (dim > 0 && dim >= source->ndim)
-        tt_raise(TT_RUNTIME_ERROR, "index_add_(): Indexing dim %d is out of bounds of the source tensor with dim %d",
-                 dim, source->ndim);
-    if (index->numel != (source->ndim ? source->sizes[dim] : 1))
         tt_raise(TT_RUNTIME_ERROR,
-                 "index_add_(): Number of indices (%lld) should be equal to source.size(dim): (%lld), for dim: %d",
-                 (long long)index->numel, (long long)tt_size(source, dim), dim);
+                 "index_add_(): Indexing dim %d is out of bounds of the source tensor with dim %d", dim,
+                 source->ndim);
+    if (index->numel != (source->ndim ? source->sizes[dim] : 1))
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "index_add_(): Number of indices (%lld) should be equal to source.size(dim): (%lld), for dim: %d",
+            (long long)index->numel, (long long)tt_size(source, dim), dim);
     if (t->ndim != source->ndim || !have_same_slices(t, source, dim))
         tt_raise(TT_RUNTIME_ERROR,
                  "source tensor shape must match self tensor shape, excluding the specified dimension. Got "
@@ -131,7 +133,8 @@ Tensor *tt_index_add(Tensor *t, int64_t dim, Tensor *index, Tensor *source, Scal
             tt_raise(TT_INDEX_ERROR, "index out of range in self");
         tt_complain_of_index(TT_RUNTIME_ERROR, "", tt_first_bad_index(index, range), axis, range.limit);
     }
-    Node *node = tt_save_indexing(tt_end_write(&derivative, result, t, source, sizeof(Adding), 1), axis, index);
+    Node *node =
+        tt_save_indexing(tt_end_write(&derivative, result, t, source, sizeof(Adding), 1), axis, index);
     if (node)
         ((Adding *)tt_state(node))->alpha = alpha;
     return result;
@@ -152,27 +155,32 @@ static void check_index_copy(const Tensor *t, int dim, const Tensor *index, cons
     if (index->ndim > 1)
         tt_raise(TT_INDEX_ERROR, "index_copy_(): Index should have dimension 1 or 0 (got %d)", index->ndim);
     if (source->ndim == 0 && index->numel != 1)
-        tt_raise(TT_INDEX_ERROR, "index_copy_(): When source is scalar, index should have one element (got %lld)",
+        tt_raise(TT_INDEX_ERROR,
+                 "index_copy_(): When source is scalar, index should have one element (got %lld)",
                  (long long)index->numel);
     if (source->ndim != t->ndim && source->ndim > 0 && t->ndim > 0)
-        tt_raise(TT_INDEX_ERROR,
-                 "index_copy_(): When source and destination are not scalars, their dimensionality must match. "
-                 "Source dimensionality (%d), destination dimensionality (%d)",
-                 source->ndim, t->ndim);
+        tt_raise(
+            TT_INDEX_ERROR,
+            "index_copy_(): When source and destination are not scalars, their dimensionality must match. "
+            "Source dimensionality (%d), destination dimensionality (%d)",
+            source->ndim, t->ndim);
     if (index->dtype != TT_INT64)
         tt_raise(TT_RUNTIME_ERROR, "index_copy_(): Expected a long tensor for index, but got %s",
                  tt_dtypes[index->dtype].scalar_name);
     if (t->dtype != source->dtype)
         tt_raise(TT_RUNTIME_ERROR,
-                 "index_copy_(): self and source expected to have the same dtype, but got (self) %s and (source) %s",
+                 "index_copy_(): self and source expected to have the same dtype, but got (self) %s and "
+                 "(source) %s",
                  tt_dtypes[t->dtype].scalar_name, tt_dtypes[source->dtype].scalar_name);
     if (!have_same_slices(t, source, dim))
-        tt_raise(TT_RUNTIME_ERROR,
-                 "index_copy_(): Source/destination tensor must have same slice shapes. Destination slice shape: "
-                 "%s at dimension %d and source slice shape: %s at dimension 0.",
-                 spaced(slice_sizes(t, dim)), dim, spaced(slice_sizes(source, dim)));
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "index_copy_(): Source/destination tensor must have same slice shapes. Destination slice shape: "
+            "%s at dimension %d and source slice shape: %s at dimension 0.",
+            spaced(slice_sizes(t, dim)), dim, spaced(slice_sizes(source, dim)));
     if (source->ndim > 0 && index->numel != source->sizes[dim])
-        tt_raise(TT_INDEX_ERROR, "index_copy_(): Number of indices (%lld) should be equal to source.size(dim) (%lld)",
+        tt_raise(TT_INDEX_ERROR,
+                 "index_copy_(): Number of indices (%lld) should be equal to source.size(dim) (%lld)",
                  (long long)index->numel, (long long)source->sizes[dim]);
 }
 
@@ -202,7 +210,8 @@ Tensor *tt_index_copy(Tensor *t, int64_t dim, Tensor *index, Tensor *source, boo
     tt_expect_no_internal_overlap(result);
     const IndexRange range = tt_range_of_dim(result, axis, false);
     if (!move_slices(TT_PUT, result, axis, index, tt_apart_from(source, result), range))
-        tt_complain_of_index(TT_INDEX_ERROR, "index_copy_(): ", tt_first_bad_index(index, range), axis, range.limit);
+        tt_complain_of_index(TT_INDEX_ERROR, "index_copy_(): ", tt_first_bad_index(index, range), axis,
+                             range.limit);
     tt_save_indexing(tt_end_write(&derivative, result, t, source, sizeof(int), 1), axis, index);
     return result;
 }
@@ -212,9 +221,10 @@ Tensor *tt_index_fill(Tensor *t, int64_t dim, Tensor *index, Tensor *value, bool
     static const Derivative of_number = {"IndexFillBackward0", index_fill_gradient};
     static const Derivative of_tensor = {"IndexFillBackward1", index_fill_gradient};
     if (value->ndim > 0)
-        tt_raise(TT_RUNTIME_ERROR,
-                 "index_fill_ only supports a 0-dimensional value tensor, but got tensor with %d dimension(s).",
-                 value->ndim);
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "index_fill_ only supports a 0-dimensional value tensor, but got tensor with %d dimension(s).",
+            value->ndim);
     if (index->dtype != TT_INT64)
         tt_raise(TT_INDEX_ERROR, "index_fill_(): Expected dtype int64 for index.");
     tt_expect_same_device(t, index, "index", "index_fill_");
@@ -237,7 +247,8 @@ Tensor *tt_index_fill(Tensor *t, int64_t dim, Tensor *index, Tensor *value, bool
 static Tensor *take_gradient(Node *node, int input, Tensor *grad)
 {
     Tensor *flat = tt_flatten(tt_zeros_for_input(node, 0, grad), 0, -1);
-    return tt_view(tt_index_put(flat, &(Indices){{tt_saved(node, 0)}, 1}, grad, true, true), tt_input_sizes(node, 0));
+    return tt_view(tt_index_put(flat, &(Indices){{tt_saved(node, 0)}, 1}, grad, true, true),
+                   tt_input_sizes(node, 0));
 }
 
 Tensor *tt_take(Tensor *t, Tensor *index)
@@ -251,7 +262,8 @@ Tensor *tt_take(Tensor *t, Tensor *index)
         tt_raise(TT_INDEX_ERROR, "take(): tried to take from an empty tensor");
     Tensor *flat = tt_flatten(tt_detach(t), 0, -1);
     Tensor *result = tt_allocate(tt_sizes(index), t->dtype, t->device);
-    const Lookup lookup = {tt_sizes(index), result, tt_without_dim(flat, 0, 0), index, tt_range_of_dim(flat, 0, true)};
+    const Lookup lookup = {tt_sizes(index), result, tt_without_dim(flat, 0, 0), index,
+                           tt_range_of_dim(flat, 0, true)};
     if (!tt_run_lookup(&lookup, TT_TAKE))
         tt_raise(TT_INDEX_ERROR, "out of range: tried to access index %lld on a tensor of %lld elements.",
                  (long long)tt_first_bad_index(index, lookup.range), (long long)t->numel);

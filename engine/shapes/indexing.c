@@ -15,9 +15,10 @@ static void out_of_bounds(int64_t index, int dim, int rank, int64_t size)
 
 static void wrong_mask(const Tensor *t, int dim, const Tensor *mask, int mask_dim)
 {
-    tt_raise(TT_INDEX_ERROR,
-             "The shape of the mask %s at index %d does not match the shape of the indexed tensor %s at index %d",
-             tt_ints_text(tt_sizes(mask)), mask_dim, tt_ints_text(tt_sizes(t)), dim);
+    tt_raise(
+        TT_INDEX_ERROR,
+        "The shape of the mask %s at index %d does not match the shape of the indexed tensor %s at index %d",
+        tt_ints_text(tt_sizes(mask)), mask_dim, tt_ints_text(tt_sizes(t)), dim);
 }
 
 static void unequal_indices(Tensor *const *indices, int count)
@@ -25,7 +26,8 @@ static void unequal_indices(Tensor *const *indices, int count)
     Text *shapes = tt_text();
     for (int i = 0; i < count; i++)
         tt_appendf(shapes, "%s%s", i ? ", " : "", tt_ints_text(tt_sizes(indices[i])));
-    tt_raise(TT_INDEX_ERROR, "shape mismatch: indexing tensors could not be broadcast together with shapes %s",
+    tt_raise(TT_INDEX_ERROR,
+             "shape mismatch: indexing tensors could not be broadcast together with shapes %s",
              shapes->bytes);
 }
 
@@ -65,7 +67,8 @@ static void check_indices(Picks *picks, const Tensor *t, const Indices *indices)
         const bool is_mask = index && index->dtype == TT_BOOL;
         const int covered = is_mask ? index->ndim : 1;
         if (dim + covered > t->ndim)
-            tt_raise(TT_INDEX_ERROR, "too many indices for tensor of dimension %d (got %d)", t->ndim, dim + covered);
+            tt_raise(TT_INDEX_ERROR, "too many indices for tensor of dimension %d (got %d)", t->ndim,
+                     dim + covered);
         if (index && index->device != t->device && index->device != TT_CPU)
             tt_raise(TT_RUNTIME_ERROR,
                      "indices should be either on cpu or on the same device as the indexed tensor (%s)",
@@ -125,8 +128,8 @@ static Shape broadcast_picks(const Picks *picks)
     return sizes;
 }
 
-/* What integer indices pick out of a tensor. The indices' dimensions take the place of those that they index if
- * these are adjacent, and otherwise come first. */
+/* What integer indices pick out of a tensor. The indices' dimensions take the place of those that they index
+ * if these are adjacent, and otherwise come first. */
 typedef struct {
     const Tensor *t;
     Picks picks;
@@ -142,7 +145,8 @@ static void select_from(Selection *selection, const Tensor *t, const Picks *give
     spell_out_masks(picks, given);
     selection->t = t;
     selection->picked = broadcast_picks(picks);
-    const bool adjacent = picks->count > 0 && picks->dims[picks->count - 1] - picks->dims[0] == picks->count - 1;
+    const bool adjacent =
+        picks->count > 0 && picks->dims[picks->count - 1] - picks->dims[0] == picks->count - 1;
     const int leading = adjacent ? picks->dims[0] : 0;
     selection->trailing = t->ndim - leading - picks->count;
 
@@ -165,7 +169,8 @@ static void complain_of_pick(const Selection *selection, int rank)
 {
     const Picks *picks = &selection->picks;
     const IndexRange range = tt_range_of_dim(selection->t, picks->dims[rank], true);
-    picks->errors->out_of_bounds(tt_first_bad_index(picks->items[rank], range), picks->dims[rank], rank, range.limit);
+    picks->errors->out_of_bounds(tt_first_bad_index(picks->items[rank], range), picks->dims[rank], rank,
+                                 range.limit);
 }
 
 /* The distance in bytes to each element picked. */
@@ -295,10 +300,11 @@ static void put(Tensor *t, const Picks *picks, Tensor *values, bool accumulate)
     if (!tt_is_expandable(tt_sizes(values), tt_ints(&selection.sizes)))
         picks->errors->wrong_values(tt_sizes(values), tt_ints(&selection.sizes));
     if (values->dtype != t->dtype)
-        tt_raise(TT_RUNTIME_ERROR,
-                 "Index put requires the source and destination dtypes match, got %s for the destination and %s "
-                 "for the source.",
-                 tt_dtypes[t->dtype].scalar_name, tt_dtypes[values->dtype].scalar_name);
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Index put requires the source and destination dtypes match, got %s for the destination and %s "
+            "for the source.",
+            tt_dtypes[t->dtype].scalar_name, tt_dtypes[values->dtype].scalar_name);
     move_selected(&selection, accumulate ? TT_PUT_SUM : TT_PUT,
                   values->device == t->device ? tt_apart_from(values, t) : tt_element_for(t, values));
 }
@@ -315,6 +321,7 @@ Tensor *tt_index_put(Tensor *t, const Indices *indices, Tensor *values, bool acc
         tt_expect_no_shared_memory(t, values);
     Tensor *result = in_place ? t : tt_begin_write(t, NULL, TO_SIMILAR_COPY);
     put(result, &picks, values, accumulate);
-    save_indices(tt_end_write(&derivative, result, t, values, sizeof(Indexing), indices->count), indices, accumulate);
+    save_indices(tt_end_write(&derivative, result, t, values, sizeof(Indexing), indices->count), indices,
+                 accumulate);
     return result;
 }

@@ -51,6 +51,6 @@ Node *tt_save_indexing(Node *node, int dim, Tensor *index)
 
 void tt_complain_of_index(ErrorKind kind, const char *prefix, int64_t index, int dim, int64_t size)
 {
-    tt_raise(kind, "%sindex %lld is out of bounds for dimension %d with size %lld", prefix, (long long)index, dim,
-             (long long)size);
+    tt_raise(kind, "%sindex %lld is out of bounds for dimension %d with size %lld", prefix, (long long)index,
+             dim, (long long)size);
 }

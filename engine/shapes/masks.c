@@ -9,7 +9,8 @@
 /* `masked` and `packed` are NULL where the job's action has none. */
 static void launch(SelectJob *job, Ints sizes, const Tensor *mask, const Tensor *masked, const Tensor *packed)
 {
-    tt_plan_ordered_loop(&job->loop, sizes, (const Tensor *[]){[TT_MASK_OPERAND] = mask, [TT_MASKED_OPERAND] = masked},
+    tt_plan_ordered_loop(&job->loop, sizes,
+                         (const Tensor *[]){[TT_MASK_OPERAND] = mask, [TT_MASKED_OPERAND] = masked},
                          masked ? 2 : 1);
     if (job->loop.numel == 0 || (packed && packed->numel == 0))
         return;
@@ -28,7 +29,8 @@ int64_t tt_count_kept(const Tensor *mask, Ints sizes)
     return kept;
 }
 
-static void move_kept(SelectAction action, const Tensor *t, const Tensor *mask, const Tensor *packed, int64_t count)
+static void move_kept(SelectAction action, const Tensor *t, const Tensor *mask, const Tensor *packed,
+                      int64_t count)
 {
     SelectJob job;
     job.action = action;
@@ -45,7 +47,8 @@ Tensor *tt_pack(const Tensor *t, const Tensor *mask)
 
 void tt_unpack(Tensor *t, Tensor *mask, Tensor *values, int64_t count)
 {
-    move_kept(TT_UNPACK, t, tt_apart_from(mask, t), tt_apart_from(tt_contiguous(tt_detach(values)), t), count);
+    move_kept(TT_UNPACK, t, tt_apart_from(mask, t), tt_apart_from(tt_contiguous(tt_detach(values)), t),
+              count);
 }
 
 Tensor *tt_nonzero(Tensor *t)
@@ -57,7 +60,8 @@ Tensor *tt_nonzero(Tensor *t)
     job.ndim = t->ndim;
     for (int dim = 0; dim < t->ndim; dim++)
         job.sizes[dim] = t->sizes[dim];
-    Tensor *result = tt_allocate_strided(TT_INTS(job.count, t->ndim), TT_INTS(1, job.count ?: 1), TT_INT64, t->device);
+    Tensor *result =
+        tt_allocate_strided(TT_INTS(job.count, t->ndim), TT_INTS(1, job.count ?: 1), TT_INT64, t->device);
     launch(&job, tt_sizes(t), mask, NULL, result);
     return result;
 }
@@ -111,7 +115,8 @@ Tensor *tt_masked_scatter(Tensor *t, Tensor *mask, Tensor *source, bool in_place
                               : tt_begin_write(stretched(t, mask), NULL, TO_CONTIGUOUS_COPY);
     tt_expect_no_internal_overlap(result);
     if (t->dtype != source->dtype)
-        tt_raise(TT_RUNTIME_ERROR, "masked_scatter: expected self and source to have same dtypes but got%s and %s",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "masked_scatter: expected self and source to have same dtypes but got%s and %s",
                  tt_dtypes[t->dtype].scalar_name, tt_dtypes[source->dtype].scalar_name);
     tt_expect_same_device(t, mask, "mask", "_masked_scatter_");
     tt_expect_same_device(t, source, "source", "_masked_scatter_");
