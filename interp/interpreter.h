@@ -9,6 +9,7 @@ typedef struct {
     const char *text;
     size_t size;
     int first_line; /* The number of its first line: 1, unless it is part of a larger file. */
+    bool watched;   /* Its loops are reported; see Interpreter. */
 } Source;
 
 Source *py_source(const char *name, const char *text); /* Copies both. */
@@ -30,7 +31,8 @@ typedef enum {
     PY_CELL,   /* Gives the value of its last statement, if that is an expression with no `;` after it. */
     /* Gives the answer, which the last statement that ran decides, also inside a final `with`, `for`, `if` or
      * `try`, but not inside a function: an expression's value; the one argument of `print` (a tuple of
-     * several); or the variable that an assignment set or changed (a tuple for several). */
+     * several); or the variable that an assignment set or changed (a tuple for several). Other statements
+     * give py_nothing(), but `break` and `continue` leave the answer as it was. */
     PY_ANSWER,
 } CodeMode;
 
@@ -44,11 +46,10 @@ typedef struct {
     /* Where print writes, after charging the budget. NULL drops the text. */
     void (*write)(void *context, const char *bytes, size_t size);
     void *write_context;
-    /* The first `for`, `while`, comprehension or recursive call that ran in the watched source, if any did.
-     */
-    const Source *watched;
+    /* The first `for`, `while`, comprehension or recursive call that ran in a watched source, if any did. The
+     * place does not keep its source. */
     bool has_looped;
-    Span first_loop;
+    Place first_loop;
 
     Container *containers; /* The interpreter's own. */
 } Interpreter;
@@ -68,7 +69,7 @@ Place py_current_place(void);
 void py_write(const char *bytes, size_t size);
 
 /* An error that no `except` caught. */
-typedef struct {
+typedef struct Failure {
     Counted header;
     ErrorKind kind;         /* That of its nearest built-in class; TT_EXCEPTION_OBJECT if there is none. */
     const char *type_name;  /* As a traceback prints it. */
@@ -77,10 +78,14 @@ typedef struct {
     Value exception;        /* py_nothing() for a limit or an interrupt. */
     Place *frames;          /* Outermost first. A SyntaxError has one. */
     int frame_count;
+    const char *forgotten_import;  /* The module that "Did you forget to import" names, or NULL. */
+    const struct Failure *earlier; /* What was being handled when it was raised, or its cause; or NULL. */
+    bool earlier_is_cause;
 } Failure;
 
 /* tt_try for code that compiles or runs Python, or calls into objects. Returns NULL on success.
- * It works, and never raises, even when the budget is spent. */
+ * It works, and never raises, even when the budget is spent. A Failure keeps the interpreter and the sources.
+ * Plain tt_try around such code must pass the error on, or what the error holds stays allocated. */
 Failure *py_try(void (*body)(void *context), void *context);
 
 /* What Python prints for it, with carets under each span. */

@@ -6,7 +6,7 @@
 
 enum { PY_STATIC_METHOD = 1, PY_CLASS_METHOD = 2 }; /* Binding flags. */
 
-typedef struct {
+typedef struct Property {
     const char *name; /* NULL ends a table. */
     Value (*get)(Value self);
     void (*set)(Value self, Value value); /* NULL if it is read-only. py_nothing() deletes. */
@@ -34,9 +34,13 @@ typedef struct {
 extern Type py_module_type;
 #define PY_STATIC_MODULE PY_STATIC_OBJECT(&py_module_type)
 
+/* A module's member as it was defined, or py_nothing(). It never reports a name as unsupported. */
+Value py_module_member(Module *module, Name name);
+
 /* Lets programs import a top-level module. */
 void py_register_module(Module *module);
 
 /* Registers the names that the real libraries have, which tells what we lack (unsupported) from what does not
- * exist (AttributeError). Each line is a module or `module.Type`, a colon, and its attributes. */
+ * exist (AttributeError). Each line is a module or `module.Type`, a colon, and its attributes.
+ * The text must last as long as the process; registering it again does nothing. */
 void py_register_real_names(const char *lines);

@@ -45,6 +45,7 @@ typedef struct {
 
 /* The attributes of a built-in type or module, filled in at first use and kept for good; see members.h. */
 typedef struct Members Members;
+struct Property;
 
 /* What the objects of a type can do. A type inherits each slot that it leaves NULL, and each slot is also
  * callable under its Python name (`__len__`). A class's special methods fill the same slots. */
@@ -79,6 +80,10 @@ typedef struct {
      * deletes. */
     bool (*set_attribute)(Value self, Name name, Value value);
 
+    /* Where a type has these, they go around the `get` and `set` of its properties. */
+    Value (*get_property)(Value self, const struct Property *property);
+    void (*set_property)(Value self, const struct Property *property, Value value);
+
     /* Drops every value that a Container holds, leaving it valid and empty. Never raises. */
     void (*clear)(void *self);
 } Slots;
@@ -92,10 +97,15 @@ struct Type {
     bool subclassable;
     void (*define)(Members *members); /* Adds its methods, properties and constants. */
     Slots slots;
+    bool (*has_instance)(const Type *type, Value value); /* Decides isinstance. Optional; not inherited. */
 
     /* The interpreter's own. */
     Members *members;
     Dict *attributes; /* A class's body. */
+    Name qualified_name;
+    bool has_instances;   /* Its containers start with an Instance. */
+    uint64_t valid_until; /* The last epoch for which its slots are filled in. */
+    uint64_t version;     /* Names it, as it now is, in the cache of attributes. */
 };
 
 extern Type py_type_type, py_object_type, py_none_type;
@@ -137,6 +147,15 @@ typedef struct {
     Dict *attributes;
 } Instance;
 
+/* A function together with the object that it was read from: `x.sum`. Its type is py_method_type, or
+ * py_native_method_type where the function is built in. */
+typedef struct {
+    Counted header;
+    Value self, function;
+} Method;
+
+extern Type py_function_type, py_method_type, py_native_method_type;
+
 /* What Python's syntax and builtins do, with Python's errors. */
 Value py_call(Value callable, const Call *call);
 Value py_call_method(Value self, Name name, const Call *call);
@@ -144,6 +163,8 @@ bool py_is_callable(Value value);
 Value py_binary(BinaryOp op, Value left, Value right);
 Value py_in_place(BinaryOp op, Value left, Value right);
 Value py_unary(UnaryOp op, Value value);
+Value py_try_unary(UnaryOp op, Value value);     /* py_nothing() in place of TypeError. */
+bool py_is_instance(Value value, Value classes); /* isinstance() */
 bool py_truth(Value value);
 bool py_equal(Value a, Value b); /* As containers compare: the same object, or `==`. */
 uint64_t py_hash(Value value);
@@ -172,5 +193,7 @@ double py_as_double(Value value); /* Those, a float or what has __float__. */
 /* Raises an exception object, or an instance of an exception class. */
 _Noreturn void py_raise(Value exception);
 _Noreturn void py_raise_key_error(Value key);
+/* Runs body. True if it raised an exception of that class, which is then forgotten; others pass through. */
+bool py_catch(void (*body)(void *context), void *context, const Type *exception_class);
 /* The built-in exception class of that name, such as "ValueError". */
 Type *py_exception_type(const char *name);
