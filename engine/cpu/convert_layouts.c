@@ -1,9 +1,14 @@
 /* Moves elements of one size between any two layouts. */
+#include <stdalign.h>
 #include <string.h>
 
 #include "engine/cpu/convert.h"
 
-enum { SHORT_ROW = 8 }; /* Shorter rows are not worth a vector loop each. */
+enum {
+    SHORT_ROW = 8, /* Shorter rows are not worth a vector loop each. */
+    COLLIDING_STEP = 1024,
+    BUFFER_BYTES = 16384,
+};
 
 typedef void (*Mover)(const Grid *out, const Grid *in, int64_t columns, int64_t rows);
 
@@ -108,6 +113,15 @@ static void transpose(const Grid *out, const Grid *in, int64_t columns, int64_t 
                     rows - whole_rows);
 }
 
+/* Rows that lie a large power of two apart evict each other from the cache, so each is written in one go. */
+static void transpose_through_buffer(const Grid *out, const Grid *in, int64_t columns, int64_t rows)
+{
+    alignas(64) char buffer[BUFFER_BYTES];
+    const Grid packed = tt_packed_grid(buffer, out->dtype, columns);
+    transpose(&packed, in, columns, rows);
+    tt_move_grid(out, &packed, columns, rows);
+}
+
 void tt_move_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows)
 {
     const int64_t width = tt_width(out->dtype);
@@ -117,7 +131,9 @@ void tt_move_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows
                     (size_t)(columns * width));
     } else if (out->column_step == width && in->row_step == width && in->column_step != 0 &&
                rows >= SHORT_ROW) {
-        transpose(out, in, columns, rows);
+        const bool collides = out->row_step % COLLIDING_STEP == 0 && !tt_is_packed(out, columns, rows);
+        (collides && columns * rows * width <= BUFFER_BYTES ? transpose_through_buffer
+                                                            : transpose)(out, in, columns, rows);
     } else {
         move_one_by_one(*out, *in, columns, rows);
     }

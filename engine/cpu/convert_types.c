@@ -4,7 +4,7 @@
 #include "engine/cpu/convert.h"
 #include "engine/jobs/half.h"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
 #include <immintrin.h>
 #endif
 
@@ -53,34 +53,40 @@ static const Cast *const casts_from[TT_DTYPE_COUNT] = {
     [TT_FLOAT32] = from_float32, [TT_FLOAT64] = from_float64,
 };
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
 /* The compiler does not find the processor's own float16 conversions in a loop. */
-__attribute__((target("avx,f16c"))) static void widen_with_f16c(void *out, const void *in, int64_t count)
-{
-    int64_t i = 0;
-    for (; i + 8 <= count; i += 8)
-        _mm256_storeu_ps((float *)out + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)in + i / 8)));
-    for (; i < count; i++)
-        ((float *)out)[i] = _cvtsh_ss(((const uint16_t *)in)[i]);
-}
+#define FLOAT16_CASTS(bits, Halves, instructions)                                                 \
+    __attribute__((target(instructions))) static void widen_by_##bits(void *out, const void *in,  \
+                                                                      int64_t count)              \
+    {                                                                                             \
+        const int64_t lanes = bits / 32, vectors = count / lanes, done = vectors * lanes;         \
+        for (int64_t i = 0; i < vectors; i++)                                                     \
+            ((__m##bits##_u *)out)[i] = _mm##bits##_cvtph_ps(((const Halves *)in)[i]);            \
+        for (int64_t i = done; i < count; i++)                                                    \
+            ((float *)out)[i] = _cvtsh_ss(((const uint16_t *)in)[i]);                             \
+    }                                                                                             \
+    __attribute__((target(instructions))) static void narrow_by_##bits(void *out, const void *in, \
+                                                                       int64_t count)             \
+    {                                                                                             \
+        const int64_t lanes = bits / 32, vectors = count / lanes, done = vectors * lanes;         \
+        for (int64_t i = 0; i < vectors; i++)                                                     \
+            ((Halves *)out)[i] =                                                                  \
+                _mm##bits##_cvtps_ph(((const __m##bits##_u *)in)[i], _MM_FROUND_TO_NEAREST_INT);  \
+        for (int64_t i = done; i < count; i++)                                                    \
+            ((uint16_t *)out)[i] = _cvtss_sh(((const float *)in)[i], _MM_FROUND_TO_NEAREST_INT);  \
+    }
 
-__attribute__((target("avx,f16c"))) static void narrow_with_f16c(void *out, const void *in, int64_t count)
-{
-    int64_t i = 0;
-    for (; i + 8 <= count; i += 8)
-        _mm_storeu_si128((__m128i *)out + i / 8,
-                         _mm256_cvtps_ph(_mm256_loadu_ps((const float *)in + i), _MM_FROUND_TO_NEAREST_INT));
-    for (; i < count; i++)
-        ((uint16_t *)out)[i] = _cvtss_sh(((const float *)in)[i], _MM_FROUND_TO_NEAREST_INT);
-}
+FLOAT16_CASTS(256, __m128i_u, "avx,f16c")
+FLOAT16_CASTS(512, __m256i_u, "avx512f,f16c")
 #endif
 
 static Cast float16_cast(bool widens)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports(
-            "avx2")) /* Every such processor has F16C, which not every compiler can ask for. */
-        return widens ? widen_with_f16c : narrow_with_f16c;
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
+    if (__builtin_cpu_supports("avx512f"))
+        return widens ? widen_by_512 : narrow_by_512;
+    if (__builtin_cpu_supports("avx2")) /* Each of those has F16C, which not every compiler can ask about. */
+        return widens ? widen_by_256 : narrow_by_256;
 #endif
     return widens ? widen_float16 : narrow_to_float16;
 }

@@ -13,39 +13,56 @@ static inline Number as_number(Scalar value)
     return value.dtype == TT_FLOAT64 ? (Number)value.real : (Number)value.integer;
 }
 
-/* flatten: a helper that is not inlined before the loop is cloned cannot be inlined afterwards. */
-#define LOOP(name, arity, formula, Result, lanes, divides)                                                 \
-    TT_VECTORISED __attribute__((flatten)) static bool map_##name(char *const *runs,                       \
-                                                                  const Scalar *parameters, int64_t count) \
-    {                                                                                                      \
-        __attribute__((unused)) const Number p = as_number(parameters[0]), q = as_number(parameters[1]),   \
-                                             r = as_number(parameters[2]);                                 \
-        const Number *as = (Number *)runs[1], *bs = (Number *)runs[arity > 1 ? 2 : 1],                     \
-                     *cs = (Number *)runs[arity > 2 ? 3 : 1];                                              \
-        Result *results = (Result *)runs[0];                                                               \
-        if (divides && has_zero(bs, count))                                                                \
-            return false;                                                                                  \
-        _Pragma("omp simd") for (int64_t i = 0; i < (count & -lanes); i++)                                 \
-        {                                                                                                  \
-            __attribute__((unused)) const Number a = as[i], b = bs[i], c = cs[i], x = a;                   \
-            results[i] = (Result)(formula);                                                                \
-        }                                                                                                  \
-        return true;                                                                                       \
-    }
-
 static inline bool has_zero(const Number *numbers, int64_t count)
 {
-    Number zeros = 0;
     for (int64_t i = 0; i < count; i++)
-        zeros = numbers[i] == 0 ? 1 : zeros;
-    return zeros != 0;
+        if (numbers[i] == 0)
+            return true;
+    return false;
 }
+
+static inline bool all_easy_divisions(const Number *as, const Number *bs, int64_t count)
+{
+    int hard = 0;
+    for (int64_t i = 0; i < count; i++)
+        hard |= !is_easy_division(as[i], bs[i]);
+    return !hard;
+}
+
+/* The formula is inlined into each clone of the loop, which only works if it is done before cloning: flatten.
+ */
+#define LOOP(name, arity, formula, Result, lanes, divides)                                                  \
+    static inline Result formula_##name(Number a, Number b, Number c, Number x, Number p, Number q,         \
+                                        Number r, bool is_easy)                                             \
+    {                                                                                                       \
+        return (Result)(formula);                                                                           \
+    }                                                                                                       \
+    TT_VECTORISED __attribute__((flatten)) static bool map_##name(char *const *runs,                        \
+                                                                  const Scalar *parameters, int64_t count)  \
+    {                                                                                                       \
+        const Number p = as_number(parameters[0]), q = as_number(parameters[1]),                            \
+                     r = as_number(parameters[2]);                                                          \
+        const Number *a = (Number *)runs[1], *b = arity > 1 ? (Number *)runs[2] : a;                        \
+        const Number *c = arity > 2 ? (Number *)runs[3] : a;                                                \
+        Result *results = (Result *)runs[0];                                                                \
+        if (divides && !all_easy_divisions(a, b, count)) {                                                  \
+            if (!TT_NUMBER_IS_REAL && has_zero(b, count))                                                   \
+                return false;                                                                               \
+            for (int64_t i = 0; i < count; i++)                                                             \
+                results[i] = formula_##name(a[i], b[i], c[i], a[i], p, q, r, is_easy_division(a[i], b[i])); \
+            return true;                                                                                    \
+        }                                                                                                   \
+        const int64_t whole_vectors = count & -lanes;                                                       \
+        _Pragma("omp simd") for (int64_t i = 0; i < whole_vectors; i++) results[i] =                        \
+            formula_##name(a[i], b[i], c[i], a[i], p, q, r, true);                                          \
+        return true;                                                                                        \
+    }
 
 /* Each word of the `types` column either passes a row on, with its loop's particulars, or drops it. */
 #define NO_TYPES(use, ...)
 #define NUMBERS(use, ...) use(__VA_ARGS__, Number, 1, false)
 #define TESTS(use, ...) use(__VA_ARGS__, bool, 1, false)
-#define DIVISIONS(use, ...) use(__VA_ARGS__, Number, 1, !TT_NUMBER_IS_REAL)
+#define DIVISIONS(use, ...) use(__VA_ARGS__, Number, 1, true)
 #if TT_NUMBER_IS_REAL
 #define REALS NUMBERS
 #define REAL_TESTS TESTS

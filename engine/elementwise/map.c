@@ -290,7 +290,7 @@ static void expect_room_for_result(const Plan *plan, const Tensor *self)
 static Tensor *map_in_place(Map *map)
 {
     Tensor *self = map->inputs[0];
-    tt_expect_writable(self);
+    tt_expect_writable_from(self, tt_is_tracked(map->inputs[1]) ? map->inputs[1] : map->inputs[2]);
     Plan plan;
     make_plan(map, &plan);
     expect_room_for_result(&plan, self);

@@ -89,7 +89,7 @@ static void bitwise_not(Map *map, Method *method)
 }
 
 /* The kernel for a constant exponent, or MAP_NO_OP if none is quicker than the general one. */
-static MapOp kernel_for_exponent(double exponent)
+static MapOp kernel_for_exponent(double exponent, DType dtype)
 {
     static const struct {
         double exponent;
@@ -99,7 +99,8 @@ static MapOp kernel_for_exponent(double exponent)
     for (size_t i = 0; i < TT_COUNT(kernels); i++)
         if (kernels[i].exponent == exponent)
             return kernels[i].kernel;
-    return MAP_NO_OP;
+    const bool is_small = exponent >= 0 && exponent < TT_SMALL_POWERS && exponent == (int)exponent;
+    return is_small && tt_is_floating(dtype) && dtype != TT_FLOAT64 ? MAP_small_power : MAP_NO_OP;
 }
 
 static void power(Map *map, Method *method)
@@ -113,7 +114,8 @@ static void power(Map *map, Method *method)
         tt_raise(TT_RUNTIME_ERROR, "Integers to negative integer powers are not allowed.");
     if (method->dtype != TT_FLOAT32)
         tt_expect_fits(exponent, method->dtype);
-    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent));
+    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent), method->dtype);
+    map->parameters[0] = exponent;
     if (quicker)
         method->kernel = quicker;
     else if (method->dtype == TT_BOOL)

@@ -20,18 +20,23 @@ TT_SHARED Number multiply_add(Number a, Number b, Number addend)
     return a * b + addend;
 }
 
-TT_SHARED Number truncated_quotient(Number a, Number b)
+/* Doubles hold these exactly, and unlike integer division theirs vectorises. */
+TT_SHARED bool is_easy_division(Number a, Number b)
 {
-    const bool negates = has_minus_sign(b) & (b == (Number)-1);
-    const Number divisor = (b == 0) | negates ? 1 : b;
-    /* A double holds narrower integers exactly, and unlike theirs its division vectorises. */
-    const Number quotient = sizeof(Number) < 8 ? (Number)(int32_t)((double)a / divisor) : a / divisor;
-    return negates ? -quotient : quotient;
+    const double limit = sizeof(Number) == 8 ? 0x1p52 : 0x1p31;
+    return (b != 0) & (fabs((double)a) < limit) & (fabs((double)b) < limit);
 }
 
-TT_SHARED Number truncated_remainder(Number a, Number b)
+TT_SHARED Number truncated_quotient(Number a, Number b, bool is_easy)
 {
-    return a - truncated_quotient(a, b) * b;
+    if (is_easy)
+        return sizeof(Number) == 8 ? (Number)((double)a / b) : (Number)(int32_t)((double)a / b);
+    return b == 0 ? 0 : has_minus_sign(b) && b == (Number)-1 ? -a : a / b;
+}
+
+TT_SHARED Number truncated_remainder(Number a, Number b, bool is_easy)
+{
+    return a - truncated_quotient(a, b, is_easy) * b;
 }
 
 TT_SHARED bool has_wrong_sign(Number rest, Number divisor)
@@ -39,15 +44,15 @@ TT_SHARED bool has_wrong_sign(Number rest, Number divisor)
     return (rest != 0) & (has_minus_sign(rest) != has_minus_sign(divisor));
 }
 
-TT_SHARED Number floored_quotient(Number a, Number b)
+TT_SHARED Number floored_quotient(Number a, Number b, bool is_easy)
 {
-    return truncated_quotient(a, b) - has_wrong_sign(truncated_remainder(a, b), b);
+    return truncated_quotient(a, b, is_easy) - has_wrong_sign(truncated_remainder(a, b, is_easy), b);
 }
 
-TT_SHARED Number floored_remainder(Number a, Number b)
+TT_SHARED Number floored_remainder(Number a, Number b, bool is_easy)
 {
-    const Number rest = truncated_remainder(a, b);
-    return has_wrong_sign(rest, b) ? rest + b : rest;
+    const Number rest = truncated_remainder(a, b, is_easy);
+    return rest + (has_wrong_sign(rest, b) ? b : 0);
 }
 
 TT_SHARED Number whole_power(Number base, Number exponent)
@@ -82,7 +87,7 @@ TT_SHARED Number shifted_right(Number x, Number places)
 TT_SHARED Number common_divisor(Number a, Number b)
 {
     while (b != 0) {
-        const Number rest = truncated_remainder(a, b);
+        const Number rest = truncated_remainder(a, b, false);
         a = b;
         b = rest;
     }
@@ -91,5 +96,5 @@ TT_SHARED Number common_divisor(Number a, Number b)
 
 TT_SHARED Number common_multiple(Number a, Number b)
 {
-    return magnitude(truncated_quotient(a, common_divisor(a, b)) * b);
+    return magnitude(truncated_quotient(a, common_divisor(a, b), false) * b);
 }

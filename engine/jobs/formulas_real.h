@@ -41,20 +41,23 @@ TT_SHARED Number interpolated(Number start, Number end, Number weight)
     return fma(near_start ? weight : weight - 1, end - start, near_start ? start : end);
 }
 
-TT_SHARED Number truncated_quotient(Number a, Number b)
+TT_SHARED bool is_easy_division(Number a, Number b)
+{
+    return (fabs(a) < fabs(b) * REAL(sizeof(Number) == 4 ? 0x1p23 : 0x1p52)) & (fabs(b) < REAL(INFINITY));
+}
+
+TT_SHARED Number truncated_quotient(Number a, Number b, bool is_easy)
 {
     return trunc(a / b);
 }
 
-TT_SHARED Number truncated_remainder(Number a, Number b)
+TT_SHARED Number truncated_remainder(Number a, Number b, bool is_easy)
 {
-    /* A small quotient is at most one too large, and then the rest is exact. That spares fmod's long
-     * division. */
-    const Number dividend = fabs(a), divisor = fabs(b), quotient = trunc(dividend / divisor);
-    if (!(quotient < REAL(1 << 23) && divisor < REAL(INFINITY)))
+    if (!is_easy)
         return fmod(a, b);
-    const Number rest = fma(-quotient, divisor, dividend);
-    return copysign(rest < 0 ? rest + divisor : rest, a);
+    /* The quotient is at most one too large, and the rest is exact either way. */
+    const Number rest = fma(-trunc(fabs(a / b)), fabs(b), fabs(a));
+    return copysign(rest + (rest < 0 ? fabs(b) : 0), a);
 }
 
 TT_SHARED bool has_wrong_sign(Number rest, Number divisor)
@@ -62,19 +65,36 @@ TT_SHARED bool has_wrong_sign(Number rest, Number divisor)
     return (rest != 0) & ((rest < 0) != (divisor < 0));
 }
 
-TT_SHARED Number floored_remainder(Number a, Number b)
+TT_SHARED Number floored_remainder(Number a, Number b, bool is_easy)
 {
-    const Number rest = truncated_remainder(a, b);
+    const Number rest = truncated_remainder(a, b, is_easy);
     return has_wrong_sign(rest, b) ? rest + b : rest;
 }
 
 /* Python's, which agrees with the remainder even where a / b rounds up to a whole number. */
-TT_SHARED Number floored_quotient(Number a, Number b)
+TT_SHARED Number floored_quotient(Number a, Number b, bool is_easy)
 {
-    const Number rest = truncated_remainder(a, b);
+    const Number rest = truncated_remainder(a, b, is_easy);
     const Number quotient = (a - rest) / b - (has_wrong_sign(rest, b) ? 1 : 0), whole = floor(quotient);
     const Number nearest = quotient - whole > REAL(0.5) ? whole + 1 : whole;
     return b == 0 ? a / b : quotient == 0 ? copysign(REAL(0), a / b) : nearest;
+}
+
+/* Vector pow is slow on a negative base. */
+TT_SHARED Number signed_power(Number base, Number exponent)
+{
+    const Number size = pow(fabs(base), exponent);
+    const bool is_whole = trunc(exponent) == exponent,
+               is_odd = is_whole & (trunc(exponent / 2) != exponent / 2);
+    return blend((base < 0) & !is_whole & !is_infinite(base), REAL(NAN), copysign(size, is_odd ? base : 1));
+}
+
+/* For an exponent below TT_SMALL_POWERS. Working in double leaves a float with one rounding. */
+TT_SHARED Number small_power(Number base, int exponent)
+{
+    const double first = base, second = first * first, fourth = second * second, eighth = fourth * fourth;
+    return (Number)((exponent & 1 ? first : 1) * (exponent & 2 ? second : 1) * (exponent & 4 ? fourth : 1) *
+                    (exponent & 8 ? eighth : 1));
 }
 
 TT_SHARED Number logistic(Number x)

@@ -7,7 +7,8 @@
  * `types` column of a row says for which:
  *     REALS, INTEGERS, NUMBERS   float and double; the integer types; all of them
  *     LIBM                       REALS, where vector and scalar code would round differently
- *     DIVISIONS                  NUMBERS, where an integer b of 0 makes the job's status TT_BAD_VALUE
+ *     DIVISIONS                  NUMBERS, where an integer b of 0 makes the job's status TT_BAD_VALUE;
+ *                                the formula may use `is_easy`, true only if is_easy_division(a, b)
  *     TESTS, REAL_TESTS          NUMBERS and REALS, where the formula's value is a bool
  *     NO_TYPES                   none */
 typedef enum {
@@ -18,6 +19,8 @@ typedef enum {
 } MapOp;
 
 #define TT_GELU_CUBIC 0.044715 /* The weight of the cube in GELU's approximation by tanh. */
+
+enum { TT_SMALL_POWERS = 16 };
 
 enum { TT_MAP_INPUTS = TT_LOOP_OPERANDS - 1, TT_MAP_PARAMETERS = 3 };
 
