@@ -222,16 +222,14 @@ JsonFile *json_parse(const char *path, const char *text, size_t size)
     return file;
 }
 
-Position json_position_at(const JsonFile *file, size_t offset)
+const char *json_location(const JsonFile *file, size_t offset)
 {
-    Position position = {1, 1};
+    int line = 1, column = 1;
     for (size_t i = 0; i < offset; i++) {
-        if (file->text[i] == '\n')
-            position = (Position){position.line + 1, 1};
-        else if ((file->text[i] & 0xc0) != 0x80)
-            position.column++;
+        line += file->text[i] == '\n';
+        column = file->text[i] == '\n' ? 1 : column + ((file->text[i] & 0xc0) != 0x80);
     }
-    return position;
+    return tt_format("%s:%d:%d", file->path, line, column);
 }
 
 size_t json_offset(const cJSON *node)

@@ -6,10 +6,6 @@
 #include "runtime/text.h"
 
 typedef struct {
-    int line, column; /* From 1; the column counts characters. */
-} Position;
-
-typedef struct {
     Counted header;
     char *path, *text;
     cJSON *root;         /* NULL if the text is not JSON. */
@@ -19,7 +15,8 @@ typedef struct {
 
 JsonFile *json_parse(const char *path, const char *text, size_t size);
 
-Position json_position_at(const JsonFile *file, size_t offset);
+/* "path:line:column" */
+const char *json_location(const JsonFile *file, size_t offset);
 /* Where a value starts; for a member of an object, its key. */
 size_t json_offset(const cJSON *node);
 /* Where the given byte of a string's value was written. */

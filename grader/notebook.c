@@ -10,10 +10,8 @@
 Notebook notebook_read(const char *path, const char *text, size_t size)
 {
     const JsonFile *file = json_parse(path, text, size);
-    if (!file->root) {
-        const Position position = json_position_at(file, file->fault_offset);
-        tt_raise(TT_VALUE_ERROR, "%s:%d:%d: %s", path, position.line, position.column, file->fault);
-    }
+    if (!file->root)
+        tt_raise(TT_VALUE_ERROR, "%s: %s", json_location(file, file->fault_offset), file->fault);
     const cJSON *cells = json_member(file->root, "cells");
     if (!cJSON_IsArray(cells))
         tt_raise(TT_VALUE_ERROR, _("%s is not a notebook of format 4: it has no list of cells"), path);

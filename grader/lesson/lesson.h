@@ -113,8 +113,10 @@ struct Lesson {
 
 typedef struct Problem {
     struct Problem *next;
-    const char *path, *message;
-    Position position;
+    const JsonFile *file;
+    size_t offset;
+    const char *message;
+    int number; /* In the order of noting. */
     bool is_warning;
 } Problem;
 
@@ -122,9 +124,10 @@ typedef struct {
     Counted header;
     Arena *arena;
     LIST_OF(Lesson *) lessons;
+    size_t lesson_capacity;
     LIST_OF(Exercise *) exercises; /* In order. */
     Exercise **by_id;              /* The same, sorted. */
-    Problem *problems, *last_problem;
+    Problem *problems;             /* The newest first. */
     int error_count, warning_count;
 } Course;
 
@@ -136,7 +139,8 @@ Course *course_parse(const char *path, const char *text, size_t size);
 /* For commands that need sound lessons: raises ValueError with the problems. NULL is the built-in course. */
 Course *course_load(const char *path);
 
-Exercise *course_find(const Course *course, const char *id); /* Or NULL. */
+Exercise *course_find(const Course *course,
+                      const char *id); /* In any case of letters; NULL if there is none. */
 
 void course_note(Course *course, const JsonFile *file, size_t offset, bool is_warning, const char *message);
 /* One line for each, in the order of the files: "path:line:column: error: message". */
