@@ -12,7 +12,7 @@ enum { MOST_REQUIRED = 32 };
 typedef struct {
     uint32_t ran;
     uint32_t escaped;   /* Fed something that cannot be followed, such as a Python number or a gradient. */
-    const char *banned; /* The first operation that was forbidden or not allowed, as it was written. */
+    const char *banned; /* The first operation that was forbidden or not allowed. */
     Place banned_at;
 } RuleRecord;
 
@@ -27,5 +27,14 @@ typedef struct {
 bool has_rules(const Exercise *exercise);
 void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Operation *operation,
                           Value result);
-Breach rules_breach(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter,
-                    const Result *results);
+Breach rules_forbidden_use(const RuleRecord *record, const Exercise *exercise,
+                           const Interpreter *interpreter);
+
+/* The required operations that ran, and those that fed a checked value. */
+typedef struct {
+    uint32_t ran, fed;
+} Usage;
+
+Usage rules_usage(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter,
+                  const Result *results);
+Breach rules_unmet_requirement(const Exercise *exercise, Usage usage);

@@ -13,7 +13,8 @@ typedef struct {
 } Case;
 
 int case_count(const Exercise *exercise);
-Case case_at(const Exercise *exercise, int index); /* The shown case is index 0. */
+uint64_t case_seed(const Exercise *exercise, Case which); /* As torch.manual_seed takes it. */
+Case case_at(const Exercise *exercise, int index);        /* The shown case is index 0. */
 
 typedef struct {
     const Code *code;         /* NULL only builds the given variables. */
@@ -25,7 +26,8 @@ typedef struct {
     bool skips_checks;
 
     /* The judge's ways to vary a run. */
-    int luck;           /* Picks the random draws after the set-up, and what uninitialised memory holds. */
+    int luck;           /* Picks the random draws after the set-up. */
+    bool refills;       /* Changes what uninitialised memory holds. */
     bool remaps_seeds;  /* Lets `luck` change the seeds that the code chooses, too. */
     bool widens_floats; /* See Settings. */
     void (*adjust_given)(Value given, void *context);

@@ -28,6 +28,7 @@ typedef struct {
     unsigned compared, failed; /* Aspects. `compared` holds those worth a tick or a cross. */
     /* The first parts of the two values that differ, such as one tensor of a tuple; else the whole values. */
     const Datum *yours, *expected;
+    bool lines_up;       /* The two are built alike, so their parts correspond. */
     const bool *differs; /* For each cell, in row-major order, where values differ cell by cell; else NULL. */
     int64_t differing_count;
     const char *random_finding; /* How the distribution differs, where the reference is random; else NULL. */
@@ -65,12 +66,16 @@ typedef struct {
     int panel;                /* The picture that explains it best; see grader/diagnosis/diagnosis.h. */
 } Verdict;
 
-/* The verdict alone. Raises only for Ctrl-C, for lack of memory, and as exercise_reference does. */
+/* The verdict alone; it must not outlive the course. Raises only for Ctrl-C, for lack of memory, and as
+ * exercise_reference does. */
 Verdict *judge(Exercise *exercise, const Answer *answer);
 
 /* Whether the text passes, each run using at most `work_limit`. For trying repairs and mutations: it stops at
  * the first sign of failure, and judges random results only by the reference's own draws. */
 bool passes(Exercise *exercise, const Answer *answer, int64_t work_limit);
+
+/* Which of the exercise's `mistakes` the answer is, by its result; -1 for none. */
+int known_mistake(const Verdict *verdict);
 
 /* Adds the cause of a verdict other than a pass. Never changes the verdict. */
 void explain_verdict(Verdict *verdict);
@@ -81,6 +86,11 @@ const char *verdict_summary(const Verdict *verdict, bool staff);
 /* The summary and the diagnosis: a report's `message`. With `staff`, also a hidden case's input and values.
  */
 const char *verdict_message(const Verdict *verdict, bool staff);
+
+const char *failure_text(const Failure *failure); /* "TypeError: ..." */
+const char *shape_text(Ints sizes);               /* "(2, 3)" */
+const char *case_name(Case which);                /* "case 2" */
+bool is_hidden_case(Case which);
 
 /* Compiles the exercise and runs its reference on every case, once. Raises ValueError, with the file and
  * line, if the lesson's own code fails. */

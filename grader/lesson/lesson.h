@@ -62,8 +62,8 @@ typedef struct {
     Snippet value;
     Snippet value_without_gpu; /* Only for `"cuda": "both"`. */
     const cJSON *allowances;
-    Words variables; /* The names that the check reads from the answer. */
-    bool is_random;
+    Words variables;         /* The names that the check reads from the answer. */
+    unsigned random_aspects; /* What is not compared, because the solution draws it. */
 } Expectation;
 
 typedef enum { EXERCISE_CODE, EXERCISE_PREDICT, EXERCISE_CHOICE } ExerciseKind;

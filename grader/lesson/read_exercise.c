@@ -108,7 +108,9 @@ static void expectation_item(const Reader *reader, const cJSON *node, void *item
     expectation->value = read_snippet(reader, required_field(reader, node, "value"));
     expectation->value_without_gpu = read_snippet(reader, json_member(node, "value_without_gpu"));
     expectation->allowances = json_member(node, "allowances");
-    expectation->is_random = cJSON_IsTrue(json_member(node, "random"));
+    const int random =
+        read_one_of(reader, json_member(node, "random"), (const char *const[]){"values", "shape"}, 2);
+    expectation->random_aspects = random < 0 ? 0 : ASPECT_VALUES | (random ? ASPECT_SHAPE : 0);
     READ_LIST(expectation->variables, reader, json_member(node, "variables"), string_item);
 }
 
@@ -138,13 +140,13 @@ static void read_cases(const Reader *reader, Exercise *exercise)
 
 static void read_checks(const Reader *reader, Exercise *exercise)
 {
-    static Check the_answer = {.expression.text = "_", .rtol = NAN, .atol = NAN};
     const cJSON *node = json_member(exercise->node, "check");
     READ_LIST(exercise->checks, reader, node, check_item);
     if (cJSON_IsArray(node) && !node->child)
         reader_error(reader, node, "%s", _("'check' needs at least one expression; \"_\" is the answer"));
     if (!exercise->checks.count) {
-        exercise->checks.items = &the_answer;
+        exercise->checks.items = tt_arena_alloc(reader->course->arena, 1, sizeof(Check));
+        exercise->checks.items[0] = (Check){.expression.text = "_", .rtol = NAN, .atol = NAN};
         exercise->checks.count = 1;
     }
 }
@@ -179,6 +181,8 @@ static void read_solution(const Reader *reader, Exercise *exercise)
     else if (expected && exercise->kind == EXERCISE_CODE &&
              exercise->expected.count != exercise->checks.count)
         reader_error(reader, expected, "%s", _("'expected' needs one entry for each check"));
+    for (int i = 0; i < exercise->expected.count && i < exercise->checks.count; i++)
+        exercise->checks.items[i].ignored |= exercise->expected.items[i].random_aspects;
 }
 
 static void expect_valid_choice(const Reader *reader, const Exercise *exercise)

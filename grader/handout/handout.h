@@ -1,0 +1,8 @@
+/* The students' copy of a lesson. */
+#pragma once
+
+#include "grader/lesson/lesson.h"
+
+/* The lesson's JSON without salt, solutions, other answers or hidden cases, and with the shown cases'
+ * results. Raises ValueError for a checked value that cannot be written down. */
+const char *handout_text(const Lesson *lesson);

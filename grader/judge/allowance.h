@@ -1,0 +1,13 @@
+/* How far each cell of an answer may be from the reference's, on top of the relative tolerance.
+ * Allowances are indexed by datum and then by cell. A datum without cells has NULL, and a cell that is not
+ * compared has infinity. */
+#pragma once
+
+#include "grader/judge/verdict.h"
+
+/* assert_close's absolute tolerance, narrowed where every expected value is tiny. */
+const double *const *default_allowances(Arena *arena, const Check *check, Result expected);
+
+/* The same, widened by the rounding error that any right route may have. Measured by rerunning the solution,
+ * once. */
+const double *const *measured_allowances(Exercise *exercise, Case which, int check);

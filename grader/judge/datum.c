@@ -1,0 +1,151 @@
+#include "grader/judge/datum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bindings/convert.h"
+#include "runtime/budget.h"
+
+Dict *py_instance_attributes(Value value);
+
+enum { WORK_PER_DATUM = 300, FIRST_CAPACITY = 1 };
+
+typedef struct {
+    Arena *arena;
+    Result result;
+    size_t capacity;
+} Builder;
+
+static void add_datum(Builder *builder, Datum datum)
+{
+    Result *result = &builder->result;
+    tt_charge(WORK_PER_DATUM);
+    if (result->count == builder->capacity) {
+        builder->capacity = builder->capacity ? builder->capacity * 4 : FIRST_CAPACITY;
+        Datum *grown = tt_arena_alloc(builder->arena, builder->capacity, sizeof(Datum));
+        if (result->count)
+            memcpy(grown, result->items, result->count * sizeof(Datum));
+        result->items = grown;
+    }
+    if (datum.value.tag == PY_OBJECT)
+        tt_arena_keep(builder->arena, datum.value.object);
+    if (datum.kind == DATUM_NUMBER)
+        tt_arena_keep(builder->arena, datum.cells);
+    datum.text = tt_arena_string(builder->arena, datum.text);
+    result->items[result->count++] = datum;
+}
+
+static void add_value(Builder *builder, Value value);
+
+static void add_sequence(Builder *builder, Value value)
+{
+    /* A copy, since an item's repr may be the program's own and change the list. */
+    const Sequence *items = py_sequence(py_tuple(py_sequence(value)->items, py_sequence(value)->count));
+    add_datum(builder, (Datum){.kind = DATUM_SEQUENCE, .value = value, .children = items->count});
+    for (size_t i = 0; i < items->count; i++) {
+        const PoolMark mark = tt_pool_mark();
+        add_value(builder, items->items[i]);
+        tt_pool_release(mark);
+    }
+}
+
+typedef struct {
+    const char *key;
+    Value value;
+} Entry;
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const Entry *)a)->key, ((const Entry *)b)->key);
+}
+
+/* The order of insertion makes no difference to a dict's value. */
+static void add_mapping(Builder *builder, Value value, const Dict *dict, const char *label)
+{
+    const size_t most = py_dict_count(dict);
+    Entry *entries = tt_scratch(most, sizeof(Entry));
+    size_t count = 0, position = 0;
+    for (Value key, item; count < most && py_dict_next(dict, &position, &key, &item); count++) {
+        entries[count].value = py_pooled(item);
+        entries[count].key = py_repr(py_pooled(key));
+    }
+    qsort(entries, count, sizeof(Entry), compare_entries);
+
+    Text *keys = tt_text();
+    tt_append(keys, label);
+    for (size_t i = 0; i < count; i++)
+        tt_appendf(keys, "%s%s", i ? ", " : "", entries[i].key);
+    add_datum(builder,
+              (Datum){.kind = DATUM_MAPPING, .value = value, .children = count, .text = keys->bytes});
+    for (size_t i = 0; i < count; i++)
+        add_value(builder, entries[i].value);
+}
+
+static const char *set_text(Value set)
+{
+    const Sequence *items = py_collect(set);
+    Entry *entries = tt_scratch(items->count, sizeof(Entry));
+    for (size_t i = 0; i < items->count; i++)
+        entries[i].key = py_repr(items->items[i]);
+    qsort(entries, items->count, sizeof(Entry), compare_entries);
+
+    Text *text = tt_text();
+    for (size_t i = 0; i < items->count; i++)
+        tt_appendf(text, "%s%s", i ? ", " : "{", entries[i].key);
+    tt_append(text, items->count ? "}" : "set()");
+    return text->bytes;
+}
+
+/* Its repr, less what two equal objects may differ in. */
+static const char *comparable_text(Value value)
+{
+    if (py_is_exactly(value, &py_set_type))
+        return set_text(value);
+    const char *repr = py_repr(value);
+    if (py_is_exactly(value, &py_device_type) && strcmp(repr, "device(type='cuda')") == 0)
+        return "device(type='cuda', index=0)";
+    const char *address = repr[0] == '<' ? strstr(repr, " at 0x") : NULL;
+    return address ? tt_format("%.*s>", (int)(address - repr), repr) : repr;
+}
+
+static void add_value(Builder *builder, Value value)
+{
+    if (py_is_nothing(value)) {
+        add_datum(builder, (Datum){.kind = DATUM_OTHER, .value = value, .text = ""});
+        return;
+    }
+    tt_enter("");
+    if (py_as_tensor(value))
+        add_datum(builder, (Datum){.kind = DATUM_TENSOR, .value = value, .cells = value.object});
+    else if (py_is_exactly(value, &py_array_type))
+        add_datum(builder, (Datum){.kind = DATUM_ARRAY, .value = value, .cells = value.object});
+    else if (py_as_scalar(value).dtype && !py_is_exactly(value, &py_int_type))
+        add_datum(builder,
+                  (Datum){.kind = DATUM_NUMBER, .value = value, .cells = tt_number(py_as_scalar(value))});
+    else if (py_sequence(value))
+        add_sequence(builder, value);
+    else if (py_is(value, &py_dict_type))
+        add_mapping(builder, value, value.object, "");
+    else if (py_instance_attributes(value))
+        add_mapping(builder, value, py_instance_attributes(value), tt_format("%s: ", py_type_name(value)));
+    else
+        add_datum(builder, (Datum){.kind = DATUM_OTHER, .value = value, .text = comparable_text(value)});
+    tt_leave();
+}
+
+Result result_of(Arena *arena, Value value)
+{
+    Builder builder = {.arena = arena};
+    add_value(&builder, value);
+    return builder.result;
+}
+
+const double *datum_reals(const Datum *datum)
+{
+    return (const double *)tt_data(tt_on_host(datum->cells, TT_FLOAT64));
+}
+
+const int64_t *datum_integers(const Datum *datum)
+{
+    return (const int64_t *)tt_data(tt_on_host(datum->cells, TT_INT64));
+}

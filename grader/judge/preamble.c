@@ -1,0 +1,221 @@
+#include "grader/judge/preamble.h"
+
+#include <string.h>
+
+#include "bindings/session.h"
+#include "grader/judge/verdict.h"
+#include "interp/syntax.h"
+#include "interp/types.h"
+
+static const Budget trial_budget = {.work = 100000000, .memory = 256 << 20, .output = 1 << 20};
+
+typedef struct Statement {
+    struct Statement *next;
+    const Code *code;
+} Statement;
+
+/* A name that a statement would have bound, had we supported it. */
+typedef struct Unbound {
+    struct Unbound *next;
+    const char *message; /* Of the NameError that its use raises; NULL for a `from ... import *`. */
+    const char *feature;
+} Unbound;
+
+struct Preamble {
+    Counted header;
+    Arena *arena;
+    Statement *statements, **end;
+    Unbound *unbound;
+};
+
+typedef struct {
+    Interpreter *interpreter;
+    Source *source;
+    const Syntax *tree;
+    const Code *code;
+} Trial;
+
+static void parse_statement(void *context)
+{
+    Trial *trial = context;
+    trial->tree = py_parse(tt_arena(), trial->source);
+}
+
+static void compile_and_run(void *context)
+{
+    Trial *trial = context;
+    if (!trial->code)
+        trial->code = py_compile(trial->source, PY_SCRIPT);
+    py_run(trial->interpreter, trial->code);
+}
+
+static void note_unbound(Preamble *preamble, const Syntax *node, const char *feature)
+{
+    if (!node)
+        return;
+    const bool imports_all = node->kind == SYNTAX_IMPORT_FROM && node->count == 0;
+    if (imports_all || (node->kind == SYNTAX_NAME && node->is_bound)) {
+        Unbound *unbound = tt_arena_alloc(preamble->arena, 1, sizeof(Unbound));
+        const char *message =
+            imports_all ? NULL : tt_format("name '%s' is not defined", py_name_text(node->name));
+        *unbound = (Unbound){preamble->unbound, tt_arena_string(preamble->arena, message), feature};
+        preamble->unbound = unbound;
+    }
+    for (int i = 0; i < node->count; i++)
+        note_unbound(preamble, node->children[i], feature);
+}
+
+static void try_statement(Preamble *preamble, Trial *trial, Text *notes);
+
+/* One that we lack in `import os, math` should not cost the other. */
+static bool try_each_import(Preamble *preamble, const Trial *whole, Text *notes)
+{
+    const Syntax *statement = whole->tree->count == 1 ? whole->tree->children[0] : NULL;
+    const bool is_import =
+        statement && (statement->kind == SYNTAX_IMPORT || statement->kind == SYNTAX_IMPORT_FROM);
+    if (!is_import || statement->count < 2)
+        return false;
+    const char *from =
+        statement->kind == SYNTAX_IMPORT ? "" : tt_format("from %s ", py_name_text(statement->name));
+    for (int i = 0; i < statement->count; i++) {
+        const Syntax *alias = statement->children[i];
+        const char *as = alias->op ? tt_format(" as %s", py_name_text(alias->children[0]->name)) : "";
+        Trial trial = {
+            whole->interpreter,
+            py_source(whole->source->name, tt_format("%simport %s%s", from, py_name_text(alias->name), as))};
+        trial.source->first_line = whole->source->first_line;
+        try_statement(preamble, &trial, notes);
+    }
+    return true;
+}
+
+static void try_statement(Preamble *preamble, Trial *trial, Text *notes)
+{
+    trial->source->watched = true;
+    tt_forget_unsupported();
+    const Failure *failure = py_try(parse_statement, trial);
+    if (!failure && (trial->tree->count == 0 || try_each_import(preamble, trial, notes)))
+        return;
+    if (!failure)
+        failure = py_try(compile_and_run, trial);
+    if (failure && failure->kind == TT_INTERRUPT)
+        tt_raise(TT_INTERRUPT, "%s", "");
+
+    const char *missed = tt_unsupported_feature();
+    if (!missed && failure)
+        missed = preamble_missed_feature(preamble, failure);
+    if (missed) {
+        note_unbound(preamble, trial->tree, tt_arena_string(preamble->arena, missed));
+    } else if (failure) {
+        tt_appendf(notes, _("%s, line %d was skipped: %s"), trial->source->name, trial->source->first_line,
+                   failure_text(failure));
+        tt_append_char(notes, '\n');
+    } else {
+        *preamble->end = tt_arena_alloc(preamble->arena, 1, sizeof(Statement));
+        (*preamble->end)->code = tt_arena_keep(preamble->arena, (Code *)trial->code);
+        preamble->end = &(*preamble->end)->next;
+    }
+}
+
+static bool continues_statement(TokenKind kind)
+{
+    return kind == TOKEN_ELSE || kind == TOKEN_ELIF || kind == TOKEN_EXCEPT || kind == TOKEN_FINALLY;
+}
+
+/* Where the top-level statement that starts at *token ends. Tokens are used, not a tree, since any statement
+ * may have a syntax error. */
+static size_t statement_end(const char *text, const Token **token)
+{
+    bool is_decorator = text[(*token)->span.start] == '@';
+    for (++*token; (*token)->kind != TOKEN_END; ++*token) {
+        const Token *here = *token;
+        const bool starts_line = here->span.end > here->span.start && text[here->span.start - 1] == '\n' &&
+                                 here->kind != TOKEN_COMMENT && here->kind != TOKEN_NEWLINE;
+        const bool is_import =
+            here->kind == TOKEN_IMPORT || here->kind == TOKEN_DEF; /* Even after an open bracket. */
+        const bool follows_line = here[-1].kind == TOKEN_NEWLINE || here[-1].kind == TOKEN_DEDENT ||
+                                  here[-1].kind == TOKEN_COMMENT || here[-1].kind == TOKEN_ERROR;
+        if (!starts_line || continues_statement(here->kind) ||
+            !(is_import || (follows_line && here->depth == 0)))
+            continue;
+        if (!is_decorator)
+            return here->span.start;
+        is_decorator = text[here->span.start] == '@';
+    }
+    return strlen(text);
+}
+
+typedef struct {
+    Preamble *preamble;
+    const char *name, *text;
+    Text *notes;
+} Reading;
+
+static void try_statements(void *context)
+{
+    const Reading *reading = context;
+    Interpreter *interpreter = torch_interpreter(true);
+    const Token *token = py_tokenize(reading->text);
+    int line = 1;
+    for (size_t start = 0; token->kind != TOKEN_END;) {
+        while (token->kind == TOKEN_COMMENT || token->kind == TOKEN_NEWLINE)
+            token++;
+        if (token->kind == TOKEN_END)
+            break;
+        for (; start < token->span.start && token->kind != TOKEN_INDENT; start++)
+            line += reading->text[start] == '\n';
+
+        const PoolMark mark = tt_pool_mark();
+        const size_t end = statement_end(reading->text, &token);
+        Trial trial = {interpreter,
+                       py_source(reading->name, tt_substring(reading->text + start, end - start))};
+        trial.source->first_line = line;
+        try_statement(reading->preamble, &trial, reading->notes);
+        tt_pool_release(mark);
+        for (; start < end; start++)
+            line += reading->text[start] == '\n';
+    }
+}
+
+static void finalize_preamble(void *preamble)
+{
+    tt_drop(((Preamble *)preamble)->arena);
+}
+
+Preamble *preamble_compile(const char *name, const char *text, Text *notes)
+{
+    Preamble *preamble = tt_new(sizeof(Preamble), finalize_preamble);
+    preamble->arena = tt_keep(tt_arena());
+    preamble->end = &preamble->statements;
+
+    const PoolMark mark = tt_pool_mark();
+    const Meter meter = tt_budget_begin(trial_budget);
+    const Error *error = tt_try(try_statements, &(Reading){preamble, name, text, notes});
+    tt_budget_end(meter);
+    if (error && error->kind != TT_LIMIT)
+        tt_reraise(error);
+    if (error)
+        tt_appendf(notes, "%s: %s\n", name, error->message);
+    tt_pool_release(mark);
+    return preamble->statements || preamble->unbound ? preamble : NULL;
+}
+
+void preamble_run(const Preamble *preamble, Interpreter *interpreter)
+{
+    for (const Statement *statement = preamble->statements; statement; statement = statement->next) {
+        /* It ran once, but it may still raise here, as on a machine without a GPU. */
+        const Failure *failure =
+            py_try(compile_and_run, &(Trial){.interpreter = interpreter, .code = statement->code});
+        if (failure && (failure->kind == TT_INTERRUPT || failure->kind == TT_LIMIT))
+            tt_raise(failure->kind, "%s", failure->message);
+    }
+}
+
+const char *preamble_missed_feature(const Preamble *preamble, const Failure *failure)
+{
+    for (const Unbound *unbound = preamble->unbound; unbound && failure->kind == TT_NAME_ERROR;
+         unbound = unbound->next)
+        if (!unbound->message || strcmp(unbound->message, failure->message) == 0)
+            return unbound->feature;
+    return NULL;
+}

@@ -1,0 +1,258 @@
+#include "grader/judge/reference.h"
+
+#include <string.h>
+
+#include "grader/judge/compare.h"
+#include "interp/syntax.h"
+#include "interp/types.h"
+
+typedef struct {
+    Snippet snippet;
+    CodeMode mode;
+    const Code *code;
+} Compilation;
+
+static void compile_body(void *context)
+{
+    Compilation *compilation = context;
+    compilation->code = py_compile(py_source("<lesson>", compilation->snippet.text), compilation->mode);
+}
+
+const char *failure_text(const Failure *failure)
+{
+    const char *suggestion =
+        failure->suggestion ? tt_format(". Did you mean: '%s'?", failure->suggestion) : "";
+    return tt_format("%s%s%s%s", failure->type_name, failure->message[0] ? ": " : "", failure->message,
+                     suggestion);
+}
+
+size_t failure_offset(const JsonFile *file, Snippet snippet, const Failure *failure)
+{
+    for (int i = failure->frame_count - 1; i >= 0; i--)
+        if (failure->frames[i].source && strcmp(failure->frames[i].source->text, snippet.text) == 0)
+            return snippet_offset(file, snippet, failure->frames[i].span.start);
+    return json_offset(snippet.node);
+}
+
+static _Noreturn void raise_fault(Exercise *exercise, size_t offset, const char *message)
+{
+    exercise->reference->fault = tt_arena_string(exercise->reference->arena, message);
+    exercise->reference->fault_offset = offset;
+    tt_raise(TT_VALUE_ERROR, "%s: %s", json_location(exercise->lesson->file, offset), message);
+}
+
+static const Code *compile(Exercise *exercise, Snippet snippet, CodeMode mode)
+{
+    if (!snippet.text || !snippet.text[0])
+        return NULL;
+    Compilation compilation = {snippet, mode};
+    const Failure *failure = py_try(compile_body, &compilation);
+    if (failure)
+        raise_fault(exercise, failure_offset(exercise->lesson->file, snippet, failure),
+                    failure_text(failure));
+    return tt_arena_keep(exercise->reference->arena, (Code *)compilation.code);
+}
+
+static Snippet failed_snippet(const Exercise *exercise, Case which, const Run *run)
+{
+    if (run->stage == STAGE_CHECKS)
+        return exercise->expected.count ? exercise->expected.items[run->check].value
+                                        : exercise->checks.items[run->check].expression;
+    if (run->stage == STAGE_CODE)
+        return exercise->solution;
+    const Snippet own_case = exercise->cases.items[which.number];
+    const Source *source = run->failure && run->failure->frame_count ? run->failure->frames[0].source : NULL;
+    const bool is_in_case = own_case.text && source && strcmp(source->text, own_case.text) == 0;
+    return is_in_case || !exercise->setup.text ? own_case : exercise->setup;
+}
+
+void expect_sound_run(Exercise *exercise, Case which, const Run *run)
+{
+    const bool may_raise = exercise->kind == EXERCISE_PREDICT && run->stage == STAGE_CODE;
+    if (!run->unsupported && (!run->failure || (may_raise && run->failure->kind != TT_LIMIT)))
+        return;
+
+    const Snippet snippet = failed_snippet(exercise, which, run);
+    const size_t offset = !snippet.node  ? json_offset(exercise->node)
+                          : run->failure ? failure_offset(exercise->lesson->file, snippet, run->failure)
+                                         : json_offset(snippet.node);
+    const char *cause = run->unsupported ? tt_format(_("tensortutor does not support %s"), run->unsupported)
+                                         : failure_text(run->failure);
+    raise_fault(exercise, offset,
+                tt_format(_("the code of '%s' fails in %s: %s"), exercise->id, case_name(which), cause));
+}
+
+const char *case_name(Case which)
+{
+    return tt_format(which.without_gpu ? _("case %d without a GPU") : _("case %d"), which.number + 1);
+}
+
+Run *run_solution(Exercise *exercise, Case which, RunOptions options)
+{
+    const Reference *reference = exercise->reference;
+    options.code = reference->solution;
+    if (!exercise->expected.count)
+        return run_probed(exercise, which, &options, reference->probes);
+
+    Probe *stored = tt_scratch_zeroed((size_t)exercise->checks.count, sizeof(Probe));
+    for (int i = 0; i < exercise->checks.count; i++) {
+        const Expectation *expectation = &exercise->expected.items[i];
+        const bool lacks_gpu = which.without_gpu || tt_cuda_mode == TT_CUDA_OFF;
+        const Snippet value = lacks_gpu && expectation->value_without_gpu.text
+                                  ? expectation->value_without_gpu
+                                  : expectation->value;
+        stored[i].code = compile(exercise, value.text[0] ? value : (Snippet){"None"}, PY_ANSWER);
+    }
+    return run_probed(exercise, which, &options, stored);
+}
+
+static void add_variable(Probe *probe, Name name)
+{
+    for (int i = 0; i < probe->variables.count; i++)
+        if (probe->variables.items[i] == name)
+            return;
+    probe->variables.items[probe->variables.count++] = name;
+}
+
+/* The names in a check that the solution bound, or with `given_too` all that it had. */
+static void find_variables(Probe *probe, const Syntax *node, const Run *solved, bool given_too)
+{
+    if (!node)
+        return;
+    if (node->kind == SYNTAX_NAME) {
+        const Value value = py_dict_get_name(solved->interpreter->globals, node->name);
+        const bool is_own = !py_is_nothing(value) && !py_is_exactly(value, &py_module_type) &&
+                            (given_too || !py_same(value, run_given(solved, node->name)));
+        if (is_own || node->name == PY_NAME("_"))
+            add_variable(probe, node->name);
+    }
+    for (int i = 0; i < node->count; i++)
+        find_variables(probe, node->children[i], solved, given_too);
+}
+
+typedef struct {
+    const Run *solved, *untouched;
+    const Probe *probe;
+    bool is_same;
+} Preservation;
+
+static void compare_with_untouched(void *context)
+{
+    Preservation *test = context;
+    Arena *arena = tt_arena();
+    test->is_same = results_agree(result_of(arena, probe_value(test->solved, test->probe)),
+                                  result_of(arena, probe_value(test->untouched, test->probe)));
+}
+
+/* A check on given names alone either asks that they be left as they are, and then means the original
+ * objects, or asks for a change, which `x = x + 1` makes as well as `x += 1` does. */
+static bool asks_for_change(Exercise *exercise, const Probe *probe, const Run *solved)
+{
+    const Run *untouched = run_probed(exercise, (Case){0}, &(RunOptions){.skips_checks = true}, NULL);
+    Preservation test = {solved, untouched, probe, false};
+    const Meter meter = tt_budget_begin(exercise->budget);
+    py_try(compare_with_untouched, &test);
+    tt_budget_end(meter);
+    return !test.is_same;
+}
+
+static void make_probe(Exercise *exercise, int index, const Run **solved)
+{
+    Arena *arena = exercise->reference->arena;
+    Probe *probe = &exercise->reference->probes[index];
+    const Snippet expression = exercise->checks.items[index].expression;
+    probe->variables.items = tt_arena_alloc(arena, strlen(expression.text) + 1, sizeof(Name));
+    if (strcmp(expression.text, "_") == 0) {
+        add_variable(probe, probe->bare_name = PY_NAME("_"));
+        return;
+    }
+
+    probe->code = compile(exercise, expression, PY_ANSWER);
+    const Syntax *block = py_parse(tt_arena(), py_source("<lesson>", expression.text));
+    if (block->count != 1 || block->children[0]->kind != SYNTAX_EXPRESSION)
+        raise_fault(exercise, json_offset(expression.node), _("a check must be one expression"));
+    const Syntax *tree = block->children[0]->children[0];
+    probe->bare_name = tree->kind == SYNTAX_NAME ? tree->name : NULL;
+
+    if (exercise->expected.count) {
+        const Words names = exercise->expected.items[index].variables;
+        probe->variables.items = tt_arena_alloc(arena, (size_t)names.count, sizeof(Name));
+        for (int i = 0; i < names.count; i++)
+            add_variable(probe, py_name(names.items[i]));
+        return;
+    }
+    if (!*solved) {
+        *solved = run_solution(exercise, (Case){0}, (RunOptions){.skips_checks = true});
+        expect_sound_run(exercise, (Case){0}, *solved);
+    }
+    find_variables(probe, tree, *solved, false);
+    if (!probe->variables.count && asks_for_change(exercise, probe, *solved))
+        find_variables(probe, tree, *solved, true);
+}
+
+static void finalize_reference(void *reference)
+{
+    tt_drop(((Reference *)reference)->arena);
+}
+
+static void compile_exercise(Exercise *exercise)
+{
+    Reference *reference = exercise->reference;
+    reference->cases = tt_arena_alloc(reference->arena, (size_t)exercise->cases.count, sizeof(Code *));
+    for (int i = 0; i < exercise->cases.count; i++)
+        reference->cases[i] = compile(exercise, exercise->cases.items[i], PY_SCRIPT);
+    reference->setup = compile(exercise, exercise->setup, PY_SCRIPT);
+    if (exercise->kind != EXERCISE_CHOICE)
+        reference->solution = compile(exercise, exercise->solution, PY_ANSWER);
+
+    reference->probes = tt_arena_alloc(reference->arena, (size_t)exercise->checks.count, sizeof(Probe));
+    const Run *solved = NULL;
+    for (int i = 0; i < exercise->checks.count; i++)
+        make_probe(exercise, i, &solved);
+}
+
+static void run_every_case(Exercise *exercise)
+{
+    Reference *reference = exercise->reference;
+    reference->expected =
+        tt_arena_alloc(reference->arena, 2 * (size_t)exercise->cases.count, sizeof(Expected));
+    for (int i = 0; i < case_count(exercise); i++) {
+        const Case which = case_at(exercise, i);
+        Run *run = run_solution(exercise, which, (RunOptions){0});
+        if (run->drew_unseeded) /* Then its own seeds are remapped too, as an answer's will be. */
+            run = run_solution(exercise, which, (RunOptions){.remaps_seeds = true});
+        expect_sound_run(exercise, which, run);
+        reference->expected[2 * which.number + which.without_gpu].run = tt_arena_keep(reference->arena, run);
+    }
+}
+
+Reference *exercise_reference(Exercise *exercise)
+{
+    if (exercise->reference && exercise->reference->is_complete)
+        return exercise->reference;
+
+    const PoolMark mark = tt_pool_mark();
+    Reference *reference = tt_new(sizeof(Reference), finalize_reference);
+    reference->arena = tt_keep(tt_arena());
+    TT_REPLACE(exercise->reference, reference);
+    compile_exercise(exercise);
+    run_every_case(exercise);
+    reference->is_complete = true;
+    tt_pool_release(mark);
+    return reference;
+}
+
+Expected *expected_in(Exercise *exercise, Case which)
+{
+    return &exercise_reference(exercise)->expected[2 * which.number + which.without_gpu];
+}
+
+const Run *reference_run(Exercise *exercise, Case which)
+{
+    return expected_in(exercise, which)->run;
+}
+
+const Code *reference_code(Exercise *exercise)
+{
+    return exercise_reference(exercise)->solution;
+}

@@ -1,0 +1,48 @@
+/* What the judge keeps for an exercise: its compiled code, and what the solution gave. Only the judge and
+ * `release` look inside. */
+#pragma once
+
+#include "grader/judge/verdict.h"
+
+/* A check sees the given variables as the set-up made them, apart from the `variables` that it reads from the
+ * answer. So an answer gains nothing by rebinding a name that the check relies on. */
+typedef struct {
+    const Code *code;
+    Name bare_name; /* If the whole expression is one name; else NULL. */
+    LIST_OF(Name) variables;
+} Probe;
+
+typedef struct Sampling Sampling;
+
+typedef struct {
+    const Run *run;
+    /* All the rest is worked out when it is first needed. */
+    const double ***allowances; /* By check, datum and cell; see allowance.h. */
+    Sampling *sampling;
+} Expected;
+
+struct Reference {
+    Counted header;
+    Arena *arena;
+    const Code **cases, *setup, *solution; /* NULL for an empty or absent one. */
+    Probe *probes;                         /* One for each check. */
+    Expected *expected;                    /* Two for each case: with a GPU and without. */
+    const Verdict **mistakes;              /* The verdicts of the known ones, as they are needed. */
+    bool is_complete;
+    const char *fault;   /* Why the lesson's own code failed, if it did, */
+    size_t fault_offset; /* and where in its file. */
+};
+
+Expected *expected_in(Exercise *exercise, Case which);
+
+/* The solution's run, varied by the options; in a handout, that of the stored results. */
+Run *run_solution(Exercise *exercise, Case which, RunOptions options);
+/* Raises ValueError, with the file and line, if the lesson's own code failed in that run. */
+void expect_sound_run(Exercise *exercise, Case which, const Run *run);
+/* Where in the lesson's file a snippet failed. */
+size_t failure_offset(const JsonFile *file, Snippet snippet, const Failure *failure);
+
+/* run_case, with other probes than the reference's. */
+Run *run_probed(const Exercise *exercise, Case which, const RunOptions *options, const Probe *probes);
+/* The value of one check after a run. Raises what the expression raises. */
+Value probe_value(const Run *run, const Probe *probe);
