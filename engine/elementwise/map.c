@@ -76,7 +76,7 @@ static inline Device common_device(Tensor *const *inputs, int count, bool in_pla
 
 /* Everything that is settled before a result is made. */
 typedef struct {
-    Method method;
+    Recipe recipe;
     int count; /* Of the kernel's inputs. */
     unsigned traits;
     DType result_dtype;
@@ -108,10 +108,10 @@ static inline bool has_sizes(const Tensor *t, Ints sizes)
 
 static inline void plan_sizes(Plan *plan)
 {
-    plan->sizes = tt_sizes(plan->method.inputs[0]);
+    plan->sizes = tt_sizes(plan->recipe.inputs[0]);
     plan->is_plain = true;
     for (int i = 0; i < plan->count; i++) {
-        const Tensor *t = plan->method.inputs[i];
+        const Tensor *t = plan->recipe.inputs[i];
         if (plan->sizes.count == 0) {
             plan->sizes = tt_sizes(t);
         } else if (i > 0 && t->ndim > 0 && !has_sizes(t, plan->sizes)) {
@@ -123,44 +123,44 @@ static inline void plan_sizes(Plan *plan)
     }
 }
 
-static inline void choose_method(Map *map, Method *method)
+static inline void choose_recipe(Map *map, Recipe *recipe)
 {
-    method->kernel = map->op;
+    recipe->kernel = map->op;
     for (int i = 0; i < TT_MAP_INPUTS; i++)
-        method->inputs[i] = map->inputs[i];
-    method->dtype = result_type(map->inputs, operations[map->op].arity);
-    if (operations[map->op].traits & TO_FLOAT && !tt_is_floating(method->dtype))
-        method->dtype = tt_settings.default_dtype;
+        recipe->inputs[i] = map->inputs[i];
+    recipe->dtype = result_type(map->inputs, operations[map->op].arity);
+    if (operations[map->op].traits & TO_FLOAT && !tt_is_floating(recipe->dtype))
+        recipe->dtype = tt_settings.default_dtype;
     if (tt_special_cases[map->op])
-        tt_special_cases[map->op](map, method);
+        tt_special_cases[map->op](map, recipe);
 }
 
 static inline void make_plan(Map *map, Plan *plan)
 {
-    Method *method = &plan->method;
-    choose_method(map, method);
-    const unsigned kernel_traits = operations[method->kernel].traits;
+    Recipe *recipe = &plan->recipe;
+    choose_recipe(map, recipe);
+    const unsigned kernel_traits = operations[recipe->kernel].traits;
     plan->traits = operations[map->op].traits;
-    plan->count = operations[method->kernel].arity;
-    plan->result_dtype = plan->traits & GIVES_BOOL ? TT_BOOL : method->dtype;
+    plan->count = operations[recipe->kernel].arity;
+    plan->result_dtype = plan->traits & GIVES_BOOL ? TT_BOOL : recipe->dtype;
     plan_sizes(plan);
-    plan->device = common_device(method->inputs, plan->count, map->in_place);
+    plan->device = common_device(recipe->inputs, plan->count, map->in_place);
 
-    const bool is_real = tt_is_floating(method->dtype);
-    if (method->dtype == TT_BOOL && kernel_traits & NOT_BOOL)
-        tt_refuse_dtype(map, method->dtype, plan->device);
+    const bool is_real = tt_is_floating(recipe->dtype);
+    if (recipe->dtype == TT_BOOL && kernel_traits & NOT_BOOL)
+        tt_refuse_dtype(map, recipe->dtype, plan->device);
     if (!is_real && kernel_traits & KEEPS_INTEGERS)
-        method->kernel = MAP_copy;
-    if (method->kernel != MAP_copy && !(kernel_traits & (is_real ? REALS : INTEGERS)))
-        tt_refuse_dtype(map, method->dtype, plan->device);
+        recipe->kernel = MAP_copy;
+    if (recipe->kernel != MAP_copy && !(kernel_traits & (is_real ? REALS : INTEGERS)))
+        tt_refuse_dtype(map, recipe->dtype, plan->device);
 }
 
 /* The input whose strides the result takes over unchanged, or NULL. */
 static const Tensor *shared_layout(const Plan *plan)
 {
-    const Tensor *first = plan->method.inputs[0];
+    const Tensor *first = plan->recipe.inputs[0];
     for (int i = 0; i < plan->count; i++) {
-        const Tensor *t = plan->method.inputs[i];
+        const Tensor *t = plan->recipe.inputs[i];
         if (!has_sizes(t, plan->sizes) || !tt_same_ints(tt_strides(t), tt_strides(first)))
             return NULL;
     }
@@ -170,7 +170,7 @@ static const Tensor *shared_layout(const Plan *plan)
 static bool all_contiguous_alike(const Plan *plan)
 {
     for (int i = 0; i < plan->count; i++)
-        if (!has_sizes(plan->method.inputs[i], plan->sizes) || !tt_is_contiguous(plan->method.inputs[i]))
+        if (!has_sizes(plan->recipe.inputs[i], plan->sizes) || !tt_is_contiguous(plan->recipe.inputs[i]))
             return false;
     return true;
 }
@@ -184,7 +184,7 @@ static inline Tensor *allocate_result(const Plan *plan, DType dtype)
     if (model)
         return tt_allocate_like(model, dtype, plan->device);
     const Shape strides =
-        tt_strides_following(plan->sizes, (const Tensor *const *)plan->method.inputs, plan->count);
+        tt_strides_following(plan->sizes, (const Tensor *const *)plan->recipe.inputs, plan->count);
     return tt_allocate_strided(plan->sizes, tt_ints(&strides), dtype, plan->device);
 }
 
@@ -196,22 +196,22 @@ static inline bool is_half(DType dtype)
 /* The way past the iterator. False if the operands are not simple enough for it. */
 static inline bool run_small(const Plan *plan, const Scalar *parameters, Tensor *out, Status *status)
 {
-    const Method *method = &plan->method;
-    if (!plan->is_plain || out->numel > TT_SMALL_MAP || plan->device != TT_CPU || is_half(method->dtype) ||
-        out->dtype != plan->result_dtype || method->kernel == MAP_copy)
+    const Recipe *recipe = &plan->recipe;
+    if (!plan->is_plain || out->numel > TT_SMALL_MAP || plan->device != TT_CPU || is_half(recipe->dtype) ||
+        out->dtype != plan->result_dtype || recipe->kernel == MAP_copy)
         return false;
     char *runs[TT_LOOP_OPERANDS] = {tt_data(out)};
     Scalar constants[TT_MAP_INPUTS];
     for (int i = 0; i < plan->count; i++) {
-        const Tensor *t = method->inputs[i];
-        if (t->dtype == method->dtype && t->numel == out->numel)
+        const Tensor *t = recipe->inputs[i];
+        if (t->dtype == recipe->dtype && t->numel == out->numel)
             runs[i + 1] = tt_data(t);
         else if (t->numel == 1)
             constants[i] = tt_load(tt_data(t), t->dtype);
         else
             return false;
     }
-    *status = tt_cpu_map_small(method->kernel, method->dtype, runs, plan->count + 1, constants, parameters,
+    *status = tt_cpu_map_small(recipe->kernel, recipe->dtype, runs, plan->count + 1, constants, parameters,
                                out->numel);
     return true;
 }
@@ -225,23 +225,23 @@ static Tensor *cast(const Tensor *t, DType dtype)
 
 static Status run_job(const Plan *plan, const Scalar *parameters, Tensor *out)
 {
-    const Method *method = &plan->method;
-    const bool widens = is_half(method->dtype);
+    const Recipe *recipe = &plan->recipe;
+    const bool widens = is_half(recipe->dtype);
     MapJob job;
-    job.op = method->kernel;
-    job.dtype = widens ? TT_FLOAT32 : method->dtype;
+    job.op = recipe->kernel;
+    job.dtype = widens ? TT_FLOAT32 : recipe->dtype;
     for (int i = 0; i < TT_MAP_PARAMETERS; i++)
         job.parameters[i] = parameters[i];
 
     const Tensor *operands[TT_LOOP_OPERANDS] = {out};
     for (int i = 0; i < plan->count; i++) {
-        const Tensor *t = method->inputs[i];
+        const Tensor *t = recipe->inputs[i];
         const bool is_wide = plan->traits & WIDE_NUMBER && i == plan->count - 1;
         if (is_host_scalar(t))
-            job.constants[i] = tt_cast(tt_load(tt_data(t), t->dtype), is_wide ? job.dtype : method->dtype);
+            job.constants[i] = tt_cast(tt_load(tt_data(t), t->dtype), is_wide ? job.dtype : recipe->dtype);
         else /* Going straight to float32 would skip the rounding to the common dtype. */
             operands[i + 1] =
-                widens && t->dtype != method->dtype && t->dtype > TT_INT8 ? cast(t, method->dtype) : t;
+                widens && t->dtype != recipe->dtype && t->dtype > TT_INT8 ? cast(t, recipe->dtype) : t;
     }
     tt_plan_loop(&job.loop, plan->sizes, operands, plan->count + 1);
     return tt_backend(plan->device)->map(tt_gpu_index(plan->device), &job);
@@ -278,7 +278,7 @@ static void expect_room_for_result(const Plan *plan, const Tensor *self)
 {
     tt_expect_no_internal_overlap(self);
     for (int i = 0; i < plan->count; i++)
-        tt_expect_no_partial_overlap(self, plan->method.inputs[i]);
+        tt_expect_no_partial_overlap(self, plan->recipe.inputs[i]);
     if (!has_sizes(self, plan->sizes))
         tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
                  tt_ints_text(tt_sizes(self)), tt_ints_text(plan->sizes));
@@ -301,8 +301,8 @@ static Tensor *map_in_place(Map *map)
         return tt_assign_result(self, result);
     }
     for (int i = 1; i < plan.count; i++) {
-        if (overtakes(self, plan.method.inputs[i])) {
-            plan.method.inputs[i] = cast(plan.method.inputs[i], TT_NO_DTYPE);
+        if (overtakes(self, plan.recipe.inputs[i])) {
+            plan.recipe.inputs[i] = cast(plan.recipe.inputs[i], TT_NO_DTYPE);
             plan.is_plain = false;
         }
     }

@@ -25,10 +25,10 @@ typedef struct {
     MapOp kernel;
     Tensor *inputs[TT_MAP_INPUTS]; /* The kernel's, with none missing. */
     DType dtype;                   /* The inputs' common one, after the rules. */
-} Method;
+} Recipe;
 
-/* An operation's own checks, and its changes to the usual method. */
-typedef void (*SpecialCase)(Map *map, Method *method);
+/* An operation's own checks, and its changes to the usual recipe. */
+typedef void (*SpecialCase)(Map *map, Recipe *recipe);
 extern const SpecialCase tt_special_cases[MAP_OP_COUNT];
 
 _Noreturn void tt_refuse_dtype(const Map *map, DType dtype, Device device);

@@ -39,13 +39,13 @@ static bool check_alpha(Scalar alpha, DType dtype)
     return tt_scalar_real(alpha) != 1;
 }
 
-static void add(Map *map, Method *method)
+static void add(Map *map, Recipe *recipe)
 {
     const Scalar alpha = map->parameters[0];
-    if (check_alpha(alpha, method->dtype))
-        method->kernel = MAP_add_scaled;
-    if (method->dtype == TT_BOOL && (!alpha.dtype || alpha.integer != 0))
-        method->kernel = MAP_bitwise_or;
+    if (check_alpha(alpha, recipe->dtype))
+        recipe->kernel = MAP_add_scaled;
+    if (recipe->dtype == TT_BOOL && (!alpha.dtype || alpha.integer != 0))
+        recipe->kernel = MAP_bitwise_or;
 }
 
 static void expect_no_bool_in_subtraction(const Map *map)
@@ -61,31 +61,31 @@ static void expect_no_bool_in_subtraction(const Map *map)
                  "trying to invert a mask, use the `~` or `logical_not()` operator instead.");
 }
 
-static void sub(Map *map, Method *method)
+static void sub(Map *map, Recipe *recipe)
 {
     expect_no_bool_in_subtraction(map);
-    if (check_alpha(map->parameters[0], method->dtype))
-        method->kernel = MAP_sub_scaled;
+    if (check_alpha(map->parameters[0], recipe->dtype))
+        recipe->kernel = MAP_sub_scaled;
 }
 
-static void rsub(Map *map, Method *method)
+static void rsub(Map *map, Recipe *recipe)
 {
-    method->kernel = MAP_sub;
-    method->inputs[0] = map->inputs[1];
-    method->inputs[1] = map->inputs[0];
-    sub(map, method);
+    recipe->kernel = MAP_sub;
+    recipe->inputs[0] = map->inputs[1];
+    recipe->inputs[1] = map->inputs[0];
+    sub(map, recipe);
 }
 
-static void square(Map *map, Method *method)
+static void square(Map *map, Recipe *recipe)
 {
-    if (method->dtype == TT_BOOL)
-        method->dtype = TT_INT64;
+    if (recipe->dtype == TT_BOOL)
+        recipe->dtype = TT_INT64;
 }
 
-static void bitwise_not(Map *map, Method *method)
+static void bitwise_not(Map *map, Recipe *recipe)
 {
-    if (method->dtype == TT_BOOL)
-        method->kernel = MAP_logical_not;
+    if (recipe->dtype == TT_BOOL)
+        recipe->kernel = MAP_logical_not;
 }
 
 /* The kernel for a constant exponent, or MAP_NO_OP if none is quicker than the general one. */
@@ -103,32 +103,32 @@ static MapOp kernel_for_exponent(double exponent, DType dtype)
     return is_small && tt_is_floating(dtype) && dtype != TT_FLOAT64 ? MAP_small_power : MAP_NO_OP;
 }
 
-static void power(Map *map, Method *method)
+static void power(Map *map, Recipe *recipe)
 {
-    if (!tt_is_floating(method->dtype))
-        method->kernel = MAP_whole_power;
+    if (!tt_is_floating(recipe->dtype))
+        recipe->kernel = MAP_whole_power;
     if (!map->inputs[1]->is_number)
         return;
     const Scalar exponent = tt_item(map->inputs[1]);
-    if (!tt_is_floating(method->dtype) && exponent.integer < 0)
+    if (!tt_is_floating(recipe->dtype) && exponent.integer < 0)
         tt_raise(TT_RUNTIME_ERROR, "Integers to negative integer powers are not allowed.");
-    if (method->dtype != TT_FLOAT32)
-        tt_expect_fits(exponent, method->dtype);
-    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent), method->dtype);
+    if (recipe->dtype != TT_FLOAT32)
+        tt_expect_fits(exponent, recipe->dtype);
+    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent), recipe->dtype);
     map->parameters[0] = exponent;
     if (quicker)
-        method->kernel = quicker;
-    else if (method->dtype == TT_BOOL)
-        method->kernel = MAP_isreal; /* To the power of False, everything is True. */
+        recipe->kernel = quicker;
+    else if (recipe->dtype == TT_BOOL)
+        recipe->kernel = MAP_isreal; /* To the power of False, everything is True. */
 }
 
-static void heaviside(Map *map, Method *method)
+static void heaviside(Map *map, Recipe *recipe)
 {
     if (map->inputs[0]->dtype != map->inputs[1]->dtype)
         tt_raise(TT_RUNTIME_ERROR, "heaviside is not yet implemented for tensors with different dtypes.");
 }
 
-static void isclose(Map *map, Method *method)
+static void isclose(Map *map, Recipe *recipe)
 {
     const Tensor *a = map->inputs[0], *b = map->inputs[1];
     if (a->dtype != b->dtype)
@@ -140,37 +140,37 @@ static void isclose(Map *map, Method *method)
                      i ? "atol" : "rtol", map->parameters[i].real);
 }
 
-static void logit(Map *map, Method *method)
+static void logit(Map *map, Recipe *recipe)
 {
     default_to(&map->parameters[0], tt_real(-1));
 }
 
-static void nan_to_num(Map *map, Method *method)
+static void nan_to_num(Map *map, Recipe *recipe)
 {
     default_to(&map->parameters[0], tt_real(0));
-    default_to(&map->parameters[1], tt_real(tt_highest(method->dtype)));
-    default_to(&map->parameters[2], tt_real(-tt_highest(method->dtype)));
+    default_to(&map->parameters[1], tt_real(tt_highest(recipe->dtype)));
+    default_to(&map->parameters[2], tt_real(-tt_highest(recipe->dtype)));
 }
 
-static void where(Map *map, Method *method)
+static void where(Map *map, Recipe *recipe)
 {
     Tensor *condition = map->inputs[0];
     if (condition->dtype == TT_UINT8) {
         tt_warn("UserWarning",
                 "where received a uint8 condition tensor. This behavior is deprecated and will be "
                 "removed in a future version of PyTorch. Use a boolean condition instead.");
-        map->inputs[0] = method->inputs[0] = tt_ne(condition, tt_whole(0));
+        map->inputs[0] = recipe->inputs[0] = tt_ne(condition, tt_whole(0));
     } else if (condition->dtype != TT_BOOL) {
         tt_raise(TT_RUNTIME_ERROR,
                  "where expected condition to be a boolean tensor, but got a tensor with dtype %s",
                  tt_dtypes[condition->dtype].scalar_name);
     }
-    method->dtype = tt_result_type(&map->inputs[1], 2);
-    expect_number_fits(map->inputs[1], method->dtype);
-    expect_number_fits(map->inputs[2], method->dtype);
+    recipe->dtype = tt_result_type(&map->inputs[1], 2);
+    expect_number_fits(map->inputs[1], recipe->dtype);
+    expect_number_fits(map->inputs[2], recipe->dtype);
 }
 
-static void masked_fill(Map *map, Method *method)
+static void masked_fill(Map *map, Recipe *recipe)
 {
     const Tensor *self = map->inputs[0], *mask = map->inputs[1], *value = map->inputs[2];
     if (!map->in_place && !tt_same_ints(tt_sizes(mask), tt_sizes(self)))
@@ -187,12 +187,12 @@ static void masked_fill(Map *map, Method *method)
     if (mask->dtype != TT_BOOL)
         tt_raise(TT_RUNTIME_ERROR, "masked_fill_ only supports boolean masks, but got mask with dtype %s",
                  c_name(mask));
-    method->dtype = self->dtype;
+    recipe->dtype = self->dtype;
     if (value->device == TT_CPU)
         tt_expect_fits(tt_item(value), self->dtype);
 }
 
-static void lerp(Map *map, Method *method)
+static void lerp(Map *map, Recipe *recipe)
 {
     const Tensor *start = map->inputs[0], *end = map->inputs[1], *weight = map->inputs[2];
     if (end->dtype != start->dtype)
@@ -202,16 +202,16 @@ static void lerp(Map *map, Method *method)
         tt_raise(TT_RUNTIME_ERROR, "expected dtype %s for `weight` but got dtype %s", c_name(start),
                  c_name(weight));
     if (weight->is_number)
-        method->dtype = start->dtype;
+        recipe->dtype = start->dtype;
 }
 
-static void addcmul(Map *map, Method *method)
+static void addcmul(Map *map, Recipe *recipe)
 {
     default_to(&map->parameters[0], tt_integer(1));
-    expect_parameter_fits(map->parameters[0], method->dtype);
+    expect_parameter_fits(map->parameters[0], recipe->dtype);
 }
 
-static void addcdiv(Map *map, Method *method)
+static void addcdiv(Map *map, Recipe *recipe)
 {
     if (!tt_is_floating(map->inputs[1]->dtype) && !tt_is_floating(map->inputs[2]->dtype))
         tt_raise(TT_RUNTIME_ERROR,
@@ -223,49 +223,49 @@ static void addcdiv(Map *map, Method *method)
                  "+ value "
                  "* tensor1 / tensor2) for float inputs. The future addcdiv behavior is just the latter "
                  "implementation: (input + value * tensor1 / tensor2), for all dtypes.");
-    addcmul(map, method);
+    addcmul(map, recipe);
 }
 
-static void check_bounds(Map *map, Method *method)
+static void check_bounds(Map *map, Recipe *recipe)
 {
     const Tensor *self = map->inputs[0], *min = map->inputs[1], *max = map->inputs[2];
     const bool by_numbers = (max ? max : min)->is_number;
-    if (by_numbers && map->in_place && method->dtype != self->dtype)
+    if (by_numbers && map->in_place && recipe->dtype != self->dtype)
         tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
-                 tt_dtypes[method->dtype].scalar_name, c_name(self));
-    if (method->dtype == TT_BOOL && (by_numbers || (min && max)))
+                 tt_dtypes[recipe->dtype].scalar_name, c_name(self));
+    if (recipe->dtype == TT_BOOL && (by_numbers || (min && max)))
         tt_refuse_dtype(map, TT_BOOL, self->device);
-    expect_number_fits(min, method->dtype);
-    expect_number_fits(max, method->dtype);
+    expect_number_fits(min, recipe->dtype);
+    expect_number_fits(max, recipe->dtype);
 }
 
-static void clamp(Map *map, Method *method)
+static void clamp(Map *map, Recipe *recipe)
 {
     Tensor *min = map->inputs[1], *max = map->inputs[2];
     if (!min && !max)
         tt_raise(TT_RUNTIME_ERROR, "torch.clamp: At least one of 'min' or 'max' must not be None");
-    check_bounds(map, method);
+    check_bounds(map, recipe);
     if (!min || !max) {
-        method->kernel = min ? MAP_clamp_min : MAP_clamp_max;
-        method->inputs[1] = min ? min : max;
+        recipe->kernel = min ? MAP_clamp_min : MAP_clamp_max;
+        recipe->inputs[1] = min ? min : max;
     }
 }
 
-static void fit_two_parameters(Map *map, Method *method)
+static void fit_two_parameters(Map *map, Recipe *recipe)
 {
-    expect_parameter_fits(map->parameters[0], method->dtype);
-    expect_parameter_fits(map->parameters[1], method->dtype);
+    expect_parameter_fits(map->parameters[0], recipe->dtype);
+    expect_parameter_fits(map->parameters[1], recipe->dtype);
 }
 
-static void hardtanh(Map *map, Method *method)
+static void hardtanh(Map *map, Recipe *recipe)
 {
-    if (method->dtype == TT_UINT8 &&
+    if (recipe->dtype == TT_UINT8 &&
         (tt_scalar_real(map->parameters[0]) <= -1 || tt_scalar_real(map->parameters[1]) <= -1))
         tt_raise(TT_RUNTIME_ERROR, "cannot do hardtanh on an unsigned type with negative limits");
-    fit_two_parameters(map, method);
+    fit_two_parameters(map, recipe);
 }
 
-static void celu(Map *map, Method *method)
+static void celu(Map *map, Recipe *recipe)
 {
     if (tt_scalar_real(map->parameters[0]) == 0)
         tt_raise(TT_RUNTIME_ERROR, "ZeroDivisionError: alpha cannot be 0 for CELU");
