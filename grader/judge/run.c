@@ -258,6 +258,7 @@ static void run_guarded(Runner *runner)
     run->work = run->stage == STAGE_SETUP ? 0 : run->work - tt_meter.work;
     run->drew_unseeded = tt_chance.drew_unseeded;
     run->made_uninitialised = tt_settings.made_uninitialised;
+    tt_settings.widens_floats = false;
     torch_observer = NULL;
     tt_cuda_mode = cuda_mode;
     tt_budget_end(meter);
