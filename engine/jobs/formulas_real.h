@@ -2,6 +2,11 @@
 
 #define REAL(constant) ((Number)(constant))
 
+/* Marks a function whose last bit shows in everyday results, so that a back end may give a better one. */
+#ifndef ROUNDED
+#define ROUNDED(function) function
+#endif
+
 TT_SHARED Number magnitude(Number x)
 {
     return fabs(x);

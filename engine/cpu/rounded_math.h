@@ -1,0 +1,67 @@
+/* float32 functions that almost always give the nearest float, as PyTorch's do, and that vectorise.
+ * glibc's vector ones are a bit or two off, which a learner sees: log10(1000) prints as 3.0000 instead of 3.,
+ * and exp(log(3)) is not 3. These work in double, to about ten digits. */
+#pragma once
+
+#include "engine/cpu/vector_math.h"
+#include "engine/jobs/half.h"
+
+static inline float rounded_exp(float x)
+{
+    const float above = x < -105 ? -105 : x, bounded = above > 89 ? 89 : above;
+    /* Adding this leaves the nearest whole number in the lowest bits. */
+    const double rounder = 0x1.8p52, twos = fma(bounded, M_LOG2E, rounder);
+    const double rest = fma(twos - rounder, -M_LN2, bounded);
+    static const double terms[] = {1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1};
+    double sum = 1. / 40320;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+        sum = fma(sum, rest, terms[i]);
+    uint64_t bits, exponent;
+    memcpy(&bits, &sum, sizeof bits);
+    memcpy(&exponent, &twos, sizeof exponent);
+    bits += exponent << 52;
+    memcpy(&sum, &bits, sizeof sum);
+    return (float)sum;
+}
+
+/* The natural logarithm, times a factor that changes its base. */
+static inline float scaled_log(float x, double factor)
+{
+    const bool is_subnormal = x < 0x1p-126f;
+    const uint32_t bits = tt_bits_of_float(x * (is_subnormal ? 0x1p23f : 1));
+    /* x is 2 ** twos times a number between the square roots of 1/2 and 2. */
+    const int32_t twos = (int32_t)(bits - tt_bits_of_float((float)M_SQRT1_2)) >> 23;
+    const double near_one = tt_float_of_bits(bits - ((uint32_t)twos << 23));
+    const double ratio = (near_one - 1) / (near_one + 1), square = ratio * ratio;
+    static const double terms[] = {2. / 9, 2. / 7, 2. / 5, 2. / 3, 2};
+    double sum = 2. / 11;
+#pragma GCC unroll 5
+    for (int i = 0; i < 5; i++)
+        sum = fma(sum, square, terms[i]);
+    const float logarithm = (float)(fma(twos - 23 * is_subnormal, M_LN2, sum * ratio) * factor);
+    const float beyond = x == 0 ? -INFINITY : x < 0 ? NAN : x;
+    return (x > 0) & (x < INFINITY) ? logarithm : beyond;
+}
+
+static inline float rounded_log(float x)
+{
+    return scaled_log(x, 1);
+}
+
+static inline float rounded_log10(float x)
+{
+    return scaled_log(x, M_LOG10E);
+}
+
+static inline float rounded_hypot(float a, float b)
+{
+    return (float)hypot(a, b);
+}
+
+/* glibc's stays just short of 1 until past 10. */
+static inline float rounded_tanh(float x)
+{
+    const float value = tanhf(x);
+    return fabsf(x) > 9.0109f ? copysignf(1, x) : value;
+}
