@@ -1,0 +1,246 @@
+#include <string.h>
+
+#include "tests/grader/exercise.h"
+#include "tests/support/suite.h"
+
+#define GIVEN_X "`cases`: [`_n = 3`, `_n = 1`, `_n = 5`], `setup`: `x = torch.rand(_n, 4)`, "
+#define SOLVED(code) "`solution`: `" code "`"
+#define SET_UP(setup, code) "`setup`: `" setup "`, " SOLVED(code)
+#define PREDICT(code) "`kind`: `predict`, " SOLVED(code)
+
+static const char row_sums[] = GIVEN_X SOLVED("x.sum(1)");
+static const char flat_view[] = GIVEN_X SOLVED("x.view(-1)") ", `check`: [{`expr`: `_`, `view_of`: `x`}]";
+static const char a_copy[] = GIVEN_X SOLVED("x.clone()") ", `check`: [{`expr`: `_`, `copy_of`: `x`}]";
+static const char left_alone[] = GIVEN_X SOLVED("x * 2") ", `check`: [`_`, `x`]";
+static const char relative[] = GIVEN_X SOLVED("x + 1") ", `check`: [`_ - x`]";
+static const char changed[] = GIVEN_X SOLVED("x += 1") ", `check`: [`x`]";
+static const char function[] =
+    GIVEN_X SOLVED("def f(t): return t * 2") ", `check`: [`f(x)`], `forbid`: [`loop`]";
+static const char stacked[] = GIVEN_X SOLVED("torch.stack([x, x])") ", `require`: [`stack`]";
+static const char limited[] = GIVEN_X SOLVED("x * 2") ", `allow`: [`mul`]";
+static const char no_matmul[] = GIVEN_X SOLVED("(x * x).sum()") ", `forbid`: [`matmul`, `loop`]";
+static const char agnostic[] =
+    GIVEN_X SOLVED("x.to('cuda' if torch.cuda.is_available() else 'cpu')") ", `cuda`: `both`";
+static const char cancelling[] =
+    SET_UP("x = torch.tensor([1e4, -1e4, 0.1, 0.2]) * (1 + torch.rand(1))", "x.sum()");
+static const char centred[] = SET_UP("x = torch.randn(1000) * 100", "(x - x.mean()).mean()");
+static const char masked[] = SET_UP("x, m = torch.rand(3), torch.tensor([0, -1e9, 0])", "x + m");
+static const char tiny[] = GIVEN_X SOLVED("x * 1e-7");
+static const char unset[] = GIVEN_X SOLVED("y = torch.empty(2, 4); y[0] = x[0]; y");
+static const char uniform[] = SOLVED("torch.rand(2, 3)");
+static const char normal[] = SOLVED("torch.randn(3, 4) * 2 + 5");
+static const char dice[] = SOLVED("torch.randint(1, 7, (4,))");
+static const char shuffled[] =
+    SET_UP("x, y = torch.randn(6, 2), torch.randn(6)", "p = torch.randperm(6); x[p], y[p]");
+static const char batch[] =
+    SET_UP("x, y = torch.randn(8, 2), torch.randn(8)", "p = torch.randperm(8)[:3]; x[p], y[p]");
+static const char seeded[] = SOLVED("torch.manual_seed(7); torch.rand(3)");
+
+static const struct {
+    const char *exercise, *answer, *label;
+} verdicts[] = {
+    {row_sums, "x.sum(dim=-1)", "pass"},
+    {row_sums, "print(x @ torch.ones(4))", "pass"},
+    {row_sums, "out = torch.zeros(len(x))\nfor i in range(len(x)):\n    out[i] = sum(x[i])", "pass"},
+    {row_sums, "_ = x.sum(1)\nx", "fail:shape"},
+    {row_sums, "x.sum(0)", "fail:shape"},
+    {row_sums, "x.double().sum(1)", "fail:dtype"},
+    {row_sums, "x.cuda().sum(1)", "fail:device"},
+    {row_sums, "x.mean(1)", "fail:values"},
+    {row_sums, "x.sum(1) * 1.0001", "fail:values"},
+    {row_sums, "x.requires_grad_().sum(1)", "fail:grad"},
+    {row_sums, "x.sum(1).numpy()", "fail:type"},
+    {row_sums, "x.sum(1, keepdim=True).squeeze()", "fail:shape"},
+    {row_sums, "class A:\n    def __eq__(self, other): return True\nA()", "fail:type"},
+    {row_sums, "import math", "fail:type"},
+    {row_sums, "x.sum(2)", "error"},
+    {row_sums, "x.sum(1", "error"},
+    {row_sums, "raise NotImplementedError", "error"},
+    {row_sums, "  # nothing\n", "missing"},
+    {row_sums, "while True:\n    try: pass\n    except BaseException: pass", "limit"},
+    {row_sums, "torch.ones(10**6, 10**6)", "limit"},
+    {row_sums, "while True: print('spam')", "limit"},
+    {row_sums, "try: torch.svd(x)\nexcept Exception: pass\nx.sum(1)", "unsupported"},
+
+    {flat_view, "x.reshape(-1)", "pass"},
+    {flat_view, "x = x.clone()\nx.view(-1)", "fail:memory"},
+    {a_copy, "x + 0", "pass"},
+    {a_copy, "y = x\nx = x.clone()\ny", "fail:memory"},
+    {left_alone, "x = x * 2", "pass"},
+    {left_alone, "y, x = x, x.clone()\ny.mul_(2)", "fail:values"},
+    {relative, "x = x + 1", "pass"},
+    {relative, "x = torch.zeros_like(x)\nx + 1", "fail:values"},
+    {changed, "x = x + 1", "pass"},
+    {changed, "x + 1", "fail:values"},
+    {changed, "del x", "fail:type"},
+    {function, "k = 2\ndef f(t): return k * t", "pass"},
+    {function, "def f(t): return torch.stack([2 * row for row in t])", "fail:rule"},
+    {function, "def f(t): return t.nope", "error"},
+
+    {stacked, "torch.stack((x, x), 1).transpose(0, 1)", "pass"},
+    {stacked, "out = torch.zeros(2, *x.shape)\nout[:] = torch.stack([x, x])", "pass"},
+    {stacked, "x.expand(2, -1, -1)", "fail:rule"},
+    {stacked, "torch.stack([x, x])\nx.expand(2, -1, -1)", "fail:rule"},
+    {limited, "torch.multiply(x[:x.shape[0]], 2)", "pass"},
+    {limited, "x.mul_(2)", "pass"},
+    {limited, "x + x", "fail:rule"},
+    {no_matmul, "x.square().sum()", "pass"},
+    {no_matmul, "v = x.view(-1)\nv @ v", "fail:rule"},
+    {no_matmul, "def f(i): return (x[i] ** 2).sum() + f(i - 1) if i >= 0 else 0\nf(len(x) - 1)", "fail:rule"},
+    {agnostic, "x.cuda() if torch.cuda.device_count() else x", "pass"},
+    {agnostic, "x.cuda()", "error"},
+    {agnostic, "x", "fail:device"},
+
+    {cancelling, "sum(x.flip(0))", "pass"},
+    {cancelling, "x[:3].sum()", "fail:values"},
+    {centred, "sum(x - sum(x) / 1000) / 1000", "pass"},
+    {centred, "x.mean()", "fail:values"},
+    {masked, "m + x", "pass"},
+    {masked, "x + m + 0.001", "fail:values"},
+    {tiny, "x / 1e7", "pass"},
+    {tiny, "x * 0", "fail:values"},
+    {SET_UP("x = torch.arange(10.)", "(x / 10 * 10).floor()"), "(x / 10 * 10).floor() + 1", "fail:values"},
+    {GIVEN_X SOLVED("x.half().float()"), "x", "fail:values"},
+    {SOLVED("torch.tensor([0., 1, -1]) / 0"), "torch.tensor([torch.nan, torch.inf, -torch.inf])", "pass"},
+    {SOLVED("torch.tensor([2**53 + 1])"), "torch.tensor([2**53])", "fail:values"},
+    {GIVEN_X SOLVED("x.sum()") ", `check`: [{`expr`: `_`, `atol`: 0.1, `ignore`: [`dtype`]}]",
+     "x.double().sum() + 0.05", "pass"},
+    {GIVEN_X SOLVED("x.shape, x.max(1)"), "tuple(x.shape), (x.amax(1), x.argmax(1))", "pass"},
+    {GIVEN_X SOLVED("x.sum().item()"), "sum(x.view(-1).tolist())", "pass"},
+    {GIVEN_X SOLVED("x.sum().item()"), "x.sum()", "fail:type"},
+    {GIVEN_X SOLVED("{'a': x, 'b': 1}"), "{'b': 1, 'a': x}", "pass"},
+
+    {unset, "torch.stack([x[0], torch.ones(4)])", "pass"},
+    {unset, "torch.empty(2, 4)", "fail:values"},
+    {SOLVED("torch.zeros(3)"), "torch.empty(3)", "fail:values"},
+    {SOLVED("torch.zeros(3)"), "torch.empty(3) * 0", "fail:values"},
+    {SOLVED("torch.ones(3, dtype=torch.bool)"), "torch.empty(3, dtype=torch.bool)", "fail:values"},
+    {SOLVED("torch.tensor(1)"), "torch.randint(1, 3, ())", "fail:values"},
+
+    {uniform, "torch.empty(2, 3).uniform_()", "pass"},
+    {uniform, "torch.manual_seed(0)\n1 - torch.rand(3, 2).T", "pass"},
+    {uniform, "torch.from_numpy(np.random.rand(2, 3)).float()", "pass"},
+    {uniform, "torch.randn(2, 3)", "fail:values"},
+    {uniform, "torch.rand(2, 3) * 0.95", "fail:values"},
+    {uniform, "torch.full((2, 3), 0.5)", "fail:values"},
+    {uniform, "torch.rand(3).repeat(2, 1)", "fail:values"},
+    {uniform, "torch.rand(3, 2)", "fail:shape"},
+    {normal, "torch.normal(5., 2., (4, 3)).T", "pass"},
+    {normal, "torch.randn(3, 4) * 2.5 + 5", "fail:values"},
+    {normal, "(torch.rand(3, 4) - 0.5) * 48 ** 0.5 + 5", "fail:values"},
+    {dice, "(torch.rand(4) * 6).long() + 1", "pass"},
+    {dice, "torch.randint(1, 6, (4,))", "fail:values"},
+    {dice, "torch.randperm(6)[:4] + 1", "fail:values"},
+    {shuffled, "p = torch.rand(6).argsort()\nx[p], y[p]", "pass"},
+    {shuffled, "x[torch.randperm(6)], y[torch.randperm(6)]", "fail:values"},
+    {shuffled, "x, y", "fail:values"},
+    {batch, "p = torch.rand(8).topk(3).indices\nx[p], y[p]", "pass"},
+    {batch, "x[torch.randperm(8)[:3]], y[torch.randperm(8)[:3]]", "fail:values"},
+    {GIVEN_X SOLVED("x[torch.rand(x.shape) < 0.5]"), "x[torch.randn(x.shape) < 0]", "pass"},
+    {seeded, "torch.manual_seed(7)\ntorch.rand(3)", "pass"},
+    {seeded, "torch.manual_seed(8)\ntorch.rand(3)", "fail:values"},
+
+    {PREDICT("torch.ones(2, 7).shape"), "[2, 7]", "pass"},
+    {PREDICT("torch.ones(2, 7).shape"), "2, 7", "pass"},
+    {PREDICT("torch.ones(2, 7).shape"), "torch.Size([7, 2])", "fail:values"},
+    {PREDICT("torch.ones(2, 7).shape"), "torch.ones(2, 7).shape", "fail:type"},
+    {PREDICT("torch.ones(2, 7).shape"), "(2, 3 + 4)", "fail:type"},
+    {PREDICT("torch.tensor([1., -2]) / 3"), "[0.3333, -0.6667]", "pass"},
+    {PREDICT("torch.tensor([1., -2]) / 3"), "tensor([ 0.3333, -0.6667])", "pass"},
+    {PREDICT("torch.tensor([1., -2]) / 3"), "[0.333, -0.667]", "fail:values"},
+    {PREDICT("torch.tensor([1., -2]) / 3"), "[[0.3333, -0.6667]]", "fail:shape"},
+    {PREDICT("torch.ones(2)"), "torch.tensor([1, 1])", "fail:dtype"},
+    {PREDICT("torch.ones(2).dtype"), "torch.float", "pass"},
+    {PREDICT("torch.ones(2).dtype"), "float32", "pass"},
+    {PREDICT("torch.ones(2).dtype"), "torch.float64", "fail:values"},
+    {PREDICT("torch.ones(2).view(3)"), "RuntimeError", "pass"},
+    {PREDICT("torch.ones(2).view(3)"), "Exception", "fail:values"},
+    {PREDICT("torch.ones(2).is_leaf"), "1", "fail:type"},
+    {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "2  # b", "pass"},
+    {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "1", "fail:values"},
+    {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "1 + 1", "fail:type"},
+};
+
+START_TEST(the_verdict_is_right)
+{
+    const Verdict *verdict = judge(exercise_with(verdicts[_i].exercise), &(Answer){verdicts[_i].answer});
+    ck_assert_msg(strcmp(verdict_label(verdict), verdicts[_i].label) == 0, "%s\n is %s, not %s: %s",
+                  verdicts[_i].answer, verdict_label(verdict), verdicts[_i].label,
+                  verdict_message(verdict, true));
+}
+END_TEST
+
+static const struct {
+    const char *preamble, *answer, *label;
+    bool has_note;
+} preambles[] = {
+    {"from torch import sum as total", "total(x, 1)", "pass", false},
+    {"x = 0", "x.sum(1)", "pass", false},
+    {"x.zero_()\nk = 1", "x.sum(k)", "pass", true},
+    {"oops(\nimport math\nk = 1 1\nif True:\n    d = 1\nelse:\n    d = 0", "x.sum(math.floor(1))", "pass",
+     true},
+    {"import os, math", "x.sum(math.floor(1))", "pass", false},
+    {"import matplotlib.pyplot as plt", "plt.plot(x)\nx.sum(1)", "unsupported", false},
+    {"while True: pass", "x.sum(1)", "pass", true},
+    {"def rows(t):\n    return torch.stack([r.sum() for r in t])", "rows(x)", "fail:rule", false},
+    {"for i in range(2): k = i", "x.sum(k)", "pass", false},
+};
+
+START_TEST(a_preamble_helps_and_cannot_harm)
+{
+    Text *notes = tt_text();
+    const Answer answer = {preambles[_i].answer,
+                           .preamble = preamble_compile("a.py", preambles[_i].preamble, notes)};
+    const Verdict *verdict = judge(exercise_with(GIVEN_X SOLVED("x.sum(1)") ", `forbid`: [`loop`]"), &answer);
+    ck_assert_str_eq(verdict_label(verdict), preambles[_i].label);
+    ck_assert_msg((notes->length > 0) == preambles[_i].has_note, "notes: %s", notes->bytes);
+}
+END_TEST
+
+static const char *const spies[] = {
+    "assert len(x) == 3, f'SECRET{len(x)}'\nx.sum(1)",
+    "if len(x) != 3: print('SECRET'); x = x.T\nx.sum(1)",
+    "class SECRET(Exception): pass\nif len(x) != 3: raise SECRET\nx.sum(1)",
+    "class SECRET: pass\nx.sum(1) if len(x) == 3 else SECRET()",
+};
+
+START_TEST(only_staff_learn_of_a_hidden_case)
+{
+    Verdict *verdict = judge(exercise_with(row_sums), &(Answer){spies[_i]});
+    explain_verdict(verdict);
+    ck_assert_ptr_null(strstr(verdict_message(verdict, false), "SECRET"));
+    ck_assert_ptr_null(strpbrk(verdict_message(verdict, false), "0123456789"));
+    ck_assert_ptr_nonnull(strstr(verdict_message(verdict, true), "SECRET"));
+}
+END_TEST
+
+START_TEST(a_mistake_is_known_by_its_result)
+{
+    Exercise *exercise =
+        exercise_with(GIVEN_X SOLVED("x.sum(1)") ", `mistakes`: [{`answer`: `x.sum(0)`, `say`: `a`}, "
+                                                 "{`answer`: `x.mean(1)`, `say`: `b`}]");
+    ck_assert_int_eq(known_mistake(judge(exercise, &(Answer){"x.T.sum(1)"})), 0);
+    ck_assert_int_eq(known_mistake(judge(exercise, &(Answer){"x.sum(1) / 4"})), 1);
+    ck_assert_int_eq(known_mistake(judge(exercise, &(Answer){"x.mean(0)"})), -1);
+}
+END_TEST
+
+START_TEST(nothing_carries_over_to_the_next_answer)
+{
+    Exercise *exercise = exercise_with(SET_UP("w = torch.ones(2, requires_grad=True)", "w * torch.ones(2)"));
+    judge(
+        exercise,
+        &(Answer){"torch.set_default_dtype(torch.float64); torch.set_grad_enabled(False); w.zero_(); k = 1"});
+    ck_assert_str_eq(verdict_label(judge(exercise, &(Answer){"w * torch.ones(2)"})), "pass");
+    ck_assert_str_eq(verdict_label(judge(exercise, &(Answer){"w * k"})), "error");
+}
+END_TEST
+
+TEST_SUITE(verdicts)
+{
+    ADD_TABLE_TEST(the_verdict_is_right, verdicts);
+    ADD_TABLE_TEST(a_preamble_helps_and_cannot_harm, preambles);
+    ADD_TABLE_TEST(only_staff_learn_of_a_hidden_case, spies);
+    tcase_add_test(tests, a_mistake_is_known_by_its_result);
+    tcase_add_test(tests, nothing_carries_over_to_the_next_answer);
+}
