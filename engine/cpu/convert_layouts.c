@@ -10,19 +10,25 @@ enum {
     BUFFER_BYTES = 16384,
 };
 
+typedef void (*Filler)(void *out, const void *element, int64_t count);
 typedef void (*Mover)(const Grid *out, const Grid *in, int64_t columns, int64_t rows);
 
 #define MOVERS(bits)                                                                                      \
+    TT_VECTORISED static void fill_##bits(void *out, const void *element, int64_t count)                  \
+    {                                                                                                     \
+        const uint##bits##_t value = *(const uint##bits##_t *)element;                                    \
+        for (int64_t i = 0; i < count; i++)                                                               \
+            ((uint##bits##_t *)out)[i] = value;                                                           \
+    }                                                                                                     \
     TT_VECTORISED static void move_##bits(const Grid *out, const Grid *in, int64_t columns, int64_t rows) \
     {                                                                                                     \
         typedef uint##bits##_t Element;                                                                   \
         const int64_t out_step = out->column_step / (bits / 8), in_step = in->column_step / (bits / 8);   \
         for (int64_t row = 0; row < rows; row++) {                                                        \
             Element *to = (Element *)(out->data + row * out->row_step);                                   \
-            const Element *from = (const Element *)(in->data + row * in->row_step), first = *from;        \
+            const Element *from = (const Element *)(in->data + row * in->row_step);                       \
             if (out_step == 1 && in_step == 0)                                                            \
-                for (int64_t i = 0; i < columns; i++)                                                     \
-                    to[i] = first;                                                                        \
+                fill_##bits(to, from, columns);                                                           \
             else if (out_step == 1 && in_step == -1)                                                      \
                 for (int64_t i = 0; i < columns; i++)                                                     \
                     to[i] = from[-i];                                                                     \
@@ -40,6 +46,7 @@ MOVERS(16)
 MOVERS(32)
 MOVERS(64)
 
+static const Filler fillers[] = {[1] = fill_8, [2] = fill_16, [4] = fill_32, [8] = fill_64};
 static const Mover movers[] = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64};
 
 /* Transposes a square of 16-byte rows: interleaving its two halves once for each bit of an index does it. */
@@ -143,6 +150,5 @@ void tt_cpu_fill(char *out, DType dtype, Scalar value, int64_t count)
 {
     int64_t element;
     tt_store(&element, dtype, value);
-    const Grid all = tt_packed_grid(out, dtype, count), one = {.data = (char *)&element, .dtype = dtype};
-    movers[tt_width(dtype)](&all, &one, count, 1);
+    fillers[tt_width(dtype)](out, &element, count);
 }

@@ -184,16 +184,23 @@ Status tt_cpu_map(int gpu, const MapJob *job)
     return tt_parallel_for(work.tiling.count, grain / (loop.numel / work.tiling.count), map_tiles, &work);
 }
 
-Status tt_cpu_map_small(MapOp op, DType dtype, char **runs, int operand_count, const Scalar *constants,
-                        const Scalar *parameters, int64_t count)
+Status tt_cpu_map_small(const SmallMap *map)
 {
-    alignas(64) int64_t repeated[TT_MAP_INPUTS][TT_SMALL_MAP];
-    for (int i = 1; i < operand_count; i++) {
-        if (!runs[i]) {
-            runs[i] = (char *)repeated[i - 1];
-            tt_cpu_fill(runs[i], dtype, constants[i - 1], count);
-        }
+    alignas(64) int64_t buffers[TT_MAP_INPUTS][TT_SMALL_MAP];
+    const int64_t count = map->columns * map->rows;
+    char *runs[TT_LOOP_OPERANDS] = {map->result};
+    for (int i = 0; i < map->input_count; i++) {
+        const Grid *input = &map->inputs[i];
+        const bool is_ready =
+            input->dtype == map->dtype && (count == 1 || tt_is_packed(input, map->columns, map->rows));
+        const Grid packed = tt_packed_grid(buffers[i], map->dtype, map->columns);
+        runs[i + 1] = is_ready ? input->data : packed.data;
+        if (!is_ready && input->column_step == 0 && input->row_step == 0)
+            tt_cpu_fill(packed.data, map->dtype, tt_load(input->data, input->dtype), count);
+        else if (!is_ready)
+            tt_cpu_convert_grid(&packed, input, map->columns, map->rows);
     }
-    const Kernel kernel = {&loop_tables[dtype][op], dtype, operand_count, parameters};
+    const Kernel kernel = {&loop_tables[map->dtype][map->op], map->dtype, map->input_count + 1,
+                           map->parameters};
     return run(&kernel, runs, count) ? TT_OK : TT_BAD_VALUE;
 }

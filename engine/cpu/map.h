@@ -18,8 +18,15 @@ extern const MapLoop tt_uint8_loops[], tt_int8_loops[], tt_int16_loops[], tt_int
 
 enum { TT_SMALL_MAP = 256 };
 
-/* The kernel without its planning, for at most TT_SMALL_MAP elements that are already adjacent and of
- * `dtype`, which is neither float16 nor bfloat16. The result is of that dtype too, or bool for a test. An
- * input whose run is NULL is its constant, and has its run set. */
-Status tt_cpu_map_small(MapOp op, DType dtype, char **runs, int operand_count, const Scalar *constants,
-                        const Scalar *parameters, int64_t count);
+/* A map of at most TT_SMALL_MAP elements, which needs no planning. */
+typedef struct {
+    MapOp op;
+    DType dtype;  /* Neither float16 nor bfloat16. */
+    char *result; /* Adjacent elements of that dtype, or bools for a test. */
+    const Grid *inputs;
+    int input_count;
+    const Scalar *parameters;
+    int64_t columns, rows;
+} SmallMap;
+
+Status tt_cpu_map_small(const SmallMap *map);

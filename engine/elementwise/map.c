@@ -82,9 +82,9 @@ typedef struct {
     DType result_dtype;
     Device device;
     Ints sizes;
-    Shape broadcast; /* Holds the sizes, if no input does. */
-    /* Each input has the result's sizes and row-major strides, or is a host scalar. */
-    bool is_plain;
+    Shape broadcast;    /* Holds the sizes, if no input does. */
+    bool all_row_major; /* The inputs' strides. */
+    bool broadcasts;    /* An input that is not 0-d has other sizes. */
 } Plan;
 
 static inline bool has_row_major_strides(const Tensor *t)
@@ -109,7 +109,8 @@ static inline bool has_sizes(const Tensor *t, Ints sizes)
 static inline void plan_sizes(Plan *plan)
 {
     plan->sizes = tt_sizes(plan->recipe.inputs[0]);
-    plan->is_plain = true;
+    plan->all_row_major = true;
+    plan->broadcasts = false;
     for (int i = 0; i < plan->count; i++) {
         const Tensor *t = plan->recipe.inputs[i];
         if (plan->sizes.count == 0) {
@@ -117,9 +118,9 @@ static inline void plan_sizes(Plan *plan)
         } else if (i > 0 && t->ndim > 0 && !has_sizes(t, plan->sizes)) {
             plan->broadcast = tt_broadcast_shapes(plan->sizes, tt_sizes(t));
             plan->sizes = tt_ints(&plan->broadcast);
-            plan->is_plain = false;
+            plan->broadcasts = true;
         }
-        plan->is_plain &= has_row_major_strides(t);
+        plan->all_row_major &= has_row_major_strides(t);
     }
 }
 
@@ -177,7 +178,7 @@ static bool all_contiguous_alike(const Plan *plan)
 
 static inline Tensor *allocate_result(const Plan *plan, DType dtype)
 {
-    if (plan->is_plain || plan->sizes.count < 2 || plan->traits & CONTIGUOUS_RESULT ||
+    if (plan->all_row_major || plan->sizes.count < 2 || plan->traits & CONTIGUOUS_RESULT ||
         all_contiguous_alike(plan))
         return tt_allocate(plan->sizes, dtype, plan->device);
     const Tensor *model = shared_layout(plan);
@@ -193,26 +194,40 @@ static inline bool is_half(DType dtype)
     return dtype == TT_FLOAT16 || dtype == TT_BFLOAT16;
 }
 
+/* Its last two dimensions, broadcast; or, if `is_flat`, all of it as one row. */
+static inline Grid as_grid(const Tensor *t, bool is_flat)
+{
+    const int64_t width = tt_width(t->dtype);
+    const int last = t->ndim - 1;
+    if (is_flat)
+        return (Grid){tt_data(t), t->dtype, last >= 0 ? width : 0, 0};
+    return (Grid){tt_data(t), t->dtype, last >= 0 && t->sizes[last] > 1 ? t->strides[last] * width : 0,
+                  last >= 1 && t->sizes[last - 1] > 1 ? t->strides[last - 1] * width : 0};
+}
+
 /* The way past the iterator. False if the operands are not simple enough for it. */
 static inline bool run_small(const Plan *plan, const Scalar *parameters, Tensor *out, Status *status)
 {
     const Recipe *recipe = &plan->recipe;
-    if (!plan->is_plain || out->numel > TT_SMALL_MAP || plan->device != TT_CPU || is_half(recipe->dtype) ||
+    const bool is_flat = plan->all_row_major && !plan->broadcasts;
+    if (out->numel > TT_SMALL_MAP || plan->device != TT_CPU || is_half(recipe->dtype) ||
         out->dtype != plan->result_dtype || recipe->kernel == MAP_copy)
         return false;
-    char *runs[TT_LOOP_OPERANDS] = {tt_data(out)};
-    Scalar constants[TT_MAP_INPUTS];
-    for (int i = 0; i < plan->count; i++) {
-        const Tensor *t = recipe->inputs[i];
-        if (t->dtype == recipe->dtype && t->numel == out->numel)
-            runs[i + 1] = tt_data(t);
-        else if (t->numel == 1)
-            constants[i] = tt_load(tt_data(t), t->dtype);
-        else
-            return false;
-    }
-    *status = tt_cpu_map_small(recipe->kernel, recipe->dtype, runs, plan->count + 1, constants, parameters,
-                               out->numel);
+    if (!is_flat && (out->ndim > 2 || !has_row_major_strides(out)))
+        return false;
+    Grid inputs[TT_MAP_INPUTS];
+    for (int i = 0; i < plan->count; i++)
+        inputs[i] = as_grid(recipe->inputs[i], is_flat);
+    const bool has_rows = !is_flat && out->ndim == 2;
+    const SmallMap small = {.op = recipe->kernel,
+                            .dtype = recipe->dtype,
+                            .result = tt_data(out),
+                            .inputs = inputs,
+                            .input_count = plan->count,
+                            .parameters = parameters,
+                            .columns = has_rows ? out->sizes[1] : out->numel,
+                            .rows = has_rows ? out->sizes[0] : 1};
+    *status = tt_cpu_map_small(&small);
     return true;
 }
 
@@ -303,7 +318,7 @@ static Tensor *map_in_place(Map *map)
     for (int i = 1; i < plan.count; i++) {
         if (overtakes(self, plan.recipe.inputs[i])) {
             plan.recipe.inputs[i] = cast(plan.recipe.inputs[i], TT_NO_DTYPE);
-            plan.is_plain = false;
+            plan.all_row_major = false;
         }
     }
     run(&plan, map->parameters, self);
