@@ -17,6 +17,8 @@ typedef struct {
      * output. */
     Tensor *(*gradient)(Node *node, int input, Tensor *grad);
     int saved_count; /* How many slots tt_save may fill. */
+    /* In place of `gradient`, where they can only be had together: a pooled array with each input's. */
+    Tensor **(*all_gradients)(Node *node);
 } Derivative;
 
 static inline bool tt_is_tracked(const Tensor *t)
@@ -35,6 +37,10 @@ Node *tt_record_saving(const Derivative *derivative, Tensor *result, size_t stat
 #define TT_RECORD(derivative, result, state_size, ...)                        \
     tt_record(derivative, result, state_size, (Tensor *const[]){__VA_ARGS__}, \
               sizeof((Tensor *[]){__VA_ARGS__}) / sizeof(Tensor *))
+
+/* The same with no output yet, and so whatever the results' dtypes. */
+Node *tt_record_node(const Derivative *derivative, const char *name, size_t state_size, Tensor *const *inputs,
+                     int count, int saved_count);
 
 /* Gives the node a further output. In `gradient`, tt_output_gradient gives any output's gradient, or NULL. */
 void tt_record_output(Node *node, Tensor *result);

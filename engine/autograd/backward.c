@@ -159,12 +159,13 @@ static void send(Pass *pass, Edge edge, Tensor *grad)
 
 static void send_to_inputs(Pass *pass, Node *node, Tensor **arrived)
 {
+    node->arrived = arrived;
+    Tensor **all = node->derivative->all_gradients ? node->derivative->all_gradients(node) : NULL;
     for (int input = 0; input < node->input_count; input++) {
         if (!wants_gradient(task_of(pass, node->inputs[input].node)))
             continue;
         const PoolMark mark = tt_pool_mark();
-        node->arrived = arrived;
-        Tensor *grad = node->derivative->gradient(node, input, arrived[0]);
+        Tensor *grad = all ? all[input] : node->derivative->gradient(node, input, arrived[0]);
         if (grad)
             send(pass, node->inputs[input], tt_fit_gradient(node, input, grad));
         tt_pool_release(mark);

@@ -73,21 +73,32 @@ Edge tt_add_output(Node *node, const Tensor *like)
     return (Edge){node, node->output_count++};
 }
 
-Node *tt_record_saving(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
-                       int count, int saved_count)
+Node *tt_record_node(const Derivative *derivative, const char *name, size_t state_size, Tensor *const *inputs,
+                     int count, int saved_count)
 {
     bool tracked = false;
     for (int i = 0; i < count; i++)
         tracked |= tt_is_tracked(inputs[i]);
-    if (!tracked || !tt_is_floating(result->dtype) || tt_settings.inference_mode)
+    if (!tracked || tt_settings.inference_mode)
         return NULL;
 
     Node *node = tt_new_node(derivative, count, saved_count, state_size);
+    node->name = name;
     for (int i = 0; i < count; i++)
         if (inputs[i] && inputs[i]->requires_grad)
             tt_set_edge(node, i, tt_edge_of(inputs[i]));
     node->sequence = next_sequence++; /* After any node that was remade for an input. */
-    tt_record_output(node, result);
+    return node;
+}
+
+Node *tt_record_saving(const Derivative *derivative, Tensor *result, size_t state_size, Tensor *const *inputs,
+                       int count, int saved_count)
+{
+    if (!tt_is_floating(result->dtype))
+        return NULL;
+    Node *node = tt_record_node(derivative, derivative->name, state_size, inputs, count, saved_count);
+    if (node)
+        tt_record_output(node, result);
     return node;
 }
 

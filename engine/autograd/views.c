@@ -99,7 +99,9 @@ static Tensor *gradient_of_write(Node *write, int input, Tensor *grad)
     Tensor **arrived = tt_scratch_zeroed((size_t)write->output_count, sizeof(Tensor *));
     arrived[0] = grad;
     write->arrived = arrived;
-    Tensor *result = write->derivative->gradient(write, input, grad);
+    const Derivative *derivative = write->derivative;
+    Tensor *result = derivative->all_gradients ? derivative->all_gradients(write)[input]
+                                               : derivative->gradient(write, input, grad);
     return result ? tt_fit_gradient(write, input, result) : NULL;
 }
 

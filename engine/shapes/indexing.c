@@ -325,3 +325,15 @@ Tensor *tt_index_put(Tensor *t, const Indices *indices, Tensor *values, bool acc
                  accumulate);
     return result;
 }
+
+Tensor *tt_as_index(Tensor *index)
+{
+    if (index->dtype == TT_UINT8) {
+        tt_warn("UserWarning",
+                "indexing with dtype torch.uint8 is now deprecated, please use a dtype torch.bool instead.");
+        return tt_to(index, TT_BOOL, TT_NO_DEVICE);
+    }
+    if (index->dtype != TT_BOOL && !is_index_dtype(index->dtype))
+        tt_raise(TT_INDEX_ERROR, "tensors used as indices must be long, int, byte or bool tensors");
+    return index;
+}

@@ -24,3 +24,6 @@ typedef struct {
 Tensor *tt_index(Tensor *t, const Indices *indices);
 /* t[indices] = values, or += with every repeat counted. `values` has t's dtype. */
 Tensor *tt_index_put(Tensor *t, const Indices *indices, Tensor *values, bool accumulate, bool in_place);
+
+/* Refuses what PyTorch does not take as an index, and makes its old uint8 masks bool. */
+Tensor *tt_as_index(Tensor *index);

@@ -1,0 +1,24 @@
+/* What the files of autograd's bindings share. */
+#pragma once
+
+#include "bindings/torch.h"
+#include "engine/autograd/autograd.h"
+
+/* autograd_modes.c: no_grad and its kin. */
+void define_grad_modes(Members *module);
+
+/* autograd_nodes.c: a grad_fn is its own Python object. None for NULL. */
+Value py_node(Node *node);
+
+/* autograd_function.c */
+extern Type py_autograd_function_type;
+Value custom_context_of(const Node *node); /* Borrowed; py_nothing() unless a Function recorded the node. */
+
+/* autograd_module.c */
+extern Module autograd_module;
+/* Tensor.backward, whose parameters are input, gradient, retain_graph, create_graph and inputs. */
+Value bind_backward(const Arg *arg);
+
+/* autograd_hooks.c */
+Value bind_register_hook(const Arg *arg);
+void *make_cycle_guard(Tensor *t);

@@ -1,0 +1,327 @@
+/* torch.autograd.Function: operations whose forward and backward a program writes itself. */
+#include "bindings/torch/autograd.h"
+#include "engine/autograd/graph.h"
+
+/* The `ctx` of one call. */
+typedef struct {
+    Container header;
+    Node *node; /* Not kept: it keeps the context. NULL if there is none. */
+    Value function, attributes;
+    Value needs_input_grad;
+    Value inputs_are_tensors, outputs_are_tensors; /* Tuples of bools. */
+    Value to_save, dirty, non_differentiable;      /* Tuples, or None; only until the node is made. */
+    int saved_count;
+    bool leaves_gradients_none;
+} Context;
+
+static void clear_context(void *self)
+{
+    Context *context = self;
+    Value *held[] = {&context->function,
+                     &context->attributes,
+                     &context->needs_input_grad,
+                     &context->inputs_are_tensors,
+                     &context->outputs_are_tensors,
+                     &context->to_save,
+                     &context->dirty,
+                     &context->non_differentiable};
+    for (size_t i = 0; i < sizeof held / sizeof *held; i++)
+        py_store(held[i], py_none());
+}
+
+/* The variant is the offset of the tuple that the arguments become. */
+static Value remember_tensors(const Arg *arg)
+{
+    py_store((Value *)((char *)arg[0].value.object + py_variant(arg)), arg[1].value);
+    return py_none();
+}
+
+static Value set_materialize_grads(const Arg *arg)
+{
+    ((Context *)arg[0].value.object)->leaves_gradients_none = !arg[1].flag;
+    return py_none();
+}
+
+static Value get_saved_tensors(Value self)
+{
+    const Context *context = self.object;
+    const int count = context->node ? context->saved_count : 0;
+    Tensor **tensors = tt_scratch((size_t)count, sizeof(Tensor *));
+    for (int slot = 0; slot < count; slot++)
+        tensors[slot] = tt_saved(context->node, slot);
+    return py_tensor_tuple(tensors, count);
+}
+
+static Value get_needs_input_grad(Value self)
+{
+    return py_pooled(((Context *)self.object)->needs_input_grad);
+}
+
+static void define_context(Members *members)
+{
+    static const Binding methods[] = {
+        {"save_for_backward(object self, *tensors)", remember_tensors, 0, "Keeps tensors for backward.",
+         offsetof(Context, to_save)},
+        {"mark_dirty(object self, *args)", remember_tensors, 0,
+         "Names the inputs that forward changed in place.", offsetof(Context, dirty)},
+        {"mark_non_differentiable(object self, *args)", remember_tensors, 0,
+         "Names outputs that need no gradient.", offsetof(Context, non_differentiable)},
+        {"set_materialize_grads(object self, bool value)", set_materialize_grads, 0,
+         "Whether backward gets zeros, or None, for an output that was not used."},
+        {0},
+    };
+    static const Property properties[] = {
+        {"saved_tensors", get_saved_tensors, NULL, "What save_for_backward was given."},
+        {"saved_variables", get_saved_tensors, NULL, "The old name of saved_tensors."},
+        {"needs_input_grad", get_needs_input_grad, NULL, "For each input, whether it needs a gradient."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+    py_define_properties(members, properties);
+}
+
+static Value get_attribute(Value self, Name name)
+{
+    const Value attributes = ((Context *)self.object)->attributes;
+    return attributes.tag == PY_OBJECT ? py_pooled(py_dict_get_name(attributes.object, name)) : py_nothing();
+}
+
+static bool set_attribute(Value self, Name name, Value value)
+{
+    Context *context = self.object;
+    if (context->attributes.tag != PY_OBJECT)
+        py_store(&context->attributes, py_object(py_dict()));
+    if (py_is_nothing(value))
+        return py_dict_remove(context->attributes.object, py_object(name));
+    py_dict_set(context->attributes.object, py_object(name), value);
+    return true;
+}
+
+static Type context_type = {
+    PY_STATIC_TYPE, "FunctionCtx", "torch.autograd.function", .define = define_context,
+    .slots = {.get_missing = get_attribute, .set_attribute = set_attribute, .clear = clear_context}};
+
+/* A node's attachment, which tells the context when the node is gone. */
+typedef struct {
+    Counted header;
+    Context *context;
+} Attachment;
+
+static void finalize_attachment(void *object)
+{
+    Context *context = ((Attachment *)object)->context;
+    context->node = NULL;
+    tt_drop(context);
+}
+
+Value custom_context_of(const Node *node)
+{
+    const Attachment *attachment = tt_attachment(node);
+    return attachment && attachment->header.finalize == finalize_attachment ? py_object(attachment->context)
+                                                                            : py_nothing();
+}
+
+static Sequence *as_tuple(Value value)
+{
+    return py_sequence(py_is(value, &py_tuple_type) ? value : PY_TUPLE(value));
+}
+
+static Value call_with(Value function, Context *context, const Value *values, size_t count)
+{
+    Value *arguments = tt_scratch(count + 1, sizeof(Value));
+    arguments[0] = py_object(context);
+    for (size_t i = 0; i < count; i++)
+        arguments[i + 1] = values[i];
+    return py_call(function, &(Call){arguments, NULL, (int)count + 1, 0});
+}
+
+static Sequence *call_backward(Node *node, Context *context)
+{
+    Value backward = py_find_attribute(context->function, PY_NAME("backward"));
+    if (py_is_nothing(backward))
+        backward = py_find_attribute(context->function, PY_NAME("vjp"));
+    if (py_is_nothing(backward))
+        tt_raise(TT_NOT_IMPLEMENTED_ERROR,
+                 "You must implement either the backward or vjp method for your custom "
+                 "autograd.Function to use it with backward mode AD.");
+    const Sequence *are_tensors = py_sequence(context->outputs_are_tensors);
+    Value *grads = tt_scratch(are_tensors->count, sizeof(Value));
+    int output = 0;
+    for (size_t i = 0; i < are_tensors->count; i++)
+        grads[i] = !are_tensors->items[i].integer   ? py_none()
+                   : context->leaves_gradients_none ? py_tensor(tt_output_gradient(node, output++))
+                                                    : py_tensor(tt_output_gradient_or_zeros(node, output++));
+    return as_tuple(call_with(backward, context, grads, are_tensors->count));
+}
+
+static Tensor **custom_gradients(Node *node)
+{
+    Context *context = custom_context_of(node).object;
+    const Sequence *results = call_backward(node, context);
+    const Sequence *are_tensors = py_sequence(context->inputs_are_tensors);
+    size_t count = results->count;
+    while (count > are_tensors->count && py_is_none(results->items[count - 1]))
+        count--;
+    if (count != are_tensors->count)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "function %s returned an incorrect number of gradients (expected %zu, got %zu)",
+                 tt_node_name(node), are_tensors->count, results->count);
+
+    Tensor **grads = tt_scratch(count, sizeof(Tensor *));
+    int input = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Value result = results->items[i];
+        if (!py_is_none(result) && !are_tensors->items[i].integer)
+            tt_raise(
+                TT_RUNTIME_ERROR,
+                "function %s returned a gradient different than None at position %zu, but the corresponding "
+                "forward input was not a Variable",
+                tt_node_name(node), i + 1);
+        if (!py_is_none(result) && !py_as_tensor(result))
+            tt_raise(TT_TYPE_ERROR, "expected Variable or None (got %s)", py_type_name(result));
+        if (are_tensors->items[i].integer)
+            grads[input++] = py_as_tensor(result);
+    }
+    return grads;
+}
+
+/* For each value, whether it is a tensor; with `tracked`, one whose gradient is needed. */
+static Value tensor_flags(const Sequence *values, bool tracked)
+{
+    const Value flags = py_tuple(NULL, values->count);
+    for (size_t i = 0; i < values->count; i++) {
+        const Tensor *t = py_as_tensor(values->items[i]);
+        py_store(&py_sequence(flags)->items[i], py_bool(t && (!tracked || t->requires_grad)));
+    }
+    return flags;
+}
+
+static bool is_among(Value tuple, Value value)
+{
+    const Sequence *items = py_sequence(tuple);
+    for (size_t i = 0; items && i < items->count; i++)
+        if (py_same(items->items[i], value))
+            return true;
+    return false;
+}
+
+static Value call_forward(Value function, Context *context, Value inputs_given)
+{
+    const Sequence *inputs = py_sequence(inputs_given);
+    const Value forward = py_find_attribute(function, PY_NAME("forward"));
+    if (py_is_nothing(forward))
+        tt_raise(TT_NOT_IMPLEMENTED_ERROR,
+                 "You must implement the forward function for custom autograd.Function.");
+    const Value setup_context = py_find_attribute(function, PY_NAME("setup_context"));
+    const bool was_recording = tt_pause_recording();
+    Value result;
+    if (py_is_nothing(setup_context)) {
+        result = call_with(forward, context, inputs->items, inputs->count);
+    } else {
+        result = py_call(forward, &(Call){inputs->items, NULL, (int)inputs->count, 0});
+        py_call(setup_context, PY_CALL(py_object(context), inputs_given, result));
+    }
+    tt_resume_recording(was_recording);
+    return result;
+}
+
+static Node *record_call(Context *context, const Sequence *inputs)
+{
+    static const Derivative derivative = {"", .all_gradients = custom_gradients};
+    Tensor **tensors = tt_scratch(inputs->count, sizeof(Tensor *));
+    int count = 0;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (py_as_tensor(inputs->items[i]))
+            tensors[count++] = inputs->items[i].object;
+    const Sequence *to_save = py_sequence(context->to_save);
+    context->saved_count = to_save ? (int)to_save->count : 0;
+    const Name name = py_name(tt_format("%sBackward", ((Type *)context->function.object)->name));
+    Node *node = tt_record_node(&derivative, py_name_text(name), 0, tensors, count, context->saved_count);
+    if (node) {
+        Attachment *attachment = tt_new(sizeof(Attachment), finalize_attachment);
+        attachment->context = tt_keep(context);
+        tt_attach(node, attachment);
+        context->node = node;
+    }
+    return node;
+}
+
+/* Returns the tensor that the caller gets for one that forward returned. */
+static Tensor *record_output(const Context *context, Value inputs, Value output)
+{
+    Tensor *t = output.object;
+    if (is_among(context->dirty, output)) {
+        Tensor *written = tt_detach(t);
+        tt_record_output(context->node, written);
+        tt_expect_writable_from(t, written);
+        tt_take_history(t, written);
+        return t;
+    }
+    Tensor *result = t->requires_grad || is_among(inputs, output) ? tt_detach(t) : t;
+    const bool is_differentiable = tt_is_floating(t->dtype) && !is_among(context->non_differentiable, output);
+    tt_record_output(context->node, is_differentiable ? result : tt_detach(t));
+    return result;
+}
+
+static void save_tensors(Context *context)
+{
+    for (int slot = 0; slot < context->saved_count; slot++) {
+        const Value value = py_sequence(context->to_save)->items[slot];
+        if (!py_is_none(value) && !py_as_tensor(value))
+            tt_raise(TT_TYPE_ERROR,
+                     "save_for_backward can only save variables, but argument %d is of type %s", slot,
+                     py_type_name(value));
+        tt_save(context->node, slot, py_as_tensor(value));
+    }
+    py_store(&context->to_save, py_none());
+    py_store(&context->dirty, py_none());
+    py_store(&context->non_differentiable, py_none());
+}
+
+static Value apply(const Arg *arg)
+{
+    const Value function = arg[0].value, inputs = arg[1].value;
+    Context *context = py_new_container(&context_type, sizeof(Context));
+    py_store(&context->function, function);
+    py_store(&context->needs_input_grad, tensor_flags(py_sequence(inputs), true));
+    py_store(&context->inputs_are_tensors, tensor_flags(py_sequence(inputs), false));
+
+    const Value returned = call_forward(function, context, inputs);
+    if (!record_call(context, py_sequence(inputs)))
+        return returned;
+    const Sequence *outputs = as_tuple(returned);
+    py_store(&context->outputs_are_tensors, tensor_flags(outputs, false));
+    const Value results = py_tuple(outputs->items, outputs->count);
+    for (size_t i = 0; i < outputs->count; i++)
+        if (py_as_tensor(outputs->items[i]))
+            py_store(&py_sequence(results)->items[i],
+                     py_tensor(record_output(context, inputs, outputs->items[i])));
+    save_tensors(context);
+    return py_is(returned, &py_tuple_type) ? results : py_pooled(py_sequence(results)->items[0]);
+}
+
+static Value call_instance(Value self, const Call *call)
+{
+    tt_raise(TT_RUNTIME_ERROR, "Legacy autograd function with non-static forward method is deprecated. "
+                               "Please use new-style autograd "
+                               "function with static forward method. (Example: "
+                               "https://pytorch.org/docs/stable/autograd.html#torch.autograd.Function)");
+}
+
+static void define_function(Members *members)
+{
+    static const Binding methods[] = {
+        {"apply(object cls, *args)", apply, PY_CLASS_METHOD,
+         "Runs forward, and records backward as its gradient."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+}
+
+Type py_autograd_function_type = {PY_STATIC_TYPE,
+                                  "Function",
+                                  "torch.autograd.function",
+                                  "The base of an operation with static methods forward and backward.",
+                                  .subclassable = true,
+                                  .define = define_function,
+                                  .slots.call = call_instance};
