@@ -54,12 +54,6 @@ const char *scalar_text(Scalar scalar)
     return isnan(scalar.real) ? "nan" : tt_format("%.5g", scalar.real);
 }
 
-const char *shape_text(Ints sizes)
-{
-    const char *list = tt_ints_text(sizes);
-    return tt_format("(%.*s%s)", (int)strlen(list) - 2, list + 1, sizes.count == 1 ? "," : "");
-}
-
 const char *device_text(Device device)
 {
     if (device >= TT_CUDA && tt_cuda_is_simulated())

@@ -21,6 +21,5 @@ Lines *grid_lines(Tensor *t, GridOptions options);
 
 Scalar grid_cell(Tensor *t, int64_t cell); /* In row-major order. */
 const char *scalar_text(Scalar scalar);    /* Short: "3", "0.25", "1e-07", "True". */
-const char *shape_text(Ints sizes);        /* "(2, 3)", "(3,)", "()" */
 /* "cpu", "cuda:0", or "cuda:0 (simulated)". */
 const char *device_text(Device device);

@@ -184,7 +184,8 @@ void lines_gap(Lines *lines)
 {
     lines_end(lines);
     if (lines->count > 0 && lines->items[lines->count - 1].length > 0)
-        lines_put(lines, ROLE_PLAIN, "\n");
+        open_line(lines)->is_gap = true;
+    lines_end(lines);
 }
 
 void lines_add(Lines *lines, const Lines *block)
@@ -194,6 +195,7 @@ void lines_add(Lines *lines, const Lines *block)
         if (block->items[i].length > 0)
             lines_pad(lines, column);
         lines_put_line(lines, &block->items[i], INT_MAX);
+        open_line(lines)->is_gap = block->items[i].is_gap && open_line(lines)->length == 0;
         lines_end(lines);
     }
     lines_end(lines);

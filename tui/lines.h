@@ -36,6 +36,7 @@ typedef struct {
     uint8_t *roles; /* One for each byte. */
     size_t length, capacity;
     int width; /* In columns. */
+    bool is_gap; /* Only there for air: left out where room is short. */
 } Line;
 
 typedef struct {
