@@ -93,6 +93,8 @@ struct Dict {
     size_t count;    /* Entries that are not removed. */
     uint32_t *slots; /* A hash table of positions, in the entries' block. A small dict has none. */
     size_t slot_mask;
+    size_t insertions; /* Since the block was made. Each has taken a slot. */
+    size_t blocks;     /* How many it has had, which tells a search that its block has gone. */
 };
 
 Dict *py_dict(void);

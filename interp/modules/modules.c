@@ -1,0 +1,5 @@
+#include "interp/modules/modules.h"
+
+void py_register_standard_modules(void)
+{
+}

@@ -1,0 +1,134 @@
+/* What the built-in types and the standard modules share: walking, iterator state, indices and reprs. */
+#pragma once
+
+#include "interp/types.h"
+#include "runtime/budget.h"
+#include "runtime/memory.h"
+
+/* Work, in the budget's units, of handling one item through the object protocol. */
+enum { PY_ITEM_WORK = 8 };
+
+/* Charges for copying or scanning bytes that exist, or that were just allocated. */
+static inline void py_charge_bytes(size_t size)
+{
+    tt_charge((int64_t)(size / 16));
+}
+
+static inline const Type *py_face(const void *object)
+{
+    return ((const Counted *)object)->face;
+}
+
+static inline bool py_is_str(Value value)
+{
+    return py_is_exactly(value, &py_str_type);
+}
+
+static inline bool py_is_comparison(BinaryOp op)
+{
+    return op >= PY_EQUAL;
+}
+
+/* Answers a comparison, given a number that is negative, zero or positive as left is to right. */
+Value py_compared(BinaryOp op, int order);
+
+static inline bool py_less(Value a, Value b)
+{
+    if (a.tag == PY_INT && b.tag == PY_INT)
+        return a.integer < b.integer;
+    if (a.tag == PY_FLOAT && b.tag == PY_FLOAT)
+        return a.real < b.real;
+    return py_truth(py_binary(PY_LESS, a, b));
+}
+
+/* What the value's own __index__, __int__ or __float__ gives; py_nothing() if it has none. */
+Value py_own_conversion(UnaryOp op, Value value);
+
+bool py_is_subscriptable(Value value);
+
+/* Gives back its argument: an iterator's `iterate` slot. */
+Value py_itself(Value self);
+/* The same as the `call` of a Binding. */
+Value py_first_argument(const Arg *arg);
+
+/* A pooled place for a value that must outlive the steps of a loop. Change it with py_store. */
+Value *py_hold(Value value);
+
+/*     for (Walk walk = py_walk(iterable); py_step(&walk);) use(walk.item);
+ * Each step charges the budget, and releases what was pooled since py_walk. */
+typedef struct {
+    Value item;
+    Value iterator;
+    const Sequence *sequence; /* Read directly, in place of an iterator. */
+    size_t position;
+    PoolMark mark;
+} Walk;
+
+Walk py_walk(Value iterable);
+
+static inline bool py_step(Walk *walk)
+{
+    tt_pool_release(walk->mark);
+    if (!walk->sequence) {
+        walk->item = py_next(walk->iterator);
+        return !py_is_nothing(walk->item);
+    }
+    tt_charge(PY_ITEM_WORK);
+    if (walk->position >= walk->sequence->count)
+        return false;
+    walk->item = py_pooled(walk->sequence->items[walk->position++]);
+    return true;
+}
+
+/* The state of an iterator or a view. It owns the three values; each type says what the fields mean. */
+typedef struct {
+    Counted header;
+    Value source, helper, latest;
+    int64_t position, limit, step;
+} Cursor;
+
+Cursor *py_cursor(const Type *type, Value source, Value helper);
+
+#define PY_ITERATOR_TYPE(type_name, ...)                                                             \
+    {                                                                                                \
+        .header = PY_STATIC_TYPE, .name = (type_name), .slots = {.iterate = py_itself, __VA_ARGS__ } \
+    }
+
+/* py_next for an iterator that another one wraps, since a program decides how deep that goes. */
+Value py_pull(Value iterator);
+
+/* A signature for a `construct` slot, which py_construct matches. */
+typedef struct {
+    Binding binding;
+    Native *function; /* Made at the first call. */
+} Constructor;
+
+Value py_construct(Constructor *constructor, const Call *call);
+
+/* Runs `append`, unless the same object is already being shown further out: then appends `again`. */
+void py_append_once(Text *out, Value self, void (*append)(Text *out, Value self), const char *again);
+/* The reprs of what an iterable gives, with commas between them. */
+void py_append_items(Text *out, Value iterable);
+
+/* The positions that a slice picks. */
+typedef struct {
+    int64_t start, stop, step, count;
+} Selection;
+
+Selection py_select(const Slice *slice, int64_t length);
+/* The same slice with an int in each field, from which py_select runs no Python code. */
+Slice py_plain_slice(const Slice *slice);
+/* How many numbers a range has. */
+uint64_t py_count_steps(int64_t start, int64_t stop, int64_t step);
+/* One end of a slice or a search: `fallback` for None, and as far as int64_t goes for a huge int. */
+int64_t py_slice_bound(Value bound, int64_t fallback);
+/* Counts a negative position from the end, and stops at 0. */
+static inline int64_t py_from_end(int64_t position, int64_t length)
+{
+    return position >= 0 ? position : position + length > 0 ? position + length : 0;
+}
+
+/* Reads a subscript. False if it is no integer. */
+bool py_subscript(Value key, int64_t *index);
+/* For `sequence * n` or `n * sequence`: reads n, or 0 if that is negative. False if it is no int. */
+bool py_repeat_count(Value factor, size_t *times);

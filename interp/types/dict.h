@@ -1,0 +1,34 @@
+/* What dict shares with its views and its subtypes. */
+#pragma once
+
+#include "interp/types/number.h"
+#include "interp/types/str.h"
+
+/* py_hash and py_equal for a key of a dict or a set. Comparing holds `stored`, which it might remove. */
+static inline uint64_t py_hash_key(Value key)
+{
+    return key.tag == PY_INT ? py_hash_small(key.integer)
+           : py_is_str(key)  ? py_str_hash(key.object)
+                             : py_hash(key);
+}
+
+bool py_keys_equal(Value stored, Value key);
+
+void py_clear_dict(void *dict);
+ptrdiff_t py_dict_find(Dict *dict, Value key); /* A position, or -1. */
+void py_dict_remove_at(Dict *dict, size_t position);
+/* Removes the last or the first item, of which there must be one, and returns it as a pair. */
+Value py_dict_pop_end(Dict *dict, bool last);
+/* Adds a dict's entries, without hashing their keys again. */
+void py_dict_merge(Dict *dict, const Dict *source);
+/* Adds what dict(source, **keywords) would hold. `source` may be py_nothing(), and `keywords` None. */
+Value py_fill_dict(Dict *dict, Value source, Value keywords);
+
+/* dict's own slots, for its subtypes to build on. */
+void py_dict_repr(Text *out, Value self);
+Value py_dict_binary(BinaryOp op, Value left, Value right);
+
+typedef enum { PY_KEYS, PY_VALUES, PY_ITEMS } DictPart;
+
+Value py_dict_view(Value dict, DictPart part);
+Value py_dict_iterator(Value dict, DictPart part, bool backwards);

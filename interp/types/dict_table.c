@@ -1,0 +1,248 @@
+/* The hash table behind dict: entries in order of insertion, and slots that hold their positions. */
+#include <string.h>
+
+#include "interp/types/dict.h"
+
+enum { SMALL_CAPACITY = 8, ABSENT = -1, CHANGED = -2 };
+#define FREE_SLOT UINT32_MAX
+
+/* Visits every slot in the end, and lets each bit of the hash have its say on the way. */
+typedef struct {
+    size_t slot;
+    uint64_t rest;
+} Probe;
+
+static inline Probe first_probe(const Dict *dict, uint64_t hash)
+{
+    return (Probe){hash & dict->slot_mask, hash};
+}
+
+static inline void advance(const Dict *dict, Probe *probe)
+{
+    probe->rest >>= 5;
+    probe->slot = (probe->slot * 5 + probe->rest + 1) & dict->slot_mask;
+}
+
+Dict *py_dict(void)
+{
+    return py_new_container(&py_dict_type, sizeof(Dict));
+}
+
+size_t py_dict_count(const Dict *dict)
+{
+    return dict->count;
+}
+
+void py_clear_dict(void *object)
+{
+    Dict *dict = object;
+    const Dict old = *dict;
+    *dict = (Dict){.header = old.header, .blocks = old.blocks + 1};
+    for (size_t i = 0; i < old.used; i++) {
+        py_drop(old.entries[i].key);
+        py_drop(old.entries[i].value);
+    }
+    tt_free(old.entries);
+}
+
+static inline bool has_name(const DictEntry *entry, Name name)
+{
+    return entry->hash == name->hash && py_is_str(entry->key) &&
+           (entry->key.object == name || py_str_equal(entry->key.object, name));
+}
+
+ptrdiff_t py_dict_find_name(const Dict *dict, Name key)
+{
+    if (!dict->slots) {
+        for (size_t i = 0; i < dict->used; i++)
+            if (has_name(&dict->entries[i], key))
+                return (ptrdiff_t)i;
+        return ABSENT;
+    }
+    for (Probe probe = first_probe(dict, key->hash); dict->slots[probe.slot] != FREE_SLOT;
+         advance(dict, &probe))
+        if (has_name(&dict->entries[dict->slots[probe.slot]], key))
+            return dict->slots[probe.slot];
+    return ABSENT;
+}
+
+bool py_keys_equal(Value stored, Value key)
+{
+    if (py_is_str(stored) && py_is_str(key))
+        return py_str_order(stored.object, key.object) == 0;
+    tt_charge(2 * PY_ITEM_WORK);
+    const PoolMark mark = tt_pool_mark();
+    const bool equal = py_equal(py_pooled(stored), key);
+    tt_pool_release(mark);
+    return equal;
+}
+
+/* The position if its entry has the key; CHANGED if comparing ran code that changed the entry. */
+static inline ptrdiff_t try_position(const Dict *dict, size_t position, Value key, uint64_t hash)
+{
+    const Value stored = dict->entries[position].key;
+    if (dict->entries[position].hash != hash || py_is_nothing(stored))
+        return ABSENT;
+    if (py_same(stored, key))
+        return (ptrdiff_t)position;
+    const size_t blocks = dict->blocks;
+    const bool equal = py_keys_equal(stored, key);
+    if (dict->blocks != blocks || !py_same(dict->entries[position].key, stored))
+        return CHANGED;
+    return equal ? (ptrdiff_t)position : ABSENT;
+}
+
+static inline ptrdiff_t search(const Dict *dict, Value key, uint64_t hash)
+{
+    ptrdiff_t found = ABSENT;
+    if (!dict->slots) {
+        for (size_t i = 0; found == ABSENT && i < dict->used; i++)
+            found = try_position(dict, i, key, hash);
+        return found;
+    }
+    for (Probe probe = first_probe(dict, hash); dict->slots[probe.slot] != FREE_SLOT; advance(dict, &probe)) {
+        if ((found = try_position(dict, dict->slots[probe.slot], key, hash)) != ABSENT)
+            break;
+        tt_charge(2);
+    }
+    return found;
+}
+
+static ptrdiff_t find(const Dict *dict, Value key, uint64_t hash)
+{
+    ptrdiff_t found = CHANGED;
+    while (found == CHANGED)
+        found = search(dict, key, hash);
+    return found;
+}
+
+ptrdiff_t py_dict_find(Dict *dict, Value key)
+{
+    return find(dict, key, py_hash_key(key));
+}
+
+Value py_dict_get(Dict *dict, Value key)
+{
+    const ptrdiff_t position = py_dict_find(dict, key);
+    return position < 0 ? py_nothing() : dict->entries[position].value;
+}
+
+Value py_dict_get_name(const Dict *dict, Name key)
+{
+    const ptrdiff_t position = py_dict_find_name(dict, key);
+    return position < 0 ? py_nothing() : dict->entries[position].value;
+}
+
+static inline void push_entry(Dict *dict, DictEntry entry)
+{
+    if (dict->slots) {
+        Probe probe = first_probe(dict, entry.hash);
+        while (dict->slots[probe.slot] != FREE_SLOT)
+            advance(dict, &probe);
+        dict->slots[probe.slot] = (uint32_t)dict->used;
+    }
+    dict->entries[dict->used++] = entry;
+    dict->insertions++;
+}
+
+/* Moves to a block with room for at least that many entries, leaving the removed ones behind. */
+static void rebuild(Dict *dict, size_t wanted)
+{
+    size_t slot_count = 0, capacity = wanted <= SMALL_CAPACITY / 2 ? SMALL_CAPACITY / 2 : SMALL_CAPACITY;
+    while (capacity < wanted) {
+        slot_count = slot_count ? 2 * slot_count : 4 * SMALL_CAPACITY;
+        capacity = slot_count * 2 / 3;
+    }
+    tt_charge(PY_ITEM_WORK * (int64_t)dict->used);
+    DictEntry *entries = tt_alloc(
+        capacity < FREE_SLOT ? capacity * sizeof(DictEntry) + slot_count * sizeof(uint32_t) : SIZE_MAX);
+
+    const Dict old = *dict;
+    *dict =
+        (Dict){.header = old.header,
+               .entries = entries,
+               .capacity = capacity,
+               .count = old.count,
+               .slots = slot_count ? memset(entries + capacity, 0xff, slot_count * sizeof(uint32_t)) : NULL,
+               .slot_mask = slot_count - 1,
+               .blocks = old.blocks + 1};
+    for (size_t i = 0; i < old.used; i++)
+        if (!py_is_nothing(old.entries[i].key))
+            push_entry(dict, old.entries[i]);
+    tt_free(old.entries);
+}
+
+static void set_hashed(Dict *dict, Value key, Value value, uint64_t hash)
+{
+    const ptrdiff_t position = find(dict, key, hash);
+    if (position >= 0) {
+        py_store(&dict->entries[position].value, value);
+        return;
+    }
+    if (dict->insertions == dict->capacity)
+        rebuild(dict, dict->count + dict->count / 2 + 1);
+    push_entry(dict, (DictEntry){py_keep(key), py_keep(value), hash});
+    dict->count++;
+}
+
+void py_dict_set(Dict *dict, Value key, Value value)
+{
+    set_hashed(dict, key, value, py_hash_key(key));
+}
+
+void py_dict_merge(Dict *dict, const Dict *source)
+{
+    if (dict->count == 0 && source->count > dict->capacity)
+        rebuild(dict, source->count);
+    const PoolMark mark = tt_pool_mark();
+    for (size_t i = 0; i < source->used; i++, tt_pool_release(mark)) {
+        tt_charge(2 * PY_ITEM_WORK);
+        const DictEntry entry = source->entries[i];
+        if (!py_is_nothing(entry.key))
+            set_hashed(dict, py_pooled(entry.key), py_pooled(entry.value), entry.hash);
+    }
+}
+
+/* Its slot stays, so that searches go on past it. The last entry in use is never a removed one. */
+void py_dict_remove_at(Dict *dict, size_t position)
+{
+    const DictEntry entry = dict->entries[position];
+    dict->entries[position] = (DictEntry){0};
+    dict->count--;
+    while (dict->used > 0 && py_is_nothing(dict->entries[dict->used - 1].key))
+        dict->used--;
+    py_drop(entry.key);
+    py_drop(entry.value);
+}
+
+bool py_dict_remove(Dict *dict, Value key)
+{
+    const ptrdiff_t position = py_dict_find(dict, key);
+    if (position >= 0)
+        py_dict_remove_at(dict, (size_t)position);
+    return position >= 0;
+}
+
+Value py_dict_pop_end(Dict *dict, bool last)
+{
+    size_t after = last ? dict->used - 1 : 0;
+    Value key, value;
+    py_dict_next(dict, &after, &key, &value);
+    tt_charge(last ? 0 : (int64_t)after);
+    const Value pair = PY_TUPLE(key, value);
+    py_dict_remove_at(dict, after - 1);
+    return pair;
+}
+
+bool py_dict_next(const Dict *dict, size_t *position, Value *key, Value *value)
+{
+    while (*position < dict->used) {
+        const DictEntry *entry = &dict->entries[(*position)++];
+        if (py_is_nothing(entry->key))
+            continue;
+        *key = entry->key;
+        *value = entry->value;
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,32 @@
+/* The format mini-language, which format(), f-strings, str.format and `%` share. */
+#pragma once
+
+#include "interp/types/str.h"
+
+typedef struct {
+    Bytes fill;
+    char align;    /* One of < > ^ = */
+    char sign;     /* One of + - and space, or 0. */
+    char grouping; /* One of , _ or 0. */
+    bool alternate, drops_negative_zero;
+    int64_t width;
+    int64_t precision; /* -1 for none. For an int, the fewest digits. */
+    int32_t type;      /* 0 for none. */
+} FormatSpec;
+
+/* Reads digits, if there are any: else gives -1. */
+int64_t py_read_format_count(const char **cursor);
+
+void py_append_fill(Text *out, Bytes fill, int64_t times);
+/* Text, cut to the precision and padded. */
+void py_lay_out_text(Text *out, Bytes text, const FormatSpec *spec);
+/* The type is one of b d o x X. */
+void py_lay_out_int(Text *out, Value integer, const FormatSpec *spec);
+/* The type is one of e E f F g G % or none. */
+void py_lay_out_float(Text *out, double real, const FormatSpec *spec);
+/* The character that has an int as its code. */
+Bytes py_character_for_format(Value integer);
+
+void py_format_str(Text *out, Value self, const char *spec);
+Value py_format_percent(Value template, Value arguments);
+void py_define_str_format(Members *members);

@@ -1,0 +1,207 @@
+/* Writes text and numbers as a FormatSpec asks. */
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "interp/types/format.h"
+#include "interp/types/number.h"
+
+static Bytes bytes_of_text(const Text *text)
+{
+    return py_bytes_at(text->bytes, text->length);
+}
+
+void py_append_fill(Text *out, Bytes fill, int64_t times)
+{
+    if (times <= 0)
+        return;
+    const size_t start = out->length, size = py_size(fill);
+    tt_append_repeated(out, *fill.start, tt_array_size((size_t)times, size));
+    tt_charge(size == 1 ? times / 16 : times * 4);
+    for (size_t at = start; size > 1 && at < out->length; at += size)
+        memcpy(out->bytes + at, fill.start, size);
+}
+
+/* `head` is a sign and a prefix, which = puts before the padding. */
+static void append_padded(Text *out, const char *head, Bytes body, const FormatSpec *spec)
+{
+    const int64_t room =
+        spec->width > 0
+            ? spec->width - (int64_t)(strlen(head) + py_count_characters(body.start, py_size(body)))
+            : 0;
+    const int64_t before = spec->align == '>' ? room : spec->align == '^' ? room / 2 : 0;
+    const int64_t inside = spec->align == '=' ? room : 0;
+    py_append_fill(out, spec->fill, before);
+    tt_append(out, head);
+    py_append_fill(out, spec->fill, inside);
+    py_append_bytes(out, body);
+    py_append_fill(out, spec->fill, room - before - inside);
+}
+
+void py_lay_out_text(Text *out, Bytes text, const FormatSpec *spec)
+{
+    if (spec->precision >= 0) {
+        const char *end = text.start;
+        for (int64_t i = 0; i < spec->precision && end < text.end; i++)
+            py_read_character(&end);
+        text.end = end;
+    }
+    append_padded(out, "", text, spec);
+}
+
+/* Puts separators among the first `count` characters. Zeros that pad to the width are grouped too. */
+static Bytes grouped(Bytes body, int64_t count, int64_t least_width, const FormatSpec *spec)
+{
+    const int64_t group = spec->type && strchr("boxX", spec->type) ? 4 : 3;
+    const int64_t wanted = least_width - ((int64_t)py_size(body) - count);
+    const int64_t fitting = wanted > 0 ? wanted - (wanted - 1) / (group + 1) : 0;
+    Text *text = tt_text();
+    for (int64_t left = fitting > count ? fitting : count; left > 0; left--) {
+        tt_charge(PY_ITEM_WORK);
+        tt_append_char(text, left > count ? '0' : body.start[count - left]);
+        if (left > 1 && (left - 1) % group == 0)
+            tt_append_char(text, spec->grouping);
+    }
+    py_append_bytes(text, (Bytes){body.start + count, body.end});
+    return bytes_of_text(text);
+}
+
+/* The body starts with `digit_count` digits before any point. */
+static void append_number(Text *out, bool negative, const char *prefix, Text *body, size_t digit_count,
+                          const FormatSpec *spec)
+{
+    char head[4] = {negative ? '-' : spec->sign == '-' ? 0 : spec->sign};
+    strcat(head, prefix);
+    if (isupper(spec->type))
+        for (size_t i = 0; i < body->length; i++)
+            body->bytes[i] = (char)toupper(body->bytes[i]);
+
+    Bytes bytes = bytes_of_text(body);
+    const bool pads_with_zeros = spec->align == '=' && *spec->fill.start == '0';
+    if (spec->grouping && digit_count > 0)
+        bytes = grouped(bytes, (int64_t)digit_count,
+                        pads_with_zeros ? spec->width - (int64_t)strlen(head) : 0, spec);
+    append_padded(out, head, bytes, spec);
+}
+
+void py_lay_out_int(Text *out, Value integer, const FormatSpec *spec)
+{
+    const int base = spec->type == 'd' ? 10 : spec->type == 'b' ? 2 : spec->type == 'o' ? 8 : 16;
+    Text *digits = tt_text();
+    py_append_digits(digits, integer, base);
+    if (spec->precision > (int64_t)digits->length) {
+        Text *padded = tt_text();
+        py_append_fill(padded, PY_LITERAL_BYTES("0"), spec->precision - (int64_t)digits->length);
+        py_append_bytes(padded, bytes_of_text(digits));
+        digits = padded;
+    }
+    const char prefix[] = {spec->alternate && base != 10 ? '0' : 0, (char)spec->type, 0};
+    append_number(out, py_int_sign(integer) < 0, prefix, digits, digits->length, spec);
+}
+
+/* Exact in 128 bits for everyday sizes, and several times faster than printf. */
+static bool append_fixed_quickly(Text *out, double size, int precision)
+{
+    if (size >= 1e9 || size < 1e-9 || precision > 9)
+        return false;
+    int exponent = 0;
+    uint64_t unit = 1;
+    for (int i = 0; i < precision; i++)
+        unit *= 10;
+    const unsigned __int128 scaled = (unsigned __int128)(uint64_t)(frexp(size, &exponent) * 0x1p53) * unit;
+    const int shift = 53 - exponent;
+    const unsigned __int128 half = (unsigned __int128)1 << (shift - 1);
+    const uint64_t units = (uint64_t)((scaled + half - 1 + ((scaled >> shift) & 1)) >> shift);
+
+    py_append_digits(out, py_int((int64_t)(units / unit)), 10);
+    if (precision > 0) {
+        const size_t point =
+            out->length; /* A leading 1 keeps the fraction's zeros, then becomes the point. */
+        py_append_digits(out, py_int((int64_t)(unit + units % unit)), 10);
+        out->bytes[point] = '.';
+    }
+    return true;
+}
+
+static void append_printed(Text *out, double size, char type, int64_t precision, bool alternate)
+{
+    enum { PRINTING_WORK = 200 };
+    if (precision > INT_MAX / 2)
+        tt_raise(TT_VALUE_ERROR, "precision too big");
+    if (type == 'f' && !alternate && append_fixed_quickly(out, size, (int)precision))
+        return;
+    tt_charge(PRINTING_WORK + PY_ITEM_WORK * precision + (isnormal(size) ? 4 * abs(ilogb(size)) : 0));
+    tt_count_bytes(4 * (size_t)precision); /* What printf takes for itself must fit the budget too. */
+    tt_uncount_bytes(4 * (size_t)precision);
+    const char format[] = {'%', alternate ? '#' : '0', '.', '*', type, 0};
+    tt_appendf(out, format, (int)precision, size);
+}
+
+static void insert_point(Text *text)
+{
+    const size_t at = strcspn(text->bytes, "e");
+    tt_append_char(text, '.');
+    memmove(text->bytes + at + 1, text->bytes + at, text->length - 1 - at);
+    text->bytes[at] = '.';
+}
+
+static void drop_zeros_before_exponent(Text *text)
+{
+    char *exponent = strchr(text->bytes, 'e'), *end = exponent;
+    while (end > text->bytes + 1 && (end[-1] == '0' || end[-1] == '.'))
+        end--;
+    memmove(end, exponent, strlen(exponent));
+    tt_truncate(text, text->length - (size_t)(exponent - end));
+}
+
+/* Type g. With no type, a number without an exponent also keeps a digit after its point. */
+static void append_general(Text *out, double size, int64_t digits, const FormatSpec *spec)
+{
+    append_printed(out, size, 'e', digits - 1, spec->alternate);
+    const int exponent = atoi(strchr(out->bytes, 'e') + 1);
+    if (exponent < -4 || exponent >= digits - !spec->type) {
+        if (!spec->alternate)
+            drop_zeros_before_exponent(out);
+        return;
+    }
+    tt_truncate(out, 0);
+    append_printed(out, size, 'g', digits, spec->alternate);
+    if (!spec->type && !strchr(out->bytes, '.'))
+        tt_append(out, ".0");
+}
+
+static Text *unsigned_float(double size, const FormatSpec *spec)
+{
+    Text *text = tt_text();
+    const char type = (char)tolower(spec->type);
+    const int64_t precision = spec->precision < 0 ? 6 : spec->precision;
+    if (!isfinite(size) || (!type && spec->precision < 0)) {
+        py_append_float(text, size);
+        if (spec->alternate && isfinite(size) && !strchr(text->bytes, '.'))
+            insert_point(text);
+    } else if (!type || type == 'g') {
+        append_general(text, size, precision ? precision : 1, spec);
+    } else {
+        append_printed(text, size, type == 'e' ? 'e' : 'f', precision, spec->alternate);
+    }
+    return text;
+}
+
+void py_lay_out_float(Text *out, double real, const FormatSpec *spec)
+{
+    Text *body = unsigned_float(fabs(spec->type == '%' ? real * 100 : real), spec);
+    const bool shows_zero = strspn(body->bytes, "0.") == strcspn(body->bytes, "e");
+    const bool negative = signbit(real) && !isnan(real) && !(spec->drops_negative_zero && shows_zero);
+    if (spec->type == '%')
+        tt_append_char(body, '%');
+    append_number(out, negative, "", body, strspn(body->bytes, "0123456789"), spec);
+}
+
+Bytes py_character_for_format(Value integer)
+{
+    if (py_is_big(integer) || integer.integer < 0 || integer.integer > PY_LAST_CHARACTER)
+        tt_raise(TT_OVERFLOW_ERROR, "%%c arg not in range(0x110000)");
+    return py_bytes_of(py_str_of_character((int32_t)integer.integer));
+}

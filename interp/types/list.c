@@ -1,0 +1,276 @@
+/* list. */
+#include <string.h>
+
+#include "interp/types/sequence.h"
+
+static void reserve(Sequence *list, size_t count)
+{
+    if (count <= list->capacity)
+        return;
+    list->items = tt_grow(list->items, &list->capacity, count, sizeof(Value));
+    py_charge_bytes(list->capacity * sizeof(Value));
+}
+
+Sequence *py_empty_list(size_t count)
+{
+    Sequence *list = py_new_container(&py_list_type, sizeof(Sequence));
+    reserve(list, count);
+    return list;
+}
+
+Value py_list(const Value *items, size_t count)
+{
+    Sequence *list = py_empty_list(count);
+    py_push_items(list, items, count);
+    return py_object(list);
+}
+
+void py_list_append(Value self, Value item)
+{
+    Sequence *list = self.object;
+    reserve(list, list->count + 1);
+    list->items[list->count++] = py_keep(item);
+}
+
+static void extend_by_range(Sequence *list, const Range *range)
+{
+    reserve(list, list->count + (size_t)range->length);
+    tt_charge(range->length);
+    for (int64_t i = 0; i < range->length; i++)
+        list->items[list->count++] = py_int(range->start + i * range->step);
+}
+
+void py_list_extend(Value self, Value iterable)
+{
+    Sequence *list = self.object;
+    if (py_is_list(iterable) || py_is_exactly(iterable, &py_tuple_type)) {
+        const Sequence *source = iterable.object;
+        reserve(list, list->count + source->count);
+        tt_charge((int64_t)source->count);
+        py_push_items(list, source->items, source->count);
+    } else if (py_is_exactly(iterable, &py_range_type)) {
+        extend_by_range(list, iterable.object);
+    } else {
+        for (Walk walk = py_walk(iterable); py_step(&walk);)
+            py_list_append(self, walk.item);
+    }
+}
+
+Sequence *py_collect(Value iterable)
+{
+    Sequence *list = py_empty_list(0);
+    py_list_extend(py_object(list), iterable);
+    return list;
+}
+
+static void clear_list(void *object)
+{
+    Sequence *list = object;
+    const Sequence old = *list;
+    list->items = NULL;
+    list->count = list->capacity = 0;
+    for (size_t i = 0; i < old.count; i++)
+        py_drop(old.items[i]);
+    tt_free(old.items);
+}
+
+/* Puts `added` items, which are not the list's own array, in place of `removed` ones. */
+static void splice(Sequence *list, size_t start, size_t removed, const Value *items, size_t added)
+{
+    const size_t after = list->count - start - removed;
+    reserve(list, start + added + after);
+    tt_charge((int64_t)(removed + added + (added == removed ? 0 : after / 2)));
+    for (size_t i = 0; i < added; i++)
+        py_keep(items[i]);
+    for (size_t i = 0; i < removed; i++)
+        py_drop(list->items[start + i]);
+    if (after && added != removed)
+        memmove(list->items + start + added, list->items + start + removed, after * sizeof(Value));
+    for (size_t i = 0; i < added; i++)
+        list->items[start + i] = items[i];
+    list->count = start + added + after;
+}
+
+static void delete_spaced(Sequence *list, Selection picked)
+{
+    tt_charge((int64_t)list->count);
+    for (int64_t i = 0; i < picked.count; i++)
+        py_store(&list->items[picked.start + i * picked.step], py_nothing());
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!py_is_nothing(list->items[i]))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+static void assign_slice(Sequence *list, const Slice *slice, Value source)
+{
+    const Slice bounds = py_plain_slice(slice);
+    const bool deletes = py_is_nothing(source), spaced = bounds.step.integer != 1;
+    if (!deletes && !py_is_iterable(source))
+        tt_raise(TT_TYPE_ERROR,
+                 spaced ? "must assign iterable to extended slice" : "can only assign an iterable");
+    const Sequence *new = deletes ? py_empty_tuple(0) : py_collect(source);
+    const Selection picked = py_select(&bounds, (int64_t)list->count);
+    if (!spaced) {
+        splice(list, (size_t)picked.start, (size_t)picked.count, new->items, new->count);
+    } else if (deletes) {
+        delete_spaced(list, picked);
+    } else if (new->count != (size_t)picked.count) {
+        tt_raise(TT_VALUE_ERROR, "attempt to assign sequence of size %zu to extended slice of size %zu",
+                 new->count, (size_t)picked.count);
+    } else {
+        for (int64_t i = 0; i < picked.count; i++)
+            py_store(&list->items[picked.start + i * picked.step], new->items[i]);
+    }
+}
+
+static void list_set_item(Value self, Value key, Value item)
+{
+    Sequence *list = self.object;
+    if (py_is_exactly(key, &py_slice_type)) {
+        assign_slice(list, key.object, item);
+        return;
+    }
+    const size_t position = py_item_position(self, key, "assignment index");
+    if (py_is_nothing(item))
+        splice(list, position, 1, NULL, 0);
+    else
+        py_store(&list->items[position], item);
+}
+
+static Value list_in_place(BinaryOp op, Value self, Value other)
+{
+    if (op == PY_ADD) {
+        py_list_extend(self, other);
+        return py_pooled(self);
+    }
+    const Value repeated = op == PY_MULTIPLY ? py_sequence_binary(op, self, other) : py_nothing();
+    if (py_is_nothing(repeated))
+        return repeated;
+    splice(self.object, 0, py_items_of(self)->count, py_items_of(repeated)->items,
+           py_items_of(repeated)->count);
+    return py_pooled(self);
+}
+
+static Value list_append(const Arg *arg)
+{
+    py_list_append(arg[0].value, arg[1].value);
+    return py_none();
+}
+
+static Value list_extend(const Arg *arg)
+{
+    py_list_extend(arg[0].value, arg[1].value);
+    return py_none();
+}
+
+static Value list_insert(const Arg *arg)
+{
+    Sequence *list = arg[0].value.object;
+    const size_t position = (size_t)py_from_end(arg[1].integer, (int64_t)list->count);
+    splice(list, position < list->count ? position : list->count, 0, &arg[2].value, 1);
+    return py_none();
+}
+
+static Value list_pop(const Arg *arg)
+{
+    Sequence *list = arg[0].value.object;
+    const int64_t length = (int64_t)list->count, index = arg[1].integer;
+    if (index < -length || index >= length)
+        tt_raise(TT_INDEX_ERROR, length ? "pop index out of range" : "pop from empty list");
+    const size_t position = (size_t)py_from_end(index, length);
+    const Value item = py_pooled(list->items[position]);
+    splice(list, position, 1, NULL, 0);
+    return item;
+}
+
+static Value list_remove(const Arg *arg)
+{
+    Sequence *list = arg[0].value.object;
+    const int64_t position = py_find_item(list, arg[1].value, 0, INT64_MAX);
+    if (position < 0)
+        tt_raise(TT_VALUE_ERROR, "list.remove(x): x not in list");
+    if ((size_t)position < list->count) /* Comparing may have shortened it. */
+        splice(list, (size_t)position, 1, NULL, 0);
+    return py_none();
+}
+
+static Value list_clear(const Arg *arg)
+{
+    clear_list(arg[0].value.object);
+    return py_none();
+}
+
+static Value list_copy(const Arg *arg)
+{
+    return py_object(py_collect(arg[0].value));
+}
+
+void py_reverse_items(Sequence *list)
+{
+    tt_charge((int64_t)list->count);
+    for (size_t i = 0; i < list->count / 2; i++) {
+        const Value item = list->items[i];
+        list->items[i] = list->items[list->count - 1 - i];
+        list->items[list->count - 1 - i] = item;
+    }
+}
+
+static Value list_reverse(const Arg *arg)
+{
+    py_reverse_items(arg[0].value.object);
+    return py_none();
+}
+
+static Value list_sort(const Arg *arg)
+{
+    py_sort(arg[0].value.object, arg[1].value, arg[2].flag);
+    return py_none();
+}
+
+static Value construct_list(Type *type, const Call *call)
+{
+    static Constructor constructor = {{"list(object iterable=(), /)", list_copy}};
+    return py_construct(&constructor, call);
+}
+
+static void define_list(Members *members)
+{
+    static const Binding methods[] = {
+        {"append(object self, object object, /)", list_append, 0, "Adds one item at the end."},
+        {"extend(object self, object iterable, /)", list_extend, 0, "Adds each of the items at the end."},
+        {"insert(object self, int index, object object, /)", list_insert, 0,
+         "Adds an item before the index."},
+        {"pop(object self, int index=-1, /)", list_pop, 0,
+         "Removes and returns an item, by default the last."},
+        {"remove(object self, object value, /)", list_remove, 0,
+         "Removes the first item that equals the value."},
+        {"clear(object self, /)", list_clear, 0, "Removes every item."},
+        {"copy(object self, /)", list_copy, 0, "A new list of the same items."},
+        {"reverse(object self, /)", list_reverse, 0, "Reverses it in place, and returns None."},
+        {"sort(object self, /, *, object key=None, bool reverse=False)", list_sort, 0,
+         "Sorts it in place, and returns None."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+    py_define_sequence_methods(members);
+}
+
+Type py_list_type = {
+    .header = PY_STATIC_TYPE,
+    .name = "list",
+    .doc = "A sequence that can be changed. list(x) holds the items of an iterable.",
+    .define = define_list,
+    .slots = {.construct = construct_list,
+              .repr = py_sequence_repr,
+              .hash = py_unhashable,
+              .binary = py_sequence_binary,
+              .in_place = list_in_place,
+              .length = py_sequence_length,
+              .get_item = py_sequence_get_item,
+              .set_item = list_set_item,
+              .contains = py_sequence_contains,
+              .iterate = py_sequence_iterate,
+              .clear = clear_list},
+};

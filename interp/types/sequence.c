@@ -1,0 +1,212 @@
+/* What lists and tuples do alike. */
+#include "interp/types/sequence.h"
+
+#include "interp/types/str.h"
+
+Sequence *py_sequence(Value value)
+{
+    if (value.tag != PY_OBJECT)
+        return NULL;
+    for (const Type *type = py_face(value.object); type; type = type->base)
+        if (type == &py_tuple_type || type == &py_list_type)
+            return value.object;
+    return NULL;
+}
+
+void py_push_items(Sequence *sequence, const Value *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sequence->items[sequence->count + i] = items ? py_keep(items[i]) : py_none();
+    sequence->count += count;
+}
+
+static Sequence *empty_like(Value model, size_t count)
+{
+    return py_is_list(model) ? py_empty_list(count) : py_empty_tuple(count);
+}
+
+static const char *kind_of(Value self)
+{
+    return py_is_list(self) ? "list" : "tuple";
+}
+
+/* Comparing may run code that changes a list, so both items are held meanwhile. */
+static bool items_equal(Value a, Value b)
+{
+    tt_charge(2);
+    if (a.tag == PY_INT && b.tag == PY_INT)
+        return a.integer == b.integer;
+    if (py_same(a, b))
+        return true;
+    tt_charge(PY_ITEM_WORK);
+    if (py_is_str(a) && py_is_str(b))
+        return py_str_order(a.object, b.object) == 0;
+    const PoolMark mark = tt_pool_mark();
+    const bool equal = py_equal(py_pooled(a), py_pooled(b));
+    tt_pool_release(mark);
+    return equal;
+}
+
+int64_t py_find_item(const Sequence *sequence, Value item, int64_t start, int64_t stop)
+{
+    for (int64_t i = start; i < stop && (size_t)i < sequence->count; i++)
+        if (items_equal(sequence->items[i], item))
+            return i;
+    return -1;
+}
+
+static Value compare(BinaryOp op, const Sequence *a, const Sequence *b)
+{
+    const bool tests_equality = op == PY_EQUAL || op == PY_NOT_EQUAL;
+    if (tests_equality && a->count != b->count)
+        return py_compared(op, 1);
+    tt_enter(" in comparison");
+    size_t i = 0;
+    while (i < a->count && i < b->count && items_equal(a->items[i], b->items[i]))
+        i++;
+    Value result;
+    if (i >= a->count || i >= b->count)
+        result = py_compared(op, (a->count > b->count) - (a->count < b->count));
+    else
+        result = tests_equality ? py_compared(op, 1)
+                                : py_binary(op, py_pooled(a->items[i]), py_pooled(b->items[i]));
+    tt_leave();
+    return result;
+}
+
+static Value repeat(Value self, Value factor)
+{
+    size_t times = 0;
+    if (!py_repeat_count(factor, &times))
+        return py_nothing();
+    const Sequence *sequence = self.object;
+    const size_t count = tt_array_size(sequence->count, times);
+    Sequence *result = empty_like(self, count);
+    while (result->count < count)
+        py_push_items(result, sequence->items, sequence->count);
+    return py_object(result);
+}
+
+Value py_sequence_binary(BinaryOp op, Value left, Value right)
+{
+    const Sequence *a = py_sequence(left), *b = py_sequence(right);
+    if (op == PY_MULTIPLY)
+        return a ? repeat(left, right) : repeat(right, left);
+    if (!a || !b || py_is_list(left) != py_is_list(right))
+        return py_nothing();
+    if (op != PY_ADD)
+        return py_is_comparison(op) ? compare(op, a, b) : py_nothing();
+    Sequence *joined = empty_like(left, a->count + b->count);
+    py_push_items(joined, a->items, a->count);
+    py_push_items(joined, b->items, b->count);
+    return py_object(joined);
+}
+
+int64_t py_sequence_length(Value self)
+{
+    return (int64_t)py_items_of(self)->count;
+}
+
+size_t py_item_position(Value self, Value key, const char *what)
+{
+    int64_t index = key.integer;
+    if (key.tag != PY_INT && !py_subscript(key, &index))
+        tt_raise(TT_TYPE_ERROR, "%s indices must be integers or slices, not %s", kind_of(self),
+                 py_type_name(key));
+    const int64_t length = py_sequence_length(self);
+    if (index < -length || index >= length)
+        tt_raise(TT_INDEX_ERROR, "%s %s out of range", kind_of(self), what);
+    return (size_t)py_from_end(index, length);
+}
+
+Value py_sequence_get_item(Value self, Value key)
+{
+    const Sequence *sequence = self.object;
+    if (!py_is_exactly(key, &py_slice_type)) {
+        const size_t position = py_item_position(self, key, "index");
+        return py_pooled(sequence->items[position]);
+    }
+    const Slice bounds = py_plain_slice(key.object); /* First, since __index__ could change the list. */
+    const Selection picked = py_select(&bounds, py_sequence_length(self));
+    Sequence *part = empty_like(self, (size_t)picked.count);
+    for (int64_t i = 0; i < picked.count; i++)
+        part->items[i] = py_keep(sequence->items[picked.start + i * picked.step]);
+    part->count = (size_t)picked.count;
+    return py_object(part);
+}
+
+bool py_sequence_contains(Value self, Value item)
+{
+    return py_find_item(self.object, item, 0, INT64_MAX) >= 0;
+}
+
+static void append_bracketed(Text *out, Value self)
+{
+    tt_append_char(out, py_is_list(self) ? '[' : '(');
+    py_append_items(out, self);
+    tt_append(out, py_is_list(self) ? "]" : py_sequence_length(self) == 1 ? ",)" : ")");
+}
+
+void py_sequence_repr(Text *out, Value self)
+{
+    py_append_once(out, self, append_bracketed, py_is_list(self) ? "[...]" : "(...)");
+}
+
+static Value next_item(Value self)
+{
+    SequenceIterator *iterator = self.object;
+    if (iterator->sequence && iterator->position < iterator->sequence->count)
+        return py_pooled(iterator->sequence->items[iterator->position++]);
+    TT_REPLACE(iterator->sequence, NULL);
+    return py_nothing();
+}
+
+Type py_list_iterator_type = PY_ITERATOR_TYPE("list_iterator", .next = next_item);
+Type py_tuple_iterator_type = PY_ITERATOR_TYPE("tuple_iterator", .next = next_item);
+
+static void finalize_iterator(void *object)
+{
+    tt_drop(((SequenceIterator *)object)->sequence);
+}
+
+Value py_sequence_iterate(Value self)
+{
+    SequenceIterator *iterator = py_new(py_is_list(self) ? &py_list_iterator_type : &py_tuple_iterator_type,
+                                        sizeof(SequenceIterator), finalize_iterator);
+    iterator->sequence = tt_keep(self.object);
+    return py_object(iterator);
+}
+
+static Value sequence_index(const Arg *arg)
+{
+    const Value self = arg[0].value, item = arg[1].value;
+    const int64_t start = py_slice_bound(arg[2].value, 0), stop = py_slice_bound(arg[3].value, INT64_MAX);
+    const int64_t length = py_sequence_length(self);
+    const int64_t position =
+        py_find_item(self.object, item, py_from_end(start, length), py_from_end(stop, length));
+    if (position >= 0)
+        return py_int(position);
+    if (py_is_list(self))
+        tt_raise(TT_VALUE_ERROR, "%s is not in list", py_repr(item));
+    tt_raise(TT_VALUE_ERROR, "tuple.index(x): x not in tuple");
+}
+
+static Value sequence_count(const Arg *arg)
+{
+    const Sequence *sequence = arg[0].value.object;
+    int64_t count = 0;
+    for (size_t i = 0; i < sequence->count; i++)
+        count += items_equal(sequence->items[i], arg[1].value);
+    return py_int(count);
+}
+
+void py_define_sequence_methods(Members *members)
+{
+    static const Binding methods[] = {
+        {"index(object self, object value, object start=0, object stop=..., /)", sequence_index, 0,
+         "Where the value first occurs; it must."},
+        {"count(object self, object value, /)", sequence_count, 0, "How many items equal the value."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+}

@@ -1,0 +1,42 @@
+/* What lists and tuples share. */
+#pragma once
+
+#include "interp/types/common.h"
+
+static inline Sequence *py_items_of(Value sequence)
+{
+    return sequence.object;
+}
+
+static inline bool py_is_list(Value value)
+{
+    return py_is_exactly(value, &py_list_type);
+}
+
+/* A list or a tuple with room for `count` items and none in it yet. */
+Sequence *py_empty_list(size_t count);
+Sequence *py_empty_tuple(size_t count);
+
+/* Adds items for which there is room; with NULL, each is None. */
+void py_push_items(Sequence *sequence, const Value *items, size_t count);
+
+/* A tuple of what an iterable gives. */
+Value py_collect_tuple(Value iterable);
+
+void py_reverse_items(Sequence *list);
+/* Stable. `key` may be None. A raise leaves the list as it was. */
+void py_sort(Sequence *list, Value key, bool reverse);
+
+/* Where an equal item first stands from `start` to before `stop`, or -1. */
+int64_t py_find_item(const Sequence *sequence, Value item, int64_t start, int64_t stop);
+/* The position that a subscript means. `what` is "index" or "assignment index". */
+size_t py_item_position(Value self, Value key, const char *what);
+
+/* The slots and methods of both types. */
+void py_sequence_repr(Text *out, Value self);
+Value py_sequence_binary(BinaryOp op, Value left, Value right);
+int64_t py_sequence_length(Value self);
+Value py_sequence_get_item(Value self, Value key);
+bool py_sequence_contains(Value self, Value item);
+Value py_sequence_iterate(Value self);
+void py_define_sequence_methods(Members *members);

@@ -1,0 +1,40 @@
+/* set and frozenset. The table probes and grows as CPython's does, so that sets of numbers print alike. */
+#pragma once
+
+#include "interp/types/common.h"
+
+/* A place with no key is free if its hash is 0; otherwise its key was removed. */
+typedef struct {
+    Value key;
+    uint64_t hash;
+} SetEntry;
+
+typedef struct {
+    Container header;
+    SetEntry *table;
+    size_t size;   /* 0, or a power of two. */
+    size_t count;  /* Keys. */
+    size_t filled; /* Places that are not free. */
+    size_t finger; /* Where pop goes on. */
+} Set;
+
+static inline bool py_is_any_set(Value value)
+{
+    return py_is_exactly(value, &py_set_type) || py_is_exactly(value, &py_frozenset_type);
+}
+
+SetEntry py_set_entry(Value key);
+Set *py_new_set(const Type *type);
+void py_clear_set(void *set);
+bool py_set_has(Set *set, SetEntry entry);
+void py_set_insert(Set *set, SetEntry entry);
+bool py_set_discard(Set *set, SetEntry entry); /* False if it was not there. */
+void py_set_update(Set *set, Value iterable);
+/* Makes the table smaller after many removals. */
+void py_set_compact(Set *set);
+/* Walks from a position of 0. The entry's key is pooled. */
+bool py_set_next(const Set *set, size_t *position, SetEntry *entry);
+
+/* For sets and for the views of a dict that act like them. */
+Value py_compare_sets(BinaryOp op, Value left, Value right);
+void py_define_disjoint(Members *members);

@@ -1,0 +1,334 @@
+/* str: its storage, operators, indexing and repr. Its methods are in the other str_ files. */
+#include "interp/types/str.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+#include "interp/types/format.h"
+
+size_t py_count_characters(const char *bytes, size_t size)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += !py_continues_character(bytes[i]);
+    return count;
+}
+
+Str *py_blank_str(size_t size, size_t length)
+{
+    Str *str = tt_new_uninitialised(size > SIZE_MAX / 2 ? size : sizeof(Str) + size + 1, NULL);
+    str->header.face = &py_str_type;
+    str->size = size;
+    str->length = length;
+    str->hash = 0;
+    str->interned = false;
+    str->bytes[size] = '\0';
+    py_charge_bytes(size);
+    return str;
+}
+
+/* The empty string and single ASCII characters are made once. */
+static Value make_str(const char *bytes, size_t size, size_t length)
+{
+    static Name shared[0x80 + 1];
+    if (size == 0 || (size == 1 && (unsigned char)*bytes < 0x80)) {
+        Name *name = &shared[size ? 1 + *bytes : 0];
+        return py_object(*name ? *name : (*name = py_name_sized(size ? bytes : "", size)));
+    }
+    Str *str = py_blank_str(size, length);
+    memcpy(str->bytes, bytes, size);
+    return py_object(str);
+}
+
+Value py_str_sized(const char *bytes, size_t size)
+{
+    return make_str(bytes, size, py_count_characters(bytes, size));
+}
+
+Value py_str(const char *text)
+{
+    return py_str_sized(text, strlen(text));
+}
+
+Value py_substring(const Str *whole, Bytes part)
+{
+    const size_t size = py_size(part);
+    if (size == whole->size)
+        return py_pooled(py_object(whole));
+    return make_str(part.start, size, py_is_ascii(whole) ? size : py_count_characters(part.start, size));
+}
+
+Value py_str_of_character(int32_t code)
+{
+    utf8proc_uint8_t bytes[4];
+    return make_str((const char *)bytes, (size_t)utf8proc_encode_char(code, bytes), 1);
+}
+
+void py_append_character(Text *out, int32_t code)
+{
+    utf8proc_uint8_t bytes[4];
+    tt_append_bytes(out, (const char *)bytes, (size_t)utf8proc_encode_char(code, bytes));
+}
+
+void py_append_bytes(Text *out, Bytes bytes)
+{
+    py_charge_bytes(py_size(bytes));
+    tt_append_bytes(out, bytes.start, py_size(bytes));
+}
+
+/* utf8proc's decoder refuses surrogates, which a Python string may hold. */
+int32_t py_read_wide_character(const char **cursor)
+{
+    const unsigned char lead = (unsigned char)*(*cursor)++;
+    uint32_t code = lead & (lead >= 0xf0 ? 0x07 : lead >= 0xe0 ? 0x0f : 0x1f);
+    while (py_continues_character(**cursor))
+        code = code << 6 | (*(*cursor)++ & 0x3f);
+    return code <= PY_LAST_CHARACTER ? (int32_t)code : 0xfffd;
+}
+
+int32_t py_read_character_back(const char **cursor, const char *start)
+{
+    do
+        --*cursor;
+    while (*cursor > start && py_continues_character(**cursor));
+    const char *forward = *cursor;
+    return py_read_character(&forward);
+}
+
+static const char *skip_characters(const char *cursor, int64_t count, const Str *str)
+{
+    tt_charge(count < 0 ? -count : count);
+    for (; count > 0 && cursor < str->bytes + str->size; count--)
+        while (py_continues_character(*++cursor)) {
+        }
+    for (; count < 0 && cursor > str->bytes; count++)
+        py_read_character_back(&cursor, str->bytes);
+    return cursor;
+}
+
+const char *py_character_at(const Str *str, int64_t index)
+{
+    const int64_t length = (int64_t)str->length;
+    if (index >= length)
+        return str->bytes + str->size;
+    if (py_is_ascii(str))
+        return str->bytes + index;
+    return index <= length / 2 ? skip_characters(str->bytes, index, str)
+                               : skip_characters(str->bytes + str->size, index - length, str);
+}
+
+const char *py_find_bytes(Bytes bytes, Bytes wanted)
+{
+    const char *found = py_size(wanted) == 1
+                            ? memchr(bytes.start, *wanted.start, py_size(bytes))
+                            : memmem(bytes.start, py_size(bytes), wanted.start, py_size(wanted));
+    tt_charge(PY_ITEM_WORK + ((found ? found : bytes.end) - bytes.start) / 4 + (int64_t)py_size(wanted) / 4);
+    return found;
+}
+
+int py_str_order(const Str *a, const Str *b)
+{
+    const size_t shared = a->size < b->size ? a->size : b->size;
+    py_charge_bytes(shared);
+    const int order = memcmp(a->bytes, b->bytes, shared);
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+static Value concatenate(const Str *a, const Str *b)
+{
+    Str *joined = py_blank_str(a->size + b->size, a->length + b->length);
+    memcpy(mempcpy(joined->bytes, a->bytes, a->size), b->bytes, b->size);
+    return py_object(joined);
+}
+
+static Value repeat(const Str *str, Value factor)
+{
+    size_t times = 0;
+    if (!py_repeat_count(factor, &times))
+        return py_nothing();
+    Str *result = py_blank_str(tt_array_size(str->size, times), str->length * times);
+    size_t filled = times ? str->size : 0;
+    memcpy(result->bytes, str->bytes, filled);
+    for (; filled < result->size; filled *= 2)
+        memcpy(result->bytes + filled, result->bytes,
+               filled < result->size - filled ? filled : result->size - filled);
+    return py_object(result);
+}
+
+static Value str_binary(BinaryOp op, Value left, Value right)
+{
+    if (op == PY_MULTIPLY)
+        return py_is_str(left) ? repeat(left.object, right) : repeat(right.object, left);
+    if (op == PY_MODULO && py_is_str(left))
+        return py_format_percent(left, right);
+    if (!py_is_str(left) || !py_is_str(right))
+        return py_nothing();
+    if (op == PY_ADD)
+        return concatenate(left.object, right.object);
+    return py_is_comparison(op) ? py_compared(op, py_str_order(left.object, right.object)) : py_nothing();
+}
+
+static Value slice_of(const Str *str, Selection picked)
+{
+    if (picked.count == 0)
+        return py_str("");
+    const char *cursor = py_character_at(str, picked.start);
+    if (picked.step == 1)
+        return py_substring(str, (Bytes){cursor, py_character_at(str, picked.stop)});
+    tt_charge(picked.count);
+    if (py_is_ascii(str)) {
+        Str *result = py_blank_str((size_t)picked.count, (size_t)picked.count);
+        for (int64_t i = 0; i < picked.count; i++)
+            result->bytes[i] = cursor[i * picked.step];
+        return py_object(result);
+    }
+    Text *text = tt_text();
+    for (int64_t i = 0; i < picked.count; i++) {
+        cursor = skip_characters(cursor, i ? picked.step : 0, str);
+        py_append_bytes(text, (Bytes){cursor, skip_characters(cursor, 1, str)});
+    }
+    return py_str_from_text(text);
+}
+
+static Value str_get_item(Value self, Value key)
+{
+    const Str *str = self.object;
+    const int64_t length = (int64_t)str->length;
+    if (py_is_exactly(key, &py_slice_type))
+        return slice_of(str, py_select(key.object, length));
+    int64_t index = 0;
+    if (!py_subscript(key, &index))
+        tt_raise(TT_TYPE_ERROR, "string indices must be integers, not '%s'", py_type_name(key));
+    if (index < -length || index >= length)
+        tt_raise(TT_INDEX_ERROR, "string index out of range");
+    const char *start = py_character_at(str, py_from_end(index, length));
+    return make_str(start, py_is_ascii(str) ? 1 : (size_t)(skip_characters(start, 1, str) - start), 1);
+}
+
+static bool str_contains(Value self, Value item)
+{
+    if (!py_is_str(item))
+        tt_raise(TT_TYPE_ERROR, "'in <string>' requires string as left operand, not %s", py_type_name(item));
+    return py_find_bytes(py_bytes_of(self), py_bytes_of(item));
+}
+
+/* The cursor's position is a byte offset into its source. */
+static Value next_character(Value self)
+{
+    Cursor *cursor = self.object;
+    const Bytes bytes = py_bytes_of(cursor->source);
+    const char *start = bytes.start + cursor->position, *end = start;
+    if (start >= bytes.end)
+        return py_nothing();
+    py_read_character(&end);
+    cursor->position = end - bytes.start;
+    return make_str(start, (size_t)(end - start), 1);
+}
+
+static Value str_iterate(Value self)
+{
+    static Type ascii_iterator = PY_ITERATOR_TYPE("str_ascii_iterator", .next = next_character);
+    static Type iterator = PY_ITERATOR_TYPE("str_iterator", .next = next_character);
+    return py_object(py_cursor(py_is_ascii(self.object) ? &ascii_iterator : &iterator, self, py_nothing()));
+}
+
+static void append_code_escape(Text *out, int32_t code)
+{
+    tt_charge(8 * PY_ITEM_WORK);
+    tt_appendf(out, code < 0x100 ? "\\x%02x" : code < 0x10000 ? "\\u%04x" : "\\U%08x", (unsigned)code);
+}
+
+static void append_escape(Text *out, int32_t code)
+{
+    static const char escaped[] = "\t\n\r\\'", letters[] = "tnr\\'";
+    const char *known = code > 0 && code < 0x80 ? strchr(escaped, code) : NULL;
+    if (known)
+        tt_append_bytes(out, (const char[]){'\\', letters[known - escaped]}, 2);
+    else
+        append_code_escape(out, code);
+}
+
+static void str_repr(Text *out, Value self)
+{
+    const Bytes bytes = py_bytes_of(self);
+    const size_t size = py_size(bytes);
+    tt_charge(2 * (int64_t)size);
+    const char quote = memchr(bytes.start, '\'', size) && !memchr(bytes.start, '"', size) ? '"' : '\'';
+    tt_append_char(out, quote);
+    const char *copied = bytes.start;
+    for (const char *cursor = bytes.start; cursor < bytes.end;) {
+        const char *start = cursor;
+        const int32_t code = py_read_character(&cursor);
+        if (code != quote && code != '\\' && py_is_printable(code))
+            continue;
+        py_append_bytes(out, (Bytes){copied, start});
+        append_escape(out, code);
+        copied = cursor;
+    }
+    py_append_bytes(out, (Bytes){copied, bytes.end});
+    tt_append_char(out, quote);
+}
+
+void py_append_ascii(Text *out, Value value)
+{
+    for (const char *cursor = py_repr(value); *cursor;) {
+        const int32_t code = py_read_character(&cursor);
+        if (code < 0x80)
+            tt_append_char(out, (char)code);
+        else
+            append_code_escape(out, code);
+    }
+}
+
+static void str_str(Text *out, Value self)
+{
+    py_append_bytes(out, py_bytes_of(self));
+}
+
+static uint64_t str_hash(Value self)
+{
+    return py_str_hash(self.object);
+}
+
+static Value convert_to_str(const Arg *arg)
+{
+    if (!py_is_nothing(arg[1].value) || !py_is_nothing(arg[2].value))
+        tt_unsupported("decoding bytes with str()");
+    if (py_is_str(arg[0].value))
+        return py_pooled(arg[0].value);
+    Text *text = tt_text();
+    py_append_str(text, arg[0].value);
+    return py_str_from_text(text);
+}
+
+static Value construct_str(Type *type, const Call *call)
+{
+    static Constructor constructor = {
+        {"str(object object='', str encoding=..., str errors=...)", convert_to_str}};
+    return py_construct(&constructor, call);
+}
+
+static void define_str(Members *members)
+{
+    py_define_str_searches(members);
+    py_define_str_pieces(members);
+    py_define_str_letters(members);
+    py_define_str_format(members);
+}
+
+Type py_str_type = {
+    .header = PY_STATIC_TYPE,
+    .name = "str",
+    .doc = "Text. str(x) gives what print(x) would show.",
+    .define = define_str,
+    .slots = {.construct = construct_str,
+              .repr = str_repr,
+              .str = str_str,
+              .format = py_format_str,
+              .hash = str_hash,
+              .binary = str_binary,
+              .length = py_str_length,
+              .get_item = str_get_item,
+              .contains = str_contains,
+              .iterate = str_iterate},
+};

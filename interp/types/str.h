@@ -1,0 +1,102 @@
+/* Reading and making strings. A Str is UTF-8, which may spell a lone surrogate too. */
+#pragma once
+
+#include "interp/types/common.h"
+
+/* A borrowed run of whole characters. */
+typedef struct {
+    const char *start, *end;
+} Bytes;
+
+#define PY_LITERAL_BYTES(literal) py_bytes_at((literal), sizeof(literal) - 1)
+
+enum { PY_LAST_CHARACTER = 0x10ffff };
+
+static inline Bytes py_bytes_at(const char *start, size_t size)
+{
+    return (Bytes){start, start + size};
+}
+
+static inline Bytes py_bytes_of(Value string)
+{
+    const Str *str = string.object;
+    return py_bytes_at(str->bytes, str->size);
+}
+
+static inline size_t py_size(Bytes bytes)
+{
+    return (size_t)(bytes.end - bytes.start);
+}
+
+static inline int64_t py_str_length(Value string)
+{
+    return (int64_t)((const Str *)string.object)->length;
+}
+
+static inline bool py_is_ascii(const Str *str)
+{
+    return str->size == str->length;
+}
+
+static inline bool py_continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+static inline uint64_t py_str_hash(Str *str)
+{
+    return str->hash ? str->hash : (str->hash = py_hash_bytes(str->bytes, str->size));
+}
+
+static inline bool py_str_equal(const Str *a, const Str *b)
+{
+    return a->size == b->size && __builtin_memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+int py_str_order(const Str *a, const Str *b);
+
+int32_t py_read_wide_character(const char **cursor);
+
+/* Returns the character at the cursor, and moves past it. */
+static inline int32_t py_read_character(const char **cursor)
+{
+    return (unsigned char)**cursor < 0x80 ? *(*cursor)++ : py_read_wide_character(cursor);
+}
+
+/* Moves back over one character, not past `start`, and returns it. */
+int32_t py_read_character_back(const char **cursor, const char *start);
+void py_append_character(Text *out, int32_t code);
+
+/* Where the character with that index starts; the end, if there are not so many. */
+const char *py_character_at(const Str *str, int64_t index);
+/* A new Str whose bytes the caller fills in. */
+Str *py_blank_str(size_t size, size_t length);
+/* A part of `whole` as a string. */
+Value py_substring(const Str *whole, Bytes part);
+Value py_str_of_character(int32_t code);
+
+void py_append_bytes(Text *out, Bytes bytes);
+/* Where `wanted` first occurs, or NULL. */
+const char *py_find_bytes(Bytes bytes, Bytes wanted);
+
+bool py_is_wide_space(int32_t code);
+bool py_is_wide_printable(int32_t code);
+
+static inline bool py_is_space(int32_t code)
+{
+    return code < 0x80 ? (code >= '\t' && code <= '\r') || (code >= 0x1c && code <= ' ')
+                       : py_is_wide_space(code);
+}
+
+static inline bool py_is_printable(int32_t code)
+{
+    return code < 0x80 ? code >= ' ' && code != 0x7f : py_is_wide_printable(code);
+}
+
+enum { PY_LEFT_END = 1, PY_RIGHT_END = 2, PY_BOTH_ENDS = 3 };
+/* Without the given characters, or white space for None, at those ends. */
+Bytes py_trimmed(Bytes bytes, Value characters, int ends);
+
+void py_define_str_searches(Members *members);
+void py_define_str_pieces(Members *members);
+void py_define_str_letters(Members *members);

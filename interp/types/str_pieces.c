@@ -1,0 +1,232 @@
+/* The methods of str that join, trim, pad and translate. */
+#include <string.h>
+
+#include "interp/types/format.h"
+#include "interp/types/str.h"
+
+static bool is_among(int32_t code, Value characters)
+{
+    if (py_is_none(characters))
+        return py_is_space(code);
+    const Bytes bytes = py_bytes_of(characters);
+    tt_charge((int64_t)py_size(bytes));
+    for (const char *cursor = bytes.start; cursor < bytes.end;)
+        if (py_read_character(&cursor) == code)
+            return true;
+    return false;
+}
+
+Bytes py_trimmed(Bytes bytes, Value characters, int ends)
+{
+    const size_t size = py_size(bytes);
+    if (ends & PY_LEFT_END)
+        for (const char *next = bytes.start;
+             next < bytes.end && is_among(py_read_character(&next), characters);)
+            bytes.start = next;
+    if (ends & PY_RIGHT_END)
+        for (const char *next = bytes.end;
+             next > bytes.start && is_among(py_read_character_back(&next, bytes.start), characters);)
+            bytes.end = next;
+    tt_charge(2 * (int64_t)(size - py_size(bytes)));
+    return bytes;
+}
+
+static Value str_strip(const Arg *arg)
+{
+    static const char *const names[] = {
+        [PY_LEFT_END] = "lstrip", [PY_RIGHT_END] = "rstrip", [PY_BOTH_ENDS] = "strip"};
+    const int ends = (int)py_variant(arg);
+    if (py_given(arg[1]) && !py_is_str(arg[1].value))
+        tt_raise(TT_TYPE_ERROR, "%s arg must be None or str", names[ends]);
+    return py_substring(arg[0].value.object, py_trimmed(py_bytes_of(arg[0].value), arg[1].value, ends));
+}
+
+static Value str_join(const Arg *arg)
+{
+    const Str *separator = arg[0].value.object;
+    if (!py_is_iterable(arg[1].value))
+        tt_raise(TT_TYPE_ERROR, "can only join an iterable");
+    const Sequence *pieces = py_sequence(arg[1].value) ?: py_collect(arg[1].value);
+    tt_charge(PY_ITEM_WORK * (int64_t)pieces->count);
+
+    size_t size = 0, length = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (!py_is_str(pieces->items[i]))
+            tt_raise(TT_TYPE_ERROR, "sequence item %zu: expected str instance, %s found", i,
+                     py_type_name(pieces->items[i]));
+        const Str *piece = pieces->items[i].object;
+        if (__builtin_add_overflow(size, piece->size + (i ? separator->size : 0), &size))
+            size = SIZE_MAX;
+        length += piece->length + (i ? separator->length : 0);
+    }
+    Str *joined = py_blank_str(size, length);
+    char *end = joined->bytes;
+    for (size_t i = 0; i < pieces->count; i++) {
+        const Str *piece = pieces->items[i].object;
+        if (i && separator->size)
+            end = mempcpy(end, separator->bytes, separator->size);
+        end = mempcpy(end, piece->bytes, piece->size);
+    }
+    return py_object(joined);
+}
+
+static bool breaks_line(int32_t code)
+{
+    return (code >= '\n' && code <= '\r') || (code >= 0x1c && code <= 0x1e) || code == 0x85 ||
+           code == 0x2028 || code == 0x2029;
+}
+
+static Value str_split_lines(const Arg *arg)
+{
+    const Value lines = py_list(NULL, 0);
+    Bytes rest = py_bytes_of(arg[0].value);
+    tt_charge(2 * (int64_t)py_size(rest));
+    for (const PoolMark mark = tt_pool_mark(); rest.start < rest.end; tt_pool_release(mark)) {
+        const char *end = rest.start, *next = end;
+        while (next < rest.end && !breaks_line(py_read_character(&next)))
+            end = next;
+        if (end[0] == '\r' && end[1] == '\n')
+            next++;
+        py_list_append(lines,
+                       py_substring(arg[0].value.object, (Bytes){rest.start, arg[1].flag ? next : end}));
+        rest.start = next;
+    }
+    return lines;
+}
+
+static int64_t room_in(int64_t width, Value string)
+{
+    return width > py_str_length(string) ? width - py_str_length(string) : 0;
+}
+
+static Value str_justify(const Arg *arg)
+{
+    const Value self = arg[0].value, fill = arg[2].value;
+    if (!py_is_str(fill))
+        tt_raise(TT_TYPE_ERROR, "The fill character must be a unicode character, not %s", py_type_name(fill));
+    if (py_str_length(fill) != 1)
+        tt_raise(TT_TYPE_ERROR, "The fill character must be exactly one character long");
+    const int64_t width = arg[1].integer, room = room_in(width, self);
+    const int64_t left = py_variant(arg) == '<'   ? 0
+                         : py_variant(arg) == '>' ? room
+                                                  : room / 2 + (room & width & 1);
+    Text *text = tt_text();
+    py_append_fill(text, py_bytes_of(fill), left);
+    py_append_bytes(text, py_bytes_of(self));
+    py_append_fill(text, py_bytes_of(fill), room - left);
+    return py_str_from_text(text);
+}
+
+static Value str_zero_fill(const Arg *arg)
+{
+    Bytes digits = py_bytes_of(arg[0].value);
+    Text *text = tt_text();
+    if (*digits.start == '+' || *digits.start == '-')
+        tt_append_char(text, *digits.start++);
+    py_append_fill(text, PY_LITERAL_BYTES("0"), room_in(arg[1].integer, arg[0].value));
+    py_append_bytes(text, digits);
+    return py_str_from_text(text);
+}
+
+static Value str_expand_tabs(const Arg *arg)
+{
+    const Bytes bytes = py_bytes_of(arg[0].value);
+    const int64_t tab = arg[1].integer;
+    tt_charge(PY_ITEM_WORK * (int64_t)py_size(bytes));
+    Text *text = tt_text();
+    int64_t column = 0;
+    for (const char *cursor = bytes.start; cursor < bytes.end;) {
+        const int32_t code = py_read_character(&cursor);
+        if (code != '\t')
+            py_append_character(text, code);
+        else if (tab > 0)
+            py_append_fill(text, PY_LITERAL_BYTES(" "), tab - column % tab);
+        column = code == '\t' || code == '\n' || code == '\r' ? 0 : column + 1;
+    }
+    return py_str_from_text(text);
+}
+
+static Value str_translate(const Arg *arg)
+{
+    if (!py_is(arg[1].value, &py_dict_type))
+        tt_unsupported("str.translate with a table that is not a dict");
+    const Bytes bytes = py_bytes_of(arg[0].value);
+    Text *text = tt_text();
+    for (const char *cursor = bytes.start; cursor < bytes.end;) {
+        tt_charge(2 * PY_ITEM_WORK);
+        const int32_t code = py_read_character(&cursor);
+        const Value to = py_dict_get(arg[1].value.object, py_int(code));
+        if (to.tag == PY_INT && (to.integer < 0 || to.integer > PY_LAST_CHARACTER))
+            tt_raise(TT_VALUE_ERROR, "character mapping must be in range(0x110000)");
+        if (py_is_nothing(to) || to.tag == PY_INT)
+            py_append_character(text, py_is_nothing(to) ? code : (int32_t)to.integer);
+        else if (py_is_str(to))
+            py_append_bytes(text, py_bytes_of(to));
+        else if (!py_is_none(to))
+            tt_raise(TT_TYPE_ERROR, "character mapping must return integer, None or str");
+    }
+    return py_str_from_text(text);
+}
+
+static Value code_of(Value character)
+{
+    const char *cursor = py_chars(character);
+    return py_int(py_read_character(&cursor));
+}
+
+static Value table_from_dict(const Arg *arg)
+{
+    if (!py_is(arg[0].value, &py_dict_type))
+        tt_raise(TT_TYPE_ERROR, "if you give only one argument to maketrans it must be a dict");
+    Dict *table = py_dict();
+    for (Walk walk = py_walk(arg[0].value); py_step(&walk);) {
+        if (py_is_str(walk.item) && py_str_length(walk.item) != 1)
+            tt_raise(TT_VALUE_ERROR, "string keys in translate table must be of length 1");
+        if (!py_is_str(walk.item) && walk.item.tag != PY_INT)
+            tt_raise(TT_TYPE_ERROR, "keys in translate table must be strings or integers");
+        py_dict_set(table, py_is_str(walk.item) ? code_of(walk.item) : walk.item,
+                    py_get_item(arg[0].value, walk.item));
+    }
+    return py_object(table);
+}
+
+static Value table_from_strings(const Arg *arg)
+{
+    if (py_str_length(arg[0].value) != py_str_length(arg[1].value))
+        tt_raise(TT_VALUE_ERROR, "the first two maketrans arguments must have equal length");
+    Dict *table = py_dict();
+    const Value replacements = py_iterate(arg[1].value);
+    for (Walk walk = py_walk(arg[0].value); py_step(&walk);)
+        py_dict_set(table, code_of(walk.item), code_of(py_next(replacements)));
+    for (Walk walk = py_walk(arg[2].value); py_step(&walk);)
+        py_dict_set(table, code_of(walk.item), py_none());
+    return py_object(table);
+}
+
+void py_define_str_pieces(Members *members)
+{
+    static const Binding methods[] = {
+        {"join(object self, object iterable, /)", str_join, 0, "The strings in one, with this between them."},
+        {"strip(object self, object chars=None, /)", str_strip, 0,
+         "A copy without white space, or those characters, at its ends.", PY_BOTH_ENDS},
+        {"lstrip(object self, object chars=None, /)", str_strip, 0, "Like strip, at the start only.",
+         PY_LEFT_END},
+        {"rstrip(object self, object chars=None, /)", str_strip, 0, "Like strip, at the end only.",
+         PY_RIGHT_END},
+        {"splitlines(object self, /, bool keepends=False)", str_split_lines, 0, "A list of its lines."},
+        {"ljust(object self, int width, object fillchar=' ', /)", str_justify, 0, "Padded on the right.",
+         '<'},
+        {"rjust(object self, int width, object fillchar=' ', /)", str_justify, 0, "Padded on the left.", '>'},
+        {"center(object self, int width, object fillchar=' ', /)", str_justify, 0, "Padded on both sides.",
+         '^'},
+        {"zfill(object self, int width, /)", str_zero_fill, 0, "Padded with zeros, after any sign."},
+        {"expandtabs(object self, /, int tabsize=8)", str_expand_tabs, 0, "A copy with spaces for tabs."},
+        {"translate(object self, object table, /)", str_translate, 0,
+         "A copy with characters mapped by a table."},
+        {"maketrans(object x, /)", table_from_dict, PY_STATIC_METHOD, "Makes a table for translate."},
+        {"maketrans(str x, str y, str z='', /)", table_from_strings, PY_STATIC_METHOD,
+         "Makes a table that maps x's characters to y's and drops z's."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+}

@@ -1,0 +1,86 @@
+/* tuple. Its items follow it in one block. It cannot close a cycle, so no interpreter empties it. */
+#include "interp/types/number.h"
+#include "interp/types/sequence.h"
+
+static void finalize_tuple(void *object)
+{
+    const Sequence *tuple = object;
+    for (size_t i = 0; i < tuple->count; i++)
+        py_drop(tuple->items[i]);
+}
+
+Sequence *py_empty_tuple(size_t count)
+{
+    const size_t size =
+        count < SIZE_MAX / 2 / sizeof(Value) ? sizeof(Sequence) + count * sizeof(Value) : SIZE_MAX;
+    Sequence *tuple = tt_new_uninitialised(size, finalize_tuple);
+    tuple->header.header.face = &py_tuple_type;
+    tuple->header.next = NULL;
+    tuple->header.link = NULL;
+    tuple->items = (Value *)(tuple + 1);
+    tuple->count = 0;
+    tuple->capacity = count;
+    py_charge_bytes(size);
+    return tuple;
+}
+
+Value py_tuple(const Value *items, size_t count)
+{
+    Sequence *tuple = py_empty_tuple(count);
+    py_push_items(tuple, items, count);
+    return py_object(tuple);
+}
+
+Value py_collect_tuple(Value iterable)
+{
+    if (py_is_exactly(iterable, &py_tuple_type))
+        return py_pooled(iterable);
+    const Sequence *items = py_is_list(iterable) ? iterable.object : py_collect(iterable);
+    return py_tuple(items->items, items->count);
+}
+
+/* The xxHash rounds that CPython uses, so that a set of tuples of numbers has the same order. */
+static uint64_t tuple_hash(Value self)
+{
+    const uint64_t first = 11400714785074694791U, second = 14029467366897019727U,
+                   fifth = 2870177450012600261U;
+    const Sequence *tuple = self.object;
+    tt_charge(PY_ITEM_WORK * (int64_t)tuple->count);
+    tt_enter("");
+    uint64_t hash = fifth;
+    for (size_t i = 0; i < tuple->count; i++) {
+        const Value item = tuple->items[i];
+        hash += (item.tag == PY_INT ? py_hash_small(item.integer) : py_hash(item)) * second;
+        hash = (hash << 31 | hash >> 33) * first;
+    }
+    tt_leave();
+    return hash + (tuple->count ^ fifth ^ 3527539U);
+}
+
+static Value convert_to_tuple(const Arg *arg)
+{
+    return py_collect_tuple(arg[0].value);
+}
+
+static Value construct_tuple(Type *type, const Call *call)
+{
+    static Constructor constructor = {{"tuple(object iterable=(), /)", convert_to_tuple}};
+    if (type != &py_tuple_type)
+        tt_unsupported("calling %s", type->name);
+    return py_construct(&constructor, call);
+}
+
+Type py_tuple_type = {
+    .header = PY_STATIC_TYPE,
+    .name = "tuple",
+    .doc = "A sequence that cannot be changed. tuple(x) holds the items of an iterable.",
+    .define = py_define_sequence_methods,
+    .slots = {.construct = construct_tuple,
+              .repr = py_sequence_repr,
+              .hash = tuple_hash,
+              .binary = py_sequence_binary,
+              .length = py_sequence_length,
+              .get_item = py_sequence_get_item,
+              .contains = py_sequence_contains,
+              .iterate = py_sequence_iterate},
+};
