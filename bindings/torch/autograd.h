@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/torch.h"
-#include "engine/autograd/autograd.h"
+#include "engine/autograd/backward.h"
 
 /* autograd_modes.c: no_grad and its kin. */
 void define_grad_modes(Members *module);
@@ -21,4 +21,4 @@ Value bind_backward(const Arg *arg);
 
 /* autograd_hooks.c */
 Value bind_register_hook(const Arg *arg);
-void *make_cycle_guard(Tensor *t);
+CycleGuard make_cycle_guard(void);

@@ -80,24 +80,21 @@ Value bind_register_hook(const Arg *arg)
 
 typedef struct {
     Container header;
-    Tensor *tensor; /* Not kept: it keeps the guard. */
-} CycleGuard;
+    Tensor *tensor;
+} Guard;
 
 static void clear_guard(void *self)
 {
-    CycleGuard *guard = self;
+    Guard *guard = self;
     Tensor *t = guard->tensor;
     guard->tensor = NULL;
-    if (t && guard->header.header.references > 0) /* Otherwise the tensor is gone already. */
+    if (t)
         tt_break_cycles(t);
 }
 
-void *make_cycle_guard(Tensor *t)
+CycleGuard make_cycle_guard(void)
 {
     static Type guard_type = {PY_STATIC_TYPE, .name = "CycleGuard", .slots.clear = clear_guard};
-    if (!py_running())
-        return NULL;
-    CycleGuard *guard = py_new_container(&guard_type, sizeof(CycleGuard));
-    guard->tensor = t;
-    return guard;
+    Guard *guard = py_running() ? py_new_container(&guard_type, sizeof(Guard)) : NULL;
+    return (CycleGuard){guard, guard ? &guard->tensor : NULL};
 }

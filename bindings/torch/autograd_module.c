@@ -95,15 +95,17 @@ static Value bind_grad(const Arg *arg)
     request.inputs = inputs.items;
     request.input_count = inputs.count;
 
-    Tensor **grads = tt_gradients(&request);
+    Tensor *const *found = tt_gradients(&request);
+    Tensor **grads = tt_scratch((size_t)inputs.count, sizeof(Tensor *));
     for (int i = 0; i < inputs.count; i++) {
+        grads[i] = found[i];
         if (!grads[i] && !allows_unused)
             tt_raise(TT_RUNTIME_ERROR,
                      "The differentiated Tensor at index %d appears to not have been used in the graph. Set "
                      "allow_unused=True if this is the desired behavior.",
                      i);
         if (!grads[i] && materializes) {
-            grads[i] = tt_keep(tt_zeros_like(inputs.items[i]));
+            grads[i] = tt_zeros_like(inputs.items[i]);
             tt_set_requires_grad(grads[i], request.create_graph);
         }
     }

@@ -301,7 +301,7 @@ static void finalize_gradients(void *object)
         tt_drop(gradients->items[i]);
 }
 
-Tensor **tt_gradients(const BackwardRequest *request)
+Tensor *const *tt_gradients(const BackwardRequest *request)
 {
     Gradients *gradients =
         tt_new(sizeof(Gradients) + (size_t)request->input_count * sizeof(Tensor *), finalize_gradients);

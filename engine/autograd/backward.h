@@ -15,7 +15,7 @@ typedef struct {
 /* Adds to the inputs' `grad`. */
 void tt_backward(const BackwardRequest *request);
 /* Leaves `grad` alone, and returns a pooled array with each input's gradient, or NULL where it has none. */
-Tensor **tt_gradients(const BackwardRequest *request);
+Tensor *const *tt_gradients(const BackwardRequest *request);
 
 void tt_retain_grad(Tensor *t);
 bool tt_retains_grad(const Tensor *t);
@@ -26,7 +26,11 @@ typedef bool (*HookFunction)(void *context, Tensor **grad);
 void tt_add_hook(Tensor *t, HookFunction function, void *context);
 
 /* A tensor that is written to in place, or whose gradient has a graph, may come to be held by its own graph.
- * This, if it is set, is then asked once for a counted object for t to keep. That object does not keep t, and
- * calls tt_break_cycles when the program is over. */
-extern void *(*tt_make_cycle_guard)(Tensor *t);
-void tt_break_cycles(Tensor *t); /* Drops t's grad and grad_fn. Never raises. */
+ * It then keeps a guard, which calls tt_break_cycles when the program is over. */
+typedef struct {
+    void *object;    /* A counted one, or NULL for no guard. */
+    Tensor **tensor; /* Its field for the tensor, which it does not keep. The tensor's end makes it NULL. */
+} CycleGuard;
+
+extern CycleGuard (*tt_make_cycle_guard)(void); /* NULL for no guards. */
+void tt_break_cycles(Tensor *t);                /* Never raises. */

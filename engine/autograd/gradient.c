@@ -59,13 +59,6 @@ static Tensor *first_grad(const Tensor *t, Tensor *grad)
     return copy;
 }
 
-static void store_grad(Tensor *t, Tensor *grad)
-{
-    if (grad->requires_grad)
-        tt_guard_against_cycles(t);
-    TT_REPLACE(t->autograd->grad, grad);
-}
-
 void tt_accumulate_grad(Tensor *t, Tensor *grad)
 {
     if (!tt_same_ints(tt_sizes(t), tt_sizes(grad))) /* Its data was replaced after the forward pass. */
@@ -73,9 +66,9 @@ void tt_accumulate_grad(Tensor *t, Tensor *grad)
                  tt_ints_text(tt_sizes(t)), tt_ints_text(tt_sizes(grad)));
     Tensor *sum = t->autograd->grad;
     if (!sum)
-        store_grad(t, first_grad(t, grad));
+        tt_store_grad(t, first_grad(t, grad));
     else if (tt_settings.grad_enabled)
-        store_grad(t, tt_add(sum, grad));
+        tt_store_grad(t, tt_add(sum, grad));
     else
         tt_map(&(Map){MAP_add, {sum, grad}, .in_place = true});
 }
@@ -102,8 +95,8 @@ void tt_run_hooks(Edge edge, Tensor **grad)
 
     Tensor *retainer = output_of(edge)->retainer;
     if (retainer)
-        store_grad(retainer,
-                   tt_grad(retainer) ? tt_add(tt_grad(retainer), *grad) : tt_clone_contiguous(*grad));
+        tt_store_grad(retainer,
+                      tt_grad(retainer) ? tt_add(tt_grad(retainer), *grad) : tt_clone_contiguous(*grad));
     if (tt_gradient_watcher)
         tt_gradient_watcher->saw(tt_gradient_watcher->context, edge, *grad);
     tt_pool_release(mark);

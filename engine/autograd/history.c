@@ -2,7 +2,7 @@
 #include "engine/autograd/node.h"
 #include "runtime/budget.h"
 
-void *(*tt_make_cycle_guard)(Tensor *t);
+CycleGuard (*tt_make_cycle_guard)(void);
 
 static void stop_retaining(Autograd *state)
 {
@@ -18,7 +18,9 @@ static void finalize_autograd(void *object)
     tt_drop(state->history.node);
     tt_drop(state->grad);
     tt_drop(state->hooks);
-    tt_drop(state->cycle_guard);
+    if (state->guard.object)
+        *state->guard.tensor = NULL;
+    tt_drop(state->guard.object);
 }
 
 Autograd *tt_autograd(Tensor *t)
@@ -60,18 +62,48 @@ static void forget_history(Autograd *state)
     TT_REPLACE(state->history.node, NULL);
 }
 
-void tt_guard_against_cycles(Tensor *t)
+static void guard_against_cycles(Tensor *t)
 {
-    if (tt_make_cycle_guard && !t->autograd->cycle_guard)
-        t->autograd->cycle_guard = tt_keep(tt_make_cycle_guard(t));
+    CycleGuard *guard = &t->autograd->guard;
+    if (!tt_make_cycle_guard || (guard->object && *guard->tensor))
+        return;
+    const CycleGuard made = tt_make_cycle_guard();
+    TT_REPLACE(guard->object, made.object);
+    guard->tensor = made.tensor;
+    if (made.object)
+        *made.tensor = t;
+}
+
+static bool holds_tensors(const Tensor *grad)
+{
+    return grad && (grad->requires_grad || tt_base(grad) || tt_grad(grad));
 }
 
 void tt_break_cycles(Tensor *t)
 {
-    tt_keep(t);
-    TT_REPLACE(t->autograd->grad, NULL);
-    forget_history(t->autograd);
+    Autograd *state = ((Tensor *)tt_keep(t))->autograd;
+    if (holds_tensors(state->grad))
+        TT_REPLACE(state->grad, NULL);
+    if (state->rewrites > 0 && state->is_in_graph)
+        forget_history(state);
     tt_drop(t);
+}
+
+void tt_rewrite_history(Tensor *t, Edge history)
+{
+    Autograd *state = tt_autograd(t);
+    if (state->is_in_graph)
+        guard_against_cycles(t);
+    state->rewrites++;
+    tt_set_history(t, history);
+}
+
+void tt_store_grad(Tensor *t, Tensor *grad)
+{
+    Autograd *state = tt_autograd(t);
+    if (holds_tensors(grad))
+        guard_against_cycles(t);
+    TT_REPLACE(state->grad, grad);
 }
 
 Node *tt_grad_fn(Tensor *t)
@@ -98,6 +130,7 @@ static Node *accumulator_of(Tensor *leaf)
         tt_add_output(node, leaf);
         node->variable = tt_keep(leaf);
         state->accumulator = node;
+        state->is_in_graph = true;
     }
     return state->accumulator;
 }
@@ -201,12 +234,9 @@ void tt_set_grad(Tensor *t, Tensor *grad)
 {
     if (!grad && !t->autograd)
         return;
-    Autograd *state = tt_autograd(t);
-    if (grad) {
+    if (grad)
         expect_grad_fits(t, grad);
-        tt_guard_against_cycles(t);
-    }
-    TT_REPLACE(state->grad, grad);
+    tt_store_grad(t, grad);
 }
 
 void tt_retain_grad(Tensor *t)

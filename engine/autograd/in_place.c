@@ -37,13 +37,6 @@ static Edge recorded_history(const Tensor *result)
     return tt_is_tracked(result) && result->autograd ? result->autograd->history : (Edge){0};
 }
 
-static void replace_history(Tensor *self, Edge history)
-{
-    tt_autograd(self)->rewrites++;
-    tt_guard_against_cycles(self);
-    tt_set_history(self, history);
-}
-
 void tt_take_history(Tensor *self, Tensor *result)
 {
     const Edge written = recorded_history(result);
@@ -66,7 +59,7 @@ void tt_take_history(Tensor *self, Tensor *result)
     if (tt_base(self))
         tt_write_through_view(self, had, written);
     else
-        replace_history(self, written);
+        tt_rewrite_history(self, written);
 }
 
 Node *tt_record_write(const Derivative *derivative, Tensor *self, size_t state_size, Tensor *const *others,
@@ -154,7 +147,7 @@ Tensor *tt_assign_view(Tensor *self, Tensor *view, const char *name)
     tt_count_write(self);
     if (history.node) {
         history.node->name = name;
-        replace_history(self, history);
+        tt_rewrite_history(self, history);
         if (tt_base(self))
             tt_mark_view_current(self);
     } else if (self->autograd) {

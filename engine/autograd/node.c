@@ -176,6 +176,8 @@ void tt_save(Node *node, int slot, Tensor *t)
             "normal tensor and use it in autograd, or use `torch.no_grad()` instead of "
             "`torch.inference_mode()`.");
     const bool is_result = t->autograd && t->autograd->history.node == node;
+    if (!is_result && !t->is_number && tt_is_floating(t->dtype))
+        tt_autograd(tt_base(t) ?: t)->is_in_graph = tt_autograd(t)->is_in_graph = true;
     Saved *saved = &node->saved[slot];
     TT_REPLACE(saved->tensor, is_result ? tt_alias(t) : t);
     saved->storage = t->storage;

@@ -61,7 +61,8 @@ struct Autograd {
     Tensor *grad;
     Node *accumulator; /* Not kept: it keeps the owner. */
     Hook *hooks;       /* A leaf's. */
-    void *cycle_guard;
+    CycleGuard guard;
+    bool is_in_graph; /* A node has kept it, or a view of it. */
     bool retains_grad;
 
     /* A view requires a gradient whenever its base does, so a base lists its views, without keeping them. */
@@ -92,7 +93,8 @@ static inline Output *output_of(Edge edge)
 /* history.c */
 Autograd *tt_autograd(Tensor *t); /* Made if need be. */
 void tt_set_history(Tensor *t, Edge history);
-void tt_guard_against_cycles(Tensor *t);
+void tt_rewrite_history(Tensor *t, Edge history); /* After a write. */
+void tt_store_grad(Tensor *t, Tensor *grad);
 /* Sets `requires_grad` from what the program wants, t's history and its base; then its views' too. */
 void tt_update_requires_grad(Tensor *t, bool wanted);
 

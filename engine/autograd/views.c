@@ -154,9 +154,7 @@ void tt_write_through_view(Tensor *view, Edge had, Edge written)
     state->shift = shift;
     measure(&state->windows, base, view);
 
-    tt_guard_against_cycles(base);
-    tt_set_history(base, tt_add_output(node, base));
-    base->autograd->rewrites++;
+    tt_rewrite_history(base, tt_add_output(node, base));
     tt_refresh_view(view);
 }
 
