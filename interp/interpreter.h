@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const Source *source; /* NULL for nowhere. */
     Span span;
+    Name function; /* Whose code it is, or "<module>"; NULL where no code was running. */
 } Place;
 
 int py_line_of(Place place);

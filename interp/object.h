@@ -95,6 +95,7 @@ struct Type {
     const char *doc;
     Type *base; /* NULL for object. */
     bool subclassable;
+    bool binds_self; /* One of its objects in a class's body becomes a method, as a `def` does. */
     void (*define)(Members *members); /* Adds its methods, properties and constants. */
     Slots slots;
     bool (*has_instance)(const Type *type, Value value); /* Decides isinstance. Optional; not inherited. */
@@ -146,6 +147,10 @@ typedef struct {
     Container header;
     Dict *attributes;
 } Instance;
+
+/* The own attributes of an Instance, borrowed; NULL for any other value, and perhaps for none. Never raises.
+ */
+Dict *py_instance_attributes(Value value);
 
 /* A function together with the object that it was read from: `x.sum`. Its type is py_method_type, or
  * py_native_method_type where the function is built in. */

@@ -1,0 +1,19 @@
+/* What the two halves of `run` share: running files, and the prompt. */
+#pragma once
+
+#include "interp/interpreter.h"
+
+typedef struct {
+    Interpreter *interpreter;
+    int status;     /* What the process would exit with, were the last code its last. */
+    bool has_ended; /* The program asked to exit. */
+} Runner;
+
+/* Runs the code, shows the value of a PY_CELL unless it is None, and prints any traceback. */
+void run_code(Runner *runner, const char *name, const char *code, CodeMode mode);
+
+/* Reads code from the terminal and runs it, until the input or the program ends. */
+void run_prompt(Runner *runner);
+
+/* Makes Ctrl-C a request to stop. With `cuts_reads` it also ends a wait for input. */
+void catch_ctrl_c(bool cuts_reads);

@@ -1,0 +1,81 @@
+/* Compiled code. */
+#pragma once
+
+#include "interp/syntax.h"
+
+typedef enum {
+#define OPCODE(name, pops, pushes) OP_##name,
+#define OPERATION(name, pops, pushes, function) OP_##name,
+#include "interp/vm/opcodes.def"
+#undef OPCODE
+#undef OPERATION
+    OPCODE_COUNT,
+    FIRST_OPERATION = OP_MAKE_TUPLE,
+} Opcode;
+
+/* An operation's `argument` is how many operands it has, and its `pushes` whether it has a result. */
+typedef struct {
+    uint8_t opcode, detail;
+    union {
+        uint16_t keyword_count;
+        bool pushes;
+    };
+    int32_t argument;
+    union {
+        int64_t integer;
+        Name name;
+        const Name *keywords;
+        const Code *code;
+    };
+} Instruction;
+
+typedef enum {
+    REGION_EXCEPT,   /* An exception goes to the target, with the stack cut back to the depth. */
+    REGION_CLEANUP,  /* So does Ctrl-C. */
+    REGION_HANDLING, /* The stack may hold the exception that is being handled at the depth. */
+} RegionKind;
+
+/* A stretch of code within a `try` or a `with`. Entering one costs nothing. */
+typedef struct Region {
+    const struct Region *outer;
+    RegionKind kind;
+    int depth, target;
+} Region;
+
+/* What only errors need to know about an instruction. */
+typedef struct {
+    Span span;
+    const Region *region;
+} Origin;
+
+typedef struct {
+    Name name; /* NULL for the compiler's own. */
+    bool in_cell;
+    int outer_slot; /* Where the enclosing code has the cell, or -1 if it starts here. */
+    /* For a parameter: */
+    ParameterKind kind;
+    bool has_default;
+} Local;
+
+typedef enum { CODE_MODULE, CODE_CLASS, CODE_FUNCTION, CODE_GENERATOR } CodeKind;
+
+enum { PY_BASES_SLOT, PY_NAMESPACE_SLOT }; /* A class's body is a function of these two. */
+
+struct Code {
+    Counted header;
+    Arena *arena; /* Only the outermost code is counted. Its arena holds all the code within it. */
+    Code *outermost;
+    const Source *source;
+    CodeKind kind;
+    Name name, qualified_name;
+    Value doc;
+
+    Instruction *instructions; /* Their caches change, but are checked at each use. */
+    const Origin *origins;
+    const Local *locals; /* Parameters first, as they are written. */
+    int local_count, parameter_count, positional_count, captured_count;
+    bool has_cells;
+    int plain_count; /* A call with this many positional arguments need only move them; or -1. */
+    size_t frame_size;
+    int64_t work; /* Of one call. */
+};

@@ -1,0 +1,323 @@
+/* Simple statements, the answer that each gives, and py_compile. */
+#include "interp/vm/compiler.h"
+
+/* Assignment */
+
+static void compile_unpacking(Compiler *compiler, const Syntax *targets)
+{
+    int starred = -1;
+    for (int i = 0; i < targets->count; i++) {
+        if (targets->children[i]->kind == SYNTAX_STARRED && starred >= 0)
+            compile_error(compiler, targets->span, "multiple starred expressions in assignment");
+        if (targets->children[i]->kind == SYNTAX_STARRED)
+            starred = i;
+    }
+    emit(compiler, OP_UNPACK, targets->count, targets->span)->integer = starred;
+    for (int i = 0; i < targets->count; i++)
+        compile_store(compiler, i == starred ? targets->children[i]->children[0] : targets->children[i]);
+}
+
+/* An attribute's object, or a subscript's object and index. */
+static void compile_holder(Compiler *compiler, const Syntax *target)
+{
+    for (int i = 0; i < target->count; i++)
+        compile_expression(compiler, target->children[i]);
+}
+
+/* Stores the value that lies under the target's holder. */
+static void emit_target_store(Compiler *compiler, const Syntax *target)
+{
+    if (target->kind == SYNTAX_NAME)
+        emit_store(compiler, target->name, target->span);
+    else if (target->kind == SYNTAX_ATTRIBUTE)
+        emit_named(compiler, OP_STORE_ATTRIBUTE, private_name(compiler, target->name), target->span);
+    else
+        emit(compiler, OP_STORE_ITEM, 0, target->span);
+}
+
+static bool is_several(const Syntax *node)
+{
+    return node->kind == SYNTAX_TUPLE || node->kind == SYNTAX_LIST;
+}
+
+void compile_store(Compiler *compiler, const Syntax *target)
+{
+    if (target->kind == SYNTAX_STARRED)
+        compile_error(compiler, target->span, "starred assignment target must be in a list or tuple");
+    if (is_several(target)) {
+        compile_unpacking(compiler, target);
+    } else {
+        compile_holder(compiler, target);
+        emit_target_store(compiler, target);
+    }
+}
+
+static bool is_plain_pair(const Syntax *node)
+{
+    return is_several(node) && node->count == 2 && !has_starred(node->children, 2);
+}
+
+static void compile_assignment(Compiler *compiler, const Syntax *node)
+{
+    const Syntax *first = node->children[0], *value = node->children[node->count - 1];
+    if (node->count == 2 && is_plain_pair(first) &&
+        is_plain_pair(value)) { /* `a, b = b, a` needs no tuple. */
+        compile_holder(compiler, value);
+        emit(compiler, OP_SWAP, 2, node->span);
+        compile_store(compiler, first->children[0]);
+        compile_store(compiler, first->children[1]);
+        return;
+    }
+    compile_expression(compiler, value);
+    for (int i = 0; i < node->count - 1; i++) {
+        if (i < node->count - 2)
+            emit(compiler, OP_COPY, 1, node->span);
+        compile_store(compiler, node->children[i]);
+    }
+}
+
+static void compile_augmented(Compiler *compiler, const Syntax *node)
+{
+    const Syntax *target = node->children[0];
+    compile_holder(compiler, target);
+    for (int i = 0; i < target->count; i++)
+        emit(compiler, OP_COPY, target->count, target->span);
+    if (target->kind == SYNTAX_NAME)
+        emit_load(compiler, target->name, target->span);
+    else if (target->kind == SYNTAX_ATTRIBUTE)
+        emit_named(compiler, OP_LOAD_ATTRIBUTE, private_name(compiler, target->name), target->span);
+    else
+        emit(compiler, OP_LOAD_ITEM, 0, target->span);
+    compile_expression(compiler, node->children[1]);
+    emit_binary(compiler, (BinaryOp)node->op, true, node->span);
+    for (int depth = target->count + 1; depth > 1; depth--)
+        emit(compiler, OP_SWAP, depth, target->span);
+    emit_target_store(compiler, target);
+}
+
+static void compile_annotated(Compiler *compiler, const Syntax *node)
+{
+    if (node->children[2]) {
+        compile_expression(compiler, node->children[2]);
+        compile_store(compiler, node->children[0]);
+    }
+    if (compiler->scope->kind != SCOPE_FUNCTION)
+        compile_annotation(compiler, node->children[1]);
+}
+
+static void compile_deletion(Compiler *compiler, const Syntax *target)
+{
+    if (target->kind == SYNTAX_STARRED)
+        compile_error(compiler, target->span, "cannot delete starred");
+    if (target->kind == SYNTAX_DELETE || is_several(target)) {
+        for (int i = 0; i < target->count; i++)
+            compile_deletion(compiler, target->children[i]);
+    } else if (target->kind == SYNTAX_NAME) {
+        compile_expression(compiler, target); /* Fails as it should if the name is not set. */
+        emit(compiler, OP_POP, 0, target->span);
+        emit_unbind(compiler, target->name, target->span);
+    } else {
+        emit_value(compiler, py_nothing(), target->span);
+        compile_store(compiler, target);
+    }
+}
+
+/* The answer */
+
+static bool gives_answer(const Compiler *compiler)
+{
+    return compiler->mode == PY_ANSWER && compiler->scope->kind == SCOPE_MODULE;
+}
+
+/* The variable that assigning to the target changes: `x` for `x.grad[0]` and for `x.view(-1)[0]`. */
+static const Syntax *variable_of(const Syntax *target)
+{
+    while (target->kind == SYNTAX_ATTRIBUTE || target->kind == SYNTAX_SUBSCRIPT ||
+           target->kind == SYNTAX_STARRED ||
+           (target->kind == SYNTAX_CALL && target->children[0]->kind == SYNTAX_ATTRIBUTE))
+        target = target->children[0];
+    return target->kind == SYNTAX_NAME ? target : NULL;
+}
+
+static void compile_changed(Compiler *compiler, const Syntax *target)
+{
+    if (!is_several(target)) {
+        compile_or_none(compiler, variable_of(target), target->span);
+        return;
+    }
+    for (int i = 0; i < target->count; i++)
+        compile_changed(compiler, target->children[i]);
+    emit(compiler, OP_MAKE_TUPLE, target->count, target->span);
+}
+
+static void compile_answer(Compiler *compiler, const Syntax *statement)
+{
+    const bool assigns = statement->kind == SYNTAX_ASSIGN || statement->kind == SYNTAX_AUGMENT ||
+                         (statement->kind == SYNTAX_ANNOTATE && statement->children[2]);
+    if (assigns && (is_several(statement->children[0]) || variable_of(statement->children[0])))
+        compile_changed(compiler, statement->children[0]);
+    else
+        emit_value(compiler, py_nothing(), statement->span);
+    emit(compiler, OP_STORE_LOCAL, ANSWER_SLOT, statement->span);
+}
+
+static void compile_answering_print(Compiler *compiler, const Syntax *call)
+{
+    compile_spread_arguments(compiler, call);
+    emit(compiler, OP_COPY, 2, call->span);
+    emit(compiler, OP_PRINTED, 0, call->span);
+    emit(compiler, OP_STORE_LOCAL, ANSWER_SLOT, call->span);
+    emit(compiler, OP_CALL_SPREAD, 0, call->span);
+    emit(compiler, OP_POP, 0, call->span);
+}
+
+static void compile_expression_statement(Compiler *compiler, const Syntax *node)
+{
+    const Syntax *value = node->children[0];
+    if (gives_answer(compiler) && value->kind == SYNTAX_CALL && value->children[0]->kind == SYNTAX_NAME &&
+        value->children[0]->name == PY_NAME("print")) {
+        compile_answering_print(compiler, value);
+        return;
+    }
+    compile_expression(compiler, value);
+    emit(compiler, gives_answer(compiler) ? OP_STORE_LOCAL : OP_POP, ANSWER_SLOT, node->span);
+}
+
+/* Other statements */
+
+static void compile_import(Compiler *compiler, const Syntax *node)
+{
+    for (int i = 0; i < node->count; i++) {
+        const Syntax *alias = node->children[i];
+        Instruction *import = emit(compiler, OP_IMPORT, 0, node->span);
+        import->name = alias->name;
+        import->detail = !alias->op;
+        compile_store(compiler, alias->children[0]);
+    }
+}
+
+static void compile_import_from(Compiler *compiler, const Syntax *node)
+{
+    if (node->name == PY_NAME("__future__")) {
+        for (int i = 0; i < node->count; i++)
+            compiler->skips_annotations |= node->children[i]->name == PY_NAME("annotations");
+        return;
+    }
+    if (node->count == 0 && compiler->scope->kind != SCOPE_MODULE)
+        compile_error(compiler, node->span, "import * only allowed at module level");
+    emit_named(compiler, OP_IMPORT, node->name, node->span);
+    for (int i = 0; i < node->count; i++) {
+        emit_named(compiler, OP_IMPORT_FROM, node->children[i]->name, node->span);
+        compile_store(compiler, node->children[i]->children[0]);
+    }
+    emit(compiler, node->count ? OP_POP : OP_IMPORT_ALL, 0, node->span);
+}
+
+/* Returns how many there are. */
+static int compile_present(Compiler *compiler, const Syntax *node, int first)
+{
+    int i = first;
+    for (; i < node->count && node->children[i]; i++)
+        compile_expression(compiler, node->children[i]);
+    return i - first;
+}
+
+static void compile_raise(Compiler *compiler, const Syntax *node)
+{
+    emit(compiler, OP_RAISE, compile_present(compiler, node, 0), node->span);
+}
+
+static void compile_assert(Compiler *compiler, const Syntax *node)
+{
+    Label holds = {0};
+    compile_branch(compiler, node->children[0], true, &holds);
+    emit(compiler, OP_FAIL_ASSERTION, compile_present(compiler, node, 1), node->children[0]->span);
+    place_label(compiler, &holds);
+}
+
+static void compile_nonlocal(Compiler *compiler, const Syntax *node)
+{
+    for (int i = 0; i < node->count; i++)
+        check_nonlocal(compiler, node->children[i]);
+}
+
+static void compile_block(Compiler *compiler, const Syntax *node)
+{
+    for (int i = 0; i < node->count; i++)
+        compile_statement(compiler, node->children[i]);
+}
+
+void compile_statement(Compiler *compiler, const Syntax *node)
+{
+    static const struct {
+        void (*compile)(Compiler *compiler, const Syntax *node);
+        bool leaves_answer; /* To itself, or to the statements within or before it. */
+    } rules[] = {
+        [SYNTAX_BLOCK] = {compile_block, true},
+        [SYNTAX_EXPRESSION] = {compile_expression_statement, true},
+        [SYNTAX_ASSIGN] = {compile_assignment},
+        [SYNTAX_AUGMENT] = {compile_augmented},
+        [SYNTAX_ANNOTATE] = {compile_annotated},
+        [SYNTAX_DELETE] = {compile_deletion},
+        [SYNTAX_PASS] = {NULL},
+        [SYNTAX_BREAK] = {compile_loop_jump, true},
+        [SYNTAX_CONTINUE] = {compile_loop_jump, true},
+        [SYNTAX_RETURN] = {compile_return},
+        [SYNTAX_RAISE] = {compile_raise},
+        [SYNTAX_ASSERT] = {compile_assert},
+        [SYNTAX_GLOBAL] = {NULL},
+        [SYNTAX_NONLOCAL] = {compile_nonlocal},
+        [SYNTAX_IMPORT] = {compile_import},
+        [SYNTAX_IMPORT_FROM] = {compile_import_from},
+        [SYNTAX_IF] = {compile_if, true},
+        [SYNTAX_WHILE] = {compile_while, true},
+        [SYNTAX_FOR] = {compile_for, true},
+        [SYNTAX_WITH] = {compile_with, true},
+        [SYNTAX_TRY] = {compile_try, true},
+        [SYNTAX_FUNCTION] = {compile_definition},
+        [SYNTAX_CLASS] = {compile_definition},
+    };
+    if (rules[node->kind].compile)
+        rules[node->kind].compile(compiler, node);
+    if (gives_answer(compiler) && !rules[node->kind].leaves_answer)
+        compile_answer(compiler, node);
+}
+
+static void compile_module(Compiler *compiler, const Syntax *block)
+{
+    Unit unit;
+    Scope scope = {.kind = SCOPE_MODULE};
+    begin_unit(compiler, &unit, &scope, CODE_MODULE, PY_NAME("<module>"));
+    add_local(compiler, &unit, NULL);
+    for (int i = 0; i < block->count; i++) {
+        const Syntax *statement = block->children[i];
+        if (compiler->mode == PY_CELL && i == block->count - 1 && statement->kind == SYNTAX_EXPRESSION &&
+            !statement->op) {
+            compile_expression(compiler, statement->children[0]);
+            emit(compiler, OP_STORE_LOCAL, ANSWER_SLOT, statement->span);
+        } else {
+            compile_statement(compiler, statement);
+        }
+    }
+    /* The locals lie just under the empty stack. Unlike LOAD_LOCAL, this takes an answer that is unset. */
+    emit(compiler, OP_COPY, (int)unit.local_count - ANSWER_SLOT, block->span);
+    emit(compiler, OP_RETURN, 0, block->span);
+    end_unit(compiler);
+}
+
+static void finalize_code(void *object)
+{
+    tt_drop(((Code *)object)->arena);
+}
+
+Code *py_compile(Source *source, CodeMode mode)
+{
+    Code *code = tt_new(sizeof(Code), finalize_code);
+    const PoolMark mark = tt_pool_mark();
+    code->arena = tt_keep(tt_arena());
+    code->source = tt_arena_keep(code->arena, source);
+    Compiler compiler = {.scratch = tt_arena(), .outermost = code, .mode = mode};
+    compile_module(&compiler, py_parse(compiler.scratch, source));
+    tt_pool_release(mark);
+    return code;
+}

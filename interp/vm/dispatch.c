@@ -1,0 +1,433 @@
+/* The dispatch loop. Operands stay on the stack, which owns them, until an instruction can no longer raise.
+ */
+#include "interp/vm/exceptions.h"
+#include "interp/vm/shortcuts.h"
+#include "runtime/budget.h"
+#include "runtime/memory.h"
+
+/* The general routes. Each starts from a frame that is up to date, and returns the new top of its stack. */
+
+/* Releases the pool at once, so that a large temporary is freed as soon as the stack lets go of it. */
+static inline Value *pop_operands(Value *top, int count, PoolMark mark)
+{
+    tt_pool_release(mark);
+    for (; count > 0; count--)
+        drop_value(--top);
+    return top;
+}
+
+static inline Value *replace_operands(Value *top, int count, Value result, PoolMark mark)
+{
+    py_keep(result);
+    top = pop_operands(top, count, mark);
+    move_value(top, &result);
+    return top + 1;
+}
+
+static Value *run_operation(const Instruction *instruction, Value *top, PoolMark mark)
+{
+    const int count = instruction->argument;
+    const Value result = py_operations[instruction->opcode](instruction, top - count);
+    return instruction->pushes ? replace_operands(top, count, result, mark) : pop_operands(top, count, mark);
+}
+
+static Value builtin_named(const Frame *frame, Name name)
+{
+    const Value builtin = py_module_member(&py_builtins, name);
+    if (name == PY_NAME("__name__"))
+        return py_object(PY_NAME("__main__"));
+    if (py_is_nothing(builtin))
+        py_raise_unset_global(frame, name);
+    return py_bind(builtin, py_object(&py_builtins), &py_module_type);
+}
+
+static Value *load_method(Name name, Value *top, PoolMark mark)
+{
+    bool wants_self;
+    const Value method = py_get_method(top[-1], name, &wants_self);
+    const Value self = py_keep(wants_self ? top[-1] : py_nothing());
+    top = replace_operands(top, 1, method, mark);
+    *top = self;
+    return top + 1;
+}
+
+static Value *binary(const Instruction *instruction, Value *top, PoolMark mark)
+{
+    const Value result =
+        (instruction->argument ? py_in_place : py_binary)(instruction->detail, top[-2], top[-1]);
+    return replace_operands(top, 2, result, mark);
+}
+
+static Value *compare(int op, Value *top, PoolMark mark)
+{
+    const Value left = top[-2], right = top[-1];
+    if (op < PY_IS)
+        return replace_operands(top, 2, py_binary((BinaryOp)op, left, right), mark);
+    const bool holds = op == PY_IS || op == PY_IS_NOT ? py_same(left, right) : py_contains(right, left);
+    return replace_operands(top, 2, py_bool(holds == (op == PY_IS || op == PY_IN)), mark);
+}
+
+static Value *iterate(const Instruction *instruction, Value *top, PoolMark mark)
+{
+    const bool by_index = !instruction->detail && is_indexed(&top[-1]);
+    if (!by_index)
+        top = replace_operands(top, 1, py_iterate(top[-1]), mark);
+    *top = by_index ? py_int(0) : py_none();
+    return top + 1;
+}
+
+static Value *unpack(const Instruction *instruction, Value *top, PoolMark mark)
+{
+    const Value iterable = top[-1];
+    const Value *values = py_unpack(iterable, instruction->argument, (int)instruction->integer);
+    top--;
+    for (int i = instruction->argument; i-- > 0;)
+        copy_value(top++, &values[i]);
+    py_drop(iterable);
+    return pop_operands(top, 0, mark);
+}
+
+static void delegate(Frame *frame, const Instruction *instruction, PoolMark mark)
+{
+    Value result;
+    const bool has_yielded = py_delegate(frame, frame->top[-2], frame->top[-1], &result);
+    frame->top = replace_operands(frame->top, has_yielded ? 1 : 2, result, mark);
+    frame->next += has_yielded ? 0 : instruction->argument;
+}
+
+/* Calls */
+
+static inline Frame *push_frame(Frame *frame)
+{
+    frame->caller = py_frame;
+    frame->depth = tt_meter.depth;
+    return py_frame = frame;
+}
+
+/* The callee takes over the caller's references to the function and the arguments. */
+static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *arguments, int count)
+{
+    Function *function = callable->object;
+    Frame *frame = tt_alloc(function->code->frame_size);
+    frame->header = (Counted){.references = 1, .finalize = py_finalize_frame};
+    py_start_frame(frame, function, count);
+    for (int i = 0; i < count; i++)
+        move_value(&frame->slots[i], &arguments[i]);
+    caller->top = callable;
+    return push_frame(frame);
+}
+
+/* Returns the frame to go on in: the callee's if that is a Python function, which so needs no C stack. */
+static inline Frame *call(Frame *caller, const Instruction *instruction, PoolMark mark)
+{
+    Value *top = caller->top, *callable = top - instruction->argument;
+    const Value *arguments = callable + 1 + (instruction->detail && callable[1].tag == PY_NOTHING);
+    const Call given = {arguments, instruction->keywords, (int)(top - arguments), instruction->keyword_count};
+    const Type *type = face_of(callable);
+    const Code *code = type == &py_function_type ? ((const Function *)callable->object)->code : NULL;
+
+    if (!code || code->kind == CODE_GENERATOR) {
+        const Value result =
+            type == &py_native_type ? py_call_checked(callable->object, &given) : py_call(*callable, &given);
+        caller->top = replace_operands(top, instruction->argument, result, mark);
+        return caller;
+    }
+    tt_charge(code->work);
+    tt_enter("");
+    if (code->plain_count == given.count && !given.keyword_count && !code->source->watched)
+        return call_plainly(caller, callable, arguments, given.count);
+    Frame *frame = tt_keep(py_new_frame(callable->object, &given));
+    caller->top = pop_operands(top, instruction->argument, mark);
+    return push_frame(frame);
+}
+
+static inline Frame *return_to_caller(Frame *frame, Value *top)
+{
+    Frame *caller = frame->caller;
+    move_value(caller->top++, --top);
+    while (top > frame->slots)
+        drop_value(--top);
+    tt_drop(frame->function);
+    tt_free(frame);
+    tt_leave();
+    return py_frame = caller;
+}
+
+/* Brings the frame up to date, as it must be before anything that can raise. */
+#define SAVE() (frame->next = instruction + 1, frame->top = top)
+#define GO_ON() goto *labels[(++instruction)->opcode]
+#define JUMP() goto *labels[(instruction += 1 + instruction->argument)->opcode]
+#define RESUME_FRAME() goto *labels[(top = frame->top, instruction = frame->next)->opcode]
+
+/* One function, since each instruction must jump straight to the next. */
+void py_dispatch(void *entry)
+{
+    static const void *const labels[OPCODE_COUNT] = {
+#define OPCODE(name, pops, pushes) &&DO_##name,
+#define OPERATION(name, pops, pushes, function) &&DO_OPERATION,
+#include "interp/vm/opcodes.def"
+#undef OPCODE
+#undef OPERATION
+    };
+    const PoolMark mark = tt_pool_mark();
+    Frame *frame = py_frame;
+    Instruction *instruction;
+    Value *top, *place, held;
+    const Value *found;
+    bool truth;
+    RESUME_FRAME();
+
+DO_OPERATION:
+    SAVE();
+    top = run_operation(instruction, top, mark);
+    GO_ON();
+
+    /* The stack */
+
+DO_PUSH:
+    top->tag = instruction->detail;
+    top->integer = instruction->integer;
+    if (instruction->detail == PY_OBJECT)
+        tt_keep(top->object);
+    top++;
+    GO_ON();
+DO_POP:
+    drop_value(--top);
+    GO_ON();
+DO_COPY:
+    copy_value(top, top - instruction->argument);
+    top++;
+    GO_ON();
+DO_SWAP:
+    move_value(&held, top - 1);
+    move_value(top - 1, top - instruction->argument);
+    move_value(top - instruction->argument, &held);
+    GO_ON();
+
+    /* Variables */
+
+DO_LOAD_LOCAL:
+    found = &frame->slots[instruction->argument];
+    if (__builtin_expect(found->tag == PY_NOTHING, 0))
+        SAVE(), py_raise_unset_local(frame, instruction->argument);
+    copy_value(top++, found);
+    GO_ON();
+DO_STORE_LOCAL:
+    replace_value(&frame->slots[instruction->argument], --top);
+    GO_ON();
+DO_RESET_LOCAL:
+    py_store(&frame->slots[instruction->argument], py_nothing());
+    GO_ON();
+DO_LOAD_CELL:
+    found = &((const Cell *)frame->slots[instruction->argument].object)->value;
+    if (__builtin_expect(found->tag == PY_NOTHING, 0))
+        SAVE(), py_raise_unset_local(frame, instruction->argument);
+    copy_value(top++, found);
+    GO_ON();
+DO_STORE_CELL:
+    replace_value(&((Cell *)frame->slots[instruction->argument].object)->value, --top);
+    GO_ON();
+DO_RESET_CELL:
+    SAVE();
+    py_store(&frame->slots[instruction->argument], py_new_cell(py_nothing()));
+    tt_pool_release(mark);
+    GO_ON();
+DO_LOAD_GLOBAL:
+    found = named_entry(instruction, frame->function->globals);
+    if (found ||
+        (instruction->name->bytes[0] != '_' && (found = module_constant(&py_builtins, instruction->name)))) {
+        copy_value(top++, found);
+        GO_ON();
+    }
+    SAVE();
+    top = replace_operands(top, 0, builtin_named(frame, instruction->name), mark);
+    GO_ON();
+DO_STORE_GLOBAL:
+    if ((place = named_entry(instruction, frame->function->globals))) {
+        replace_value(place, --top);
+        GO_ON();
+    }
+    SAVE();
+    py_dict_set(frame->function->globals, py_object(instruction->name), top[-1]);
+    top = pop_operands(top, 1, mark);
+    GO_ON();
+
+    /* Attributes and items */
+
+DO_LOAD_ATTRIBUTE:
+    found = face_of(top - 1) == &py_module_type ? module_constant(top[-1].object, instruction->name)
+                                                : own_attribute(instruction, top - 1);
+    if (found) {
+        copy_value(&held, found);
+        replace_value(top - 1, &held);
+        GO_ON();
+    }
+    SAVE();
+    top = replace_operands(top, 1, py_get_attribute(top[-1], instruction->name), mark);
+    GO_ON();
+DO_STORE_ATTRIBUTE:
+    place = own_attribute(instruction, top - 1);
+    if (place && top[-2].tag != PY_NOTHING && !face_of(top - 1)->slots.set_attribute) {
+        replace_value(place, top - 2);
+        drop_value(top - 1);
+        top -= 2;
+        GO_ON();
+    }
+    SAVE();
+    py_set_attribute(top[-1], instruction->name, top[-2]);
+    top = pop_operands(top, 2, mark);
+    GO_ON();
+DO_LOAD_METHOD:
+    if (face_of(top - 1) == &py_module_type) {
+        if ((found = module_constant(top[-1].object, instruction->name))) {
+            copy_value(&held, found);
+            replace_value(top - 1, &held);
+            top++->tag = PY_NOTHING;
+            GO_ON();
+        }
+    } else if ((found = method_of(top - 1, instruction->name))) {
+        move_value(top, top - 1);
+        copy_value(top++ - 1, found);
+        GO_ON();
+    }
+    SAVE();
+    top = load_method(instruction->name, top, mark);
+    GO_ON();
+DO_LOAD_ITEM:
+    if ((found = sequence_item(top - 2, top - 1, true))) {
+        copy_value(&held, found);
+        replace_value(--top - 1, &held);
+        GO_ON();
+    }
+    SAVE();
+    top = replace_operands(top, 2, py_get_item(top[-2], top[-1]), mark);
+    GO_ON();
+DO_STORE_ITEM:
+    if (top[-3].tag != PY_NOTHING && (place = sequence_item(top - 2, top - 1, false))) {
+        replace_value(place, top - 3);
+        drop_value(top - 2);
+        top -= 3;
+        GO_ON();
+    }
+    SAVE();
+    py_set_item(top[-2], top[-1], top[-3]);
+    top = pop_operands(top, 3, mark);
+    GO_ON();
+
+    /* Operators */
+
+#define ARITHMETIC(op)                                                                                  \
+    top = number_arithmetic(op, top - 2, top - 1) ? top - 1 : (SAVE(), binary(instruction, top, mark)); \
+    GO_ON()
+DO_ADD:
+    ARITHMETIC(PY_ADD);
+DO_SUBTRACT:
+    ARITHMETIC(PY_SUBTRACT);
+DO_MULTIPLY:
+    ARITHMETIC(PY_MULTIPLY);
+DO_BINARY:
+    ARITHMETIC(instruction->detail);
+DO_COMPARE:
+    if (!number_comparison(instruction->detail, top - 2, top - 1, &truth)) {
+        SAVE();
+        top = compare(instruction->detail, top, mark);
+        GO_ON();
+    }
+    top -= 2;
+    if (instruction[1].opcode != OP_JUMP_IF) {
+        top->tag = PY_BOOL;
+        top++->integer = truth;
+    } else if (truth == (++instruction)->detail) {
+        JUMP();
+    }
+    GO_ON();
+DO_UNARY:
+    SAVE();
+    top = replace_operands(top, 1, py_unary(instruction->detail, top[-1]), mark);
+    GO_ON();
+
+    /* Jumps and loops */
+
+DO_JUMP:
+    JUMP();
+DO_JUMP_BACK:
+    SAVE();
+    tt_charge(instruction->integer);
+    JUMP();
+DO_JUMP_IF:
+    if (top[-1].tag == PY_BOOL) {
+        truth = (--top)->integer;
+    } else {
+        SAVE();
+        truth = py_truth(top[-1]);
+        top = pop_operands(top, 1, mark);
+    }
+    if (truth == instruction->detail)
+        JUMP();
+    GO_ON();
+DO_JUMP_IF_SET:
+    if (top[-1].tag != PY_NOTHING)
+        JUMP();
+    top--;
+    GO_ON();
+DO_ITERATE:
+    SAVE();
+    top = iterate(instruction, top, mark);
+    GO_ON();
+DO_NOTE_LOOP:
+    if (frame->code->source->watched)
+        SAVE(), py_note_loop(frame);
+    GO_ON();
+DO_NEXT:
+    if (top[-1].tag == PY_INT) {
+        if (!next_indexed(top - 2, top[-1].integer++, top))
+            JUMP();
+        top++;
+        GO_ON();
+    }
+    SAVE();
+    top = replace_operands(top, 0, py_next(top[-2]), mark);
+    if (top[-1].tag != PY_NOTHING)
+        GO_ON();
+    top--;
+    JUMP();
+DO_UNPACK:
+    SAVE();
+    top = unpack(instruction, top, mark);
+    GO_ON();
+DO_CALL_FINALLY:
+    top->tag = PY_INT;
+    top++->integer = instruction - frame->code->instructions;
+    JUMP();
+DO_END_FINALLY:
+    if (top[-1].tag == PY_OBJECT)
+        SAVE(), py_reraise(top[-1]);
+    instruction = frame->code->instructions + (--top)->integer;
+    GO_ON();
+
+    /* Calls and generators */
+
+DO_CALL:
+    SAVE();
+    frame = call(frame, instruction, mark);
+    RESUME_FRAME();
+DO_RETURN:
+    if (frame != entry) {
+        frame = return_to_caller(frame, top);
+        RESUME_FRAME();
+    }
+    frame->is_finished = true;
+DO_YIELD:
+    SAVE();
+    return;
+DO_RESUME:
+    if (frame->is_thrown_into) {
+        frame->is_thrown_into = false;
+        SAVE(), py_raise(top[-1]);
+    }
+    GO_ON();
+DO_DELEGATE:
+    SAVE();
+    delegate(frame, instruction, mark);
+    RESUME_FRAME();
+}

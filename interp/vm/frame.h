@@ -1,0 +1,92 @@
+/* Functions, and the frames in which they run. */
+#pragma once
+
+#include "interp/vm/code.h"
+#include "interp/vm/objects.h"
+
+typedef struct {
+    Container header;
+    Value value;
+} Cell;
+
+typedef struct {
+    Instance instance;
+    const Code *code; /* NULL once its interpreter has ended. */
+    Dict *globals;
+    Interpreter *interpreter;
+    int value_count;
+    Value values[]; /* Each parameter's default or py_nothing(), then the captured cells. */
+} Function;
+
+/* `next` and `top` are brought up to date before anything that can raise or look at the frame. */
+typedef struct Frame {
+    Counted header;
+    struct Frame *caller;
+    Function *function;
+    const Code *code;
+    Instruction *next;
+    Value *top;
+    int depth; /* tt_meter.depth while it runs. */
+    bool is_running, is_finished, is_thrown_into;
+    Value slots[]; /* The locals and then the stack, all owned. */
+} Frame;
+
+extern Frame *py_frame; /* The innermost running one, or NULL. */
+
+static inline Value py_local_value(const Frame *frame, int slot)
+{
+    return frame->code->locals[slot].in_cell ? ((const Cell *)frame->slots[slot].object)->value
+                                             : frame->slots[slot];
+}
+
+/* Sets up a frame whose first `filled` slots the caller fills. Takes over a reference to the function. */
+static inline void py_start_frame(Frame *frame, Function *function, int filled)
+{
+    const Code *code = function->code;
+    frame->function = function;
+    frame->code = code;
+    frame->next = code->instructions;
+    frame->top = frame->slots + code->local_count;
+    frame->is_running = frame->is_finished = frame->is_thrown_into = false;
+    for (Value *slot = frame->slots + filled; slot < frame->top; slot++)
+        slot->tag = PY_NOTHING;
+}
+
+/* functions.c */
+
+/* Takes the cells from the running frame. */
+Function *py_new_function(const Code *code, Dict *globals, const Value *defaults);
+void py_expect_alive(const Function *function);
+Value py_new_cell(Value value);
+
+/* frames.c */
+
+void py_finalize_frame(void *object);
+Frame *py_new_frame(Function *function, const Call *call); /* With the arguments in their slots. */
+const Origin *py_origin_of(const Frame *frame);
+Place py_place_of(const Frame *frame);
+void py_note_loop(const Frame *frame);
+_Noreturn void py_raise_unset_local(const Frame *frame, int slot);
+_Noreturn void py_raise_unset_global(const Frame *frame, Name name);
+
+/* unwinding.c */
+
+/* Runs the frame until it returns or yields, and gives that value. Only a generator is sent something. */
+Value py_execute(Frame *frame, Value sent);
+
+/* dispatch.c */
+
+/* Runs from py_frame on until `entry` returns or yields, which leaves the value on its stack. */
+void py_dispatch(void *entry);
+
+/* operations.c */
+
+extern Value (*const py_operations[OPCODE_COUNT])(const Instruction *instruction, const Value *operands);
+/* The values for `count` targets, of which the one at `starred`, unless that is -1, takes the rest. */
+const Value *py_unpack(Value iterable, int count, int starred);
+
+/* generators.c */
+
+Value py_new_generator(Frame *frame);
+/* One step of `yield from`. False, with the iterator's result, at its end. */
+bool py_delegate(Frame *frame, Value iterator, Value sent, Value *result);

@@ -1,0 +1,212 @@
+/* What the files of the object model share. */
+#pragma once
+
+#include "interp/interpreter.h"
+#include "interp/types.h"
+
+/* members.c */
+
+typedef struct {
+    Name name;
+    Value value;
+} Member;
+
+struct Members {
+    Member **table; /* Open addressing. A member never moves. */
+    size_t mask, count;
+    Type *owner;            /* NULL for a module's. */
+    Members *slot_methods;  /* `__len__` and the like, each made when it is first asked for. */
+    const char *real_names; /* Its line of the real names, once that has been found. */
+};
+
+static inline const Value *py_find_member(const Members *members, Name name)
+{
+    for (size_t i = name->hash & members->mask; members->table[i]; i = (i + 1) & members->mask)
+        if (members->table[i]->name == name)
+            return &members->table[i]->value;
+    return NULL;
+}
+
+Members *py_new_members(Type *owner);
+Members *py_type_members(Type *type);
+Members *py_define_module(Module *module);
+
+static inline Members *py_module_members(Module *module)
+{
+    return module->members ? module->members : py_define_module(module);
+}
+
+/* A Property as a member. */
+typedef struct {
+    Counted header;
+    const Property *property;
+    const Type *owner;
+} NativeProperty;
+
+extern Type py_native_property_type;
+
+/* types.c */
+
+/* Moves on whenever a class may have changed. */
+extern uint64_t py_class_epoch;
+
+void py_prepare_type(Type *type);
+
+/* The type, with its inherited slots filled in. */
+static inline Type *py_prepared(Type *type)
+{
+    if (__builtin_expect(type->valid_until < py_class_epoch, 0))
+        py_prepare_type(type);
+    return type;
+}
+
+static inline Type *py_prepared_type_of(Value value)
+{
+    return py_prepared(value.tag == PY_OBJECT ? (Type *)((Counted *)value.object)->face : py_type_of(value));
+}
+
+static inline Type *py_base_of(const Type *type)
+{
+    return type->base || type == &py_object_type ? type->base : &py_object_type;
+}
+
+static inline Type *py_as_type(Value value)
+{
+    return py_is_exactly(value, &py_type_type) ? value.object : NULL;
+}
+
+typedef struct {
+    uint64_t version;
+    Name name;
+    const Value *found;
+} CachedLookup;
+
+enum { PY_LOOKUP_CACHE_SIZE = 1024 };
+extern CachedLookup py_lookup_cache[PY_LOOKUP_CACHE_SIZE];
+
+const Value *py_search_type(Type *type, Name name);
+
+static inline CachedLookup *py_cache_line(const Type *type, Name name)
+{
+    return &py_lookup_cache[(name->hash + type->version) % PY_LOOKUP_CACHE_SIZE];
+}
+
+/* NULL unless the cache knows the answer. */
+static inline const CachedLookup *py_cached_lookup(const Type *type, Name name)
+{
+    const CachedLookup *line = py_cache_line(type, name);
+    return line->version == type->version && line->name == name && type->valid_until >= py_class_epoch ? line
+                                                                                                       : NULL;
+}
+
+/* Where a prepared type or one of its bases has the attribute, or NULL. Good until a class changes. */
+static inline const Value *py_lookup(Type *type, Name name)
+{
+    CachedLookup *line = py_cache_line(type, name);
+    if (__builtin_expect(line->version != type->version || line->name != name, 0))
+        *line = (CachedLookup){type->version, name, py_search_type(type, name)};
+    return line->found;
+}
+
+const char *py_short_name(const Type *type); /* `__name__` */
+const char *py_full_name(const Type *type);  /* With its module, unless that is builtins. */
+Value py_new_class(Name name, Name qualified_name, Value bases, Dict *attributes);
+void py_set_class_attribute(Type *type, Name name, Value value);
+Value py_allocate(Type *type, const Call *call); /* A new object, before its class's `__init__` runs. */
+
+/* object_type.c */
+
+extern Type py_not_implemented_type;
+Value py_not_implemented(void);
+void py_append_default_repr(Text *out, Value self);
+
+/* type_hints.c: `list[int]` and `int | None`. */
+
+Value py_subscript_type(Type *type, Value key);
+Value py_unite_types(BinaryOp op, Value left, Value right);
+
+/* special_methods.c */
+
+/* Sets the slots for which the class's body has a method. */
+void py_fill_class_slots(Type *type);
+/* The method under which a built-in type's own slot is called, or NULL. */
+const Value *py_slot_method(Type *type, Name name);
+bool py_class_set_attribute(Value self, Name name, Value value); /* The slot that calls `__setattr__`. */
+
+/* attributes.c */
+
+/* The object as an Instance, or NULL if it can have no attributes of its own. */
+Instance *py_as_instance(Value value);
+Dict *py_ensure_attributes(Instance *instance); /* Makes the dict if there is none yet. */
+/* For a call: returns the attribute, or a function that still wants `self` as its first argument. */
+Value py_get_method(Value self, Name name, bool *wants_self);
+/* Assignment as `type` does it, whatever a subclass says in `__setattr__`. */
+void py_assign_attribute(const Type *type, Value self, Name name, Value value);
+Value py_list_attributes(Value self); /* Unsorted, and with repeats. */
+_Noreturn void py_raise_missing_attribute(Value self, Name name);
+
+/* descriptors.c */
+
+typedef struct {
+    Counted header;
+    Value get, set, delete; /* None where it has none. */
+} PropertyObject;
+
+extern Type py_property_type, py_static_method_type, py_class_method_type, py_super_type;
+
+static inline bool py_is_property(Value found)
+{
+    return py_is_exactly(found, &py_native_property_type) || py_is_exactly(found, &py_property_type);
+}
+
+/* Whether reading it from an object gives a method of that object. */
+static inline bool py_takes_self(Value found)
+{
+    if (!py_is_exactly(found, &py_native_type))
+        return found.tag == PY_OBJECT && ((const Type *)((const Counted *)found.object)->face)->binds_self;
+    const Native *native = found.object;
+    return native->owner && !(native->flags & (PY_STATIC_METHOD | PY_CLASS_METHOD));
+}
+
+/* What reading a type's attribute gives. Self is py_nothing() where it is read from the type itself. */
+Value py_bind(Value found, Value self, Type *type);
+void py_set_through_property(Value property, Value self, Name name, Value value);
+Value py_call_with_self(Value function, Value self, const Call *call);
+/* Calls what py_lookup found, as a method of self. */
+Value py_call_found(Value found, Value self, const Call *call);
+Value py_super_attribute(Value super, Name name); /* py_nothing() if there is none. */
+
+/* interpreter.c */
+
+extern Interpreter *py_running_interpreter;
+void py_finalize_container(void *object);
+
+/* modules.c */
+
+Value py_import(Name dotted_name);
+Value py_import_from(Value module, Name name);
+void py_import_all(Value module, Dict *globals);
+
+/* real_names.c */
+
+/* Raises `unsupported` if the real counterpart of this object, type or module has the attribute. */
+void py_refuse_real_attribute(Value self, Name name);
+bool py_is_real_member(Module *module, Name name);
+bool py_is_standard_module(const char *name);
+bool py_is_known_module(const char *name); /* Standard, or a well-known package. */
+void py_consider_real_names(NearestName *nearest, Value self);
+
+/* calls.c */
+
+/* The call `f(*positionals, **keywords)`, pooled. Keywords may be NULL. */
+Call py_spread_call(const Sequence *positionals, const Dict *keywords);
+_Noreturn void py_reject_self(const Native *method, const Call *call);
+
+/* py_call_native for a call that a program wrote, in which a method's self could be anything. */
+static inline Value py_call_checked(const Native *function, const Call *call)
+{
+    const bool takes_self = function->owner && !(function->flags & (PY_STATIC_METHOD | PY_CLASS_METHOD));
+    if (takes_self && (call->count == call->keyword_count || !py_is(call->values[0], function->owner)))
+        py_reject_self(function, call);
+    return py_call_native(function, call);
+}

@@ -1,0 +1,195 @@
+/* The common cases of instructions, which the dispatch loop handles without a call. None raises: each gives
+ * up, leaving everything as it was, and the general route then finds the result or the error. */
+#pragma once
+
+#include "interp/vm/frame.h"
+
+#define SHORTCUT static inline __attribute__((always_inline))
+
+/* Field by field: reading all 16 bytes at once, just after they were written apart, stalls the processor. */
+SHORTCUT void move_value(Value *to, const Value *from)
+{
+    to->tag = from->tag;
+    to->integer = from->integer;
+}
+
+SHORTCUT void copy_value(Value *to, const Value *from)
+{
+    move_value(to, from);
+    if (to->tag == PY_OBJECT)
+        ((Counted *)to->object)->references++;
+}
+
+SHORTCUT void drop_value(const Value *value)
+{
+    if (value->tag == PY_OBJECT && --((Counted *)value->object)->references == 0)
+        tt_destroy(value->object);
+}
+
+/* Moves a value into a place that owns another. */
+SHORTCUT void replace_value(Value *place, const Value *from)
+{
+    Counted *old = place->tag == PY_OBJECT ? place->object : NULL;
+    move_value(place, from);
+    tt_drop(old);
+}
+
+SHORTCUT const Type *face_of(const Value *value)
+{
+    return value->tag == PY_OBJECT ? ((const Counted *)value->object)->face : NULL;
+}
+
+/* Numbers. The result replaces the left operand. */
+
+SHORTCUT bool integer_arithmetic(BinaryOp op, int64_t a, int64_t b, int64_t *result)
+{
+    switch (op) {
+    case PY_ADD:
+        return !__builtin_add_overflow(a, b, result);
+    case PY_SUBTRACT:
+        return !__builtin_sub_overflow(a, b, result);
+    case PY_MULTIPLY:
+        return !__builtin_mul_overflow(a, b, result);
+    case PY_FLOOR_DIVIDE:
+    case PY_MODULO:
+        if (a < 0 || b <= 0)
+            return false;
+        *result = op == PY_MODULO ? a % b : a / b;
+        return true;
+    case PY_AND:
+    case PY_OR:
+    case PY_XOR:
+        *result = op == PY_AND ? a & b : op == PY_OR ? a | b : a ^ b;
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* A float, or an int that a float holds exactly. */
+SHORTCUT bool as_real(const Value *value, double *real)
+{
+    const int64_t exact = INT64_C(1) << 53;
+    if (value->tag == PY_FLOAT)
+        *real = value->real;
+    else if (value->tag == PY_INT && value->integer >= -exact && value->integer <= exact)
+        *real = (double)value->integer;
+    else
+        return false;
+    return true;
+}
+
+SHORTCUT bool number_arithmetic(BinaryOp op, Value *left, const Value *right)
+{
+    if (left->tag == PY_INT && right->tag == PY_INT && op != PY_DIVIDE) {
+        int64_t result;
+        if (!integer_arithmetic(op, left->integer, right->integer, &result))
+            return false;
+        left->integer = result;
+        return true;
+    }
+    double a, b;
+    if (op > PY_DIVIDE || !as_real(left, &a) || !as_real(right, &b) || (op == PY_DIVIDE && b == 0))
+        return false;
+    left->tag = PY_FLOAT;
+    left->real = op == PY_ADD ? a + b : op == PY_SUBTRACT ? a - b : op == PY_MULTIPLY ? a * b : a / b;
+    return true;
+}
+
+SHORTCUT bool number_comparison(int op, const Value *left, const Value *right, bool *holds)
+{
+    enum { UNORDERED = 1, LESS = 2, GREATER = 4, EQUAL = 8 };
+    static const uint8_t outcomes[] = {[PY_EQUAL] = EQUAL,     [PY_NOT_EQUAL] = UNORDERED | LESS | GREATER,
+                                       [PY_LESS] = LESS,       [PY_LESS_EQUAL] = LESS | EQUAL,
+                                       [PY_GREATER] = GREATER, [PY_GREATER_EQUAL] = GREATER | EQUAL};
+    double a, b;
+    int shift;
+    if (op > PY_GREATER_EQUAL)
+        return false;
+    if (left->tag == PY_INT && right->tag == PY_INT)
+        shift = (left->integer <= right->integer) + 2 * (left->integer >= right->integer);
+    else if (as_real(left, &a) && as_real(right, &b))
+        shift = (a <= b) + 2 * (a >= b);
+    else
+        return false;
+    *holds = outcomes[op] >> shift & 1;
+    return true;
+}
+
+/* Places. Each gives where the value is, or NULL. */
+
+SHORTCUT Value *named_entry(Instruction *instruction, Dict *dict)
+{
+    const size_t cached = (size_t)instruction->argument;
+    if (cached < dict->used && dict->entries[cached].key.object == instruction->name &&
+        dict->entries[cached].key.tag == PY_OBJECT)
+        return &dict->entries[cached].value;
+    const ptrdiff_t position = py_dict_find_name(dict, instruction->name);
+    if (position < 0)
+        return NULL;
+    instruction->argument = (int32_t)position;
+    return &dict->entries[position].value;
+}
+
+SHORTCUT const Value *module_constant(Module *module, Name name)
+{
+    const Value *member = module->members ? py_find_member(module->members, name) : NULL;
+    return member && face_of(member) != &py_native_property_type ? member : NULL;
+}
+
+/* An object's own attribute, where its type is known to have nothing of that name. */
+SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
+{
+    const Type *type = face_of(self);
+    if (!type || !type->has_instances || ((const Counted *)self->object)->finalize != py_finalize_container)
+        return NULL;
+    const CachedLookup *cached = py_cached_lookup(type, instruction->name);
+    Dict *attributes = ((const Instance *)self->object)->attributes;
+    return cached && !cached->found && attributes ? named_entry(instruction, attributes) : NULL;
+}
+
+/* The function that an object's type has as a method, where the object cannot hide it. */
+SHORTCUT const Value *method_of(const Value *self, Name name)
+{
+    const Type *type = face_of(self);
+    const CachedLookup *cached =
+        type && type != &py_type_type && type != &py_super_type ? py_cached_lookup(type, name) : NULL;
+    if (!cached || !cached->found || !py_takes_self(*cached->found))
+        return NULL;
+    const Dict *attributes = type->has_instances ? py_instance_attributes(*self) : NULL;
+    return attributes && py_dict_find_name(attributes, name) >= 0 ? NULL : cached->found;
+}
+
+SHORTCUT Value *sequence_item(const Value *container, const Value *key, bool may_be_tuple)
+{
+    const Type *type = face_of(container);
+    if (key->tag != PY_INT || !(type == &py_list_type || (may_be_tuple && type == &py_tuple_type)))
+        return NULL;
+    const Sequence *sequence = container->object;
+    const uint64_t index = (uint64_t)key->integer + (key->integer < 0 ? sequence->count : 0);
+    return index < sequence->count ? &sequence->items[index] : NULL;
+}
+
+/* Loops over a list, a tuple or a range need no iterator. */
+
+SHORTCUT bool is_indexed(const Value *iterable)
+{
+    const Type *type = face_of(iterable);
+    return type == &py_range_type || type == &py_list_type || type == &py_tuple_type;
+}
+
+/* False at the end. */
+SHORTCUT bool next_indexed(const Value *iterable, int64_t position, Value *item)
+{
+    if (((const Counted *)iterable->object)->face == &py_range_type) {
+        const Range *range = iterable->object;
+        item->tag = PY_INT;
+        item->integer = range->start + position * range->step;
+        return position != range->length;
+    }
+    const Sequence *sequence = iterable->object;
+    if ((size_t)position >= sequence->count)
+        return false;
+    copy_value(item, &sequence->items[position]);
+    return true;
+}
