@@ -39,7 +39,8 @@ Value py_tensor_tuple(Tensor *const *tensors, int count);
 /* A new CPU tensor from a number, a tensor, an array or nested sequences of them, as torch.tensor makes it.
  */
 Tensor *py_tensor_from_data(Value data, DType dtype);
-Value py_nested_list(Tensor *t); /* tolist() */
+Value py_nested_list(Tensor *t);     /* tolist() */
+Value py_array_of_tensor(Tensor *t); /* numpy(), with its errors. */
 
 /* A torch.return_types tuple: py_named_results("max", "values indices", tensors). Both strings are literals.
  */

@@ -1,6 +1,7 @@
 #include "bindings/session.h"
 
 #include "bindings/numpy/numpy.h"
+#include "bindings/objects.h"
 #include "bindings/torch.h"
 
 static void register_libraries(void)
@@ -17,6 +18,7 @@ Interpreter *torch_interpreter(bool with_imports)
         register_libraries();
     registered = true;
 
+    reset_torch_settings();
     numpy_reset_settings();
 
     Interpreter *interpreter = py_interpreter();

@@ -1,0 +1,88 @@
+/* Between Python's numbers and lists and the engine's scalars and tensors. */
+#include "bindings/convert.h"
+
+#include "bindings/numpy/numpy.h"
+#include "bindings/objects.h"
+#include "runtime/budget.h"
+
+Value py_scalar(Scalar scalar)
+{
+    if (scalar.dtype == TT_FLOAT64)
+        return py_float(scalar.real);
+    return scalar.dtype == TT_BOOL ? py_bool(scalar.integer) : py_int(scalar.integer);
+}
+
+/* PyTorch takes what fits in 64 unsigned bits. We have no such dtype, so the nearest float stands in. */
+static Scalar large_integer(Value value)
+{
+    uint64_t magnitude;
+    if (!py_int_to_unsigned(value, &magnitude))
+        tt_raise(TT_OVERFLOW_ERROR, "int too big to convert");
+    return tt_real((double)magnitude);
+}
+
+Scalar py_as_scalar(Value value)
+{
+    switch (value.tag) {
+    case PY_BOOL:
+        return tt_truth(value.integer);
+    case PY_INT:
+        return tt_integer(value.integer);
+    case PY_FLOAT:
+        return tt_real(value.real);
+    case PY_OBJECT:
+        if (py_is_exactly(value, &py_int_type))
+            return large_integer(value);
+        const Tensor *number = py_as_numpy_scalar(value);
+        return number ? tt_item(number) : (Scalar){0};
+    default:
+        return (Scalar){0};
+    }
+}
+
+Tensor *py_as_operand(Value value)
+{
+    Tensor *t = py_as_tensor(value);
+    if (t)
+        return t;
+    const Scalar number = py_as_scalar(value);
+    return number.dtype ? tt_number(number) : NULL;
+}
+
+Scalar sole_element(const Tensor *t)
+{
+    if (t->numel != 1)
+        tt_raise(TT_VALUE_ERROR, "only one element tensors can be converted to Python scalars");
+    return tt_item(t);
+}
+
+int64_t sole_index(const Tensor *t)
+{
+    if (t->numel != 1 || tt_is_floating(t->dtype))
+        tt_raise(TT_TYPE_ERROR, "only integer tensors of a single element can be converted to an index");
+    return tt_item(t).integer;
+}
+
+static Value list_from(const Tensor *t, const char *data, int dim)
+{
+    enum { COST_OF_LIST = 40, COST_OF_ITEM = 5 };
+    if (dim == t->ndim)
+        return py_scalar(tt_load(data, t->dtype));
+
+    const Value list = py_list(NULL, (size_t)t->sizes[dim]);
+    tt_charge(COST_OF_LIST + COST_OF_ITEM * t->sizes[dim]);
+    Value *items = ((Sequence *)list.object)->items;
+    const int64_t step = t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
+    const PoolMark mark = tt_pool_mark();
+    for (int64_t i = 0; i < t->sizes[dim]; i++) {
+        items[i] = py_keep(list_from(t, data + i * step, dim + 1));
+        tt_pool_release(mark);
+    }
+    return list;
+}
+
+Value py_nested_list(Tensor *t)
+{
+    const Tensor *readable = t->device == TT_CPU ? t : tt_on_host(t, TT_NO_DTYPE);
+    return list_from(readable, tt_data(readable), 0);
+}
