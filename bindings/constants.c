@@ -44,13 +44,11 @@ static void define_dtype(Members *members)
     py_define(members, "is_complex", py_bool(false));
 }
 
-Type py_dtype_type = {PY_STATIC_TYPE,
-                      .name = "torch.dtype",
-                      .module = "torch",
-                      .doc = "The type of a tensor's elements.",
-                      .define = define_dtype,
-                      .slots.repr = repr_constant};
-Type py_layout_type = {PY_STATIC_TYPE, .name = "torch.layout", .module = "torch", .slots.repr = repr_constant};
+Type py_dtype_type = {PY_STATIC_TYPE,         .name = "torch.dtype",
+                      .module = "torch",      .doc = "The type of a tensor's elements.",
+                      .define = define_dtype, .slots.repr = repr_constant};
+Type py_layout_type = {PY_STATIC_TYPE, .name = "torch.layout", .module = "torch",
+                       .slots.repr = repr_constant};
 Type py_memory_format_type = {PY_STATIC_TYPE, .name = "torch.memory_format", .module = "torch",
                               .slots.repr = repr_constant};
 
@@ -127,8 +125,9 @@ static Value construct_finfo(Type *type, const Call *call)
 {
     const DType dtype = call->count ? info_argument(type, call) : tt_asked_default_dtype();
     if (!tt_is_floating(dtype))
-        tt_raise(TT_TYPE_ERROR,
-                 "torch.finfo() requires a floating point input type. Use torch.iinfo to handle 'torch.finfo'");
+        tt_raise(
+            TT_TYPE_ERROR,
+            "torch.finfo() requires a floating point input type. Use torch.iinfo to handle 'torch.finfo'");
     return new_info(type, dtype);
 }
 
@@ -216,12 +215,14 @@ static void repr_finfo(Text *out, Value self)
                get_tiny(self).real, get_tiny(self).real, tt_dtypes[dtype_of(self)].name);
 }
 
-static Type finfo_type = {PY_STATIC_TYPE,         .name = "torch.finfo",
-                          .module = "torch",      .doc = "The limits of a floating dtype.",
-                          .define = define_finfo, .slots = {.construct = construct_finfo, .repr = repr_finfo}};
-static Type iinfo_type = {PY_STATIC_TYPE,         .name = "torch.iinfo",
-                          .module = "torch",      .doc = "The limits of an integer dtype.",
-                          .define = define_iinfo, .slots = {.construct = construct_iinfo, .repr = repr_iinfo}};
+static Type finfo_type = {
+    PY_STATIC_TYPE,         .name = "torch.finfo",
+    .module = "torch",      .doc = "The limits of a floating dtype.",
+    .define = define_finfo, .slots = {.construct = construct_finfo, .repr = repr_finfo}};
+static Type iinfo_type = {
+    PY_STATIC_TYPE,         .name = "torch.iinfo",
+    .module = "torch",      .doc = "The limits of an integer dtype.",
+    .define = define_iinfo, .slots = {.construct = construct_iinfo, .repr = repr_iinfo}};
 
 void define_constants(Members *torch)
 {

@@ -7,9 +7,9 @@
 #include "bindings/registry.h"
 #include "runtime/memory.h"
 
-static const char *const kinds[] = {"cpu",  "cuda", "ipu", "xpu",    "mkldnn", "opengl",       "opencl",
-                                    "ideep", "hip",  "ve",  "fpga",   "maia",   "xla",          "lazy",
-                                    "vulkan", "mps", "meta", "hpu",   "mtia",   "privateuseone"};
+static const char *const kinds[] = {"cpu",    "cuda", "ipu",  "xpu",  "mkldnn", "opengl",       "opencl",
+                                    "ideep",  "hip",  "ve",   "fpga", "maia",   "xla",          "lazy",
+                                    "vulkan", "mps",  "meta", "hpu",  "mtia",   "privateuseone"};
 enum { CPU_KIND, CUDA_KIND };
 enum { NO_INDEX = -1, LAST_INDEX = 127 };
 

@@ -68,8 +68,8 @@ static bool convert_float(Arg *arg)
 {
     if (!convert_scalar(arg))
         return false;
-    arg->real = py_is_exactly(arg->value, &py_int_type) ? py_as_double(arg->value)
-                                                        : tt_scalar_real(scalar_arg(*arg));
+    arg->real =
+        py_is_exactly(arg->value, &py_int_type) ? py_as_double(arg->value) : tt_scalar_real(scalar_arg(*arg));
     return true;
 }
 
@@ -228,8 +228,8 @@ __attribute__((noinline)) static Value call_observed(const Native *function, con
         names[i] = overload->parameters[i].name;
     }
     const char *written = py_name_text(function->name);
-    const Operation operation = {written, operation_of(function->name), inputs,
-                                 names,   overload->count,              is_in_place_name(written)};
+    const Operation operation = {written,         operation_of(function->name), inputs, names,
+                                 overload->count, is_in_place_name(written)};
     trace_before(&operation);
     return trace_after(&operation, call_form(function, overload, arg));
 }

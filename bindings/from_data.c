@@ -140,7 +140,8 @@ static inline void store_item(char *element, DType dtype, Value item)
     else if (dtype == TT_INT64 && item.tag == PY_INT)
         *(int64_t *)element = item.integer;
     else
-        tt_store(element, dtype, tt_is_floating(dtype) ? tt_real(read_real(item)) : read_integer(item, dtype));
+        tt_store(element, dtype,
+                 tt_is_floating(dtype) ? tt_real(read_real(item)) : read_integer(item, dtype));
 }
 
 static void expect_length(const Tensor *t, int dim, int64_t length)

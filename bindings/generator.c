@@ -48,8 +48,9 @@ static Value seed_generator(Generator *generator, uint64_t seed)
 static uint64_t read_seed(Value value)
 {
     uint64_t seed;
-    return py_is_exactly(value, &py_int_type) && py_int_to_unsigned(value, &seed) ? seed
-                                                                                  : (uint64_t)torch_integer(value);
+    return py_is_exactly(value, &py_int_type) && py_int_to_unsigned(value, &seed)
+               ? seed
+               : (uint64_t)torch_integer(value);
 }
 
 /* A seed that the program did not choose. It follows from the run's own, so that a run can be repeated. */
@@ -157,7 +158,8 @@ static void define_random_module(Members *members)
         {"manual_seed(object seed)", bind_manual_seed, 0,
          "Restarts the random numbers from a seed, so that they repeat.", TT_CPU},
         {"seed()", bind_seed, 0, "Restarts the random numbers from a seed of its own choosing.", TT_CPU},
-        {"initial_seed()", bind_initial_seed, 0, "The seed that the random numbers last started from.", TT_CPU},
+        {"initial_seed()", bind_initial_seed, 0, "The seed that the random numbers last started from.",
+         TT_CPU},
         {0},
     };
     torch_define_functions(members, functions);

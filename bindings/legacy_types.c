@@ -5,8 +5,8 @@
 #include "bindings/objects.h"
 #include "bindings/registry.h"
 #include "bindings/trace.h"
-#include "engine/autograd/autograd.h"
 #include "engine/create/create.h"
+#include "engine/shapes/shapes.h"
 
 typedef struct {
     DType dtype;
@@ -23,12 +23,11 @@ static const char *options_text(DType dtype, Device device)
 
 static Tensor *from_tensor(Target target, Tensor *t)
 {
-    if (!target.takes_any_tensor && (t->dtype != target.dtype || (t->device == TT_CPU) != (target.device == TT_CPU)))
+    if (!target.takes_any_tensor &&
+        (t->dtype != target.dtype || (t->device == TT_CPU) != (target.device == TT_CPU)))
         tt_raise(TT_TYPE_ERROR, "expected %s (got %s)", options_text(target.dtype, target.device),
                  options_text(t->dtype, t->device));
-    Tensor *alias = tt_alias(t);
-    tt_record_strided_view(alias, t);
-    return tt_rename_grad_fn(alias, "AliasBackward0");
+    return tt_whole_view(t);
 }
 
 static Tensor *from_sequence(Target target, Value data)
@@ -60,7 +59,8 @@ static Device chosen_device(Device own, Value value, const Call *call)
         reject_as("Tensor.new", call);
     const Device device = py_as_device(value);
     if ((device == TT_CPU) != (own == TT_CPU))
-        tt_raise(TT_RUNTIME_ERROR, "legacy constructor expects device type: %s but device type: %s was passed",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "legacy constructor expects device type: %s but device type: %s was passed",
                  own == TT_CPU ? "cpu" : "cuda", own == TT_CPU ? "cuda" : "cpu");
     return device;
 }
@@ -147,10 +147,12 @@ Type *legacy_type(DType dtype, Device device)
     const bool is_cuda = device != TT_CPU;
     LegacyType *legacy = &types[is_cuda][dtype];
     if (!legacy->dtype) {
-        *legacy = (LegacyType){{PY_STATIC_TYPE, .name = legacy->name, .module = is_cuda ? "torch.cuda" : "torch",
-                                .doc = "Makes a tensor of this dtype from a list, or an unset one from sizes.",
-                                .has_instance = has_instance, .slots.construct = construct_typed},
-                               dtype, is_cuda};
+        *legacy =
+            (LegacyType){{PY_STATIC_TYPE, .name = legacy->name, .module = is_cuda ? "torch.cuda" : "torch",
+                          .doc = "Makes a tensor of this dtype from a list, or an unset one from sizes.",
+                          .has_instance = has_instance, .slots.construct = construct_typed},
+                         dtype,
+                         is_cuda};
         char *end = stpcpy(stpcpy(legacy->name, legacy->type.module), ".");
         strcpy(stpcpy(end, tt_dtypes[dtype].scalar_name), "Tensor");
     }

@@ -83,7 +83,8 @@ static void note_block(Extremes *extremes, const Shown *shown, const char *data,
     }
 }
 
-/* Writes the digits so that they end at `end`, with a point before the last `decimals`. Returns their start. */
+/* Writes the digits so that they end at `end`, with a point before the last `decimals`. Returns their start.
+ */
 static char *write_digits(char *end, uint64_t digits, int decimals)
 {
     for (int written = 0; digits > 0 || written <= decimals; written++, digits /= 10) {
@@ -131,7 +132,8 @@ static const char *cell_text(char buffer[SHORT_CELL], CellStyle style, Scalar va
         return real_text(end, style, tt_scalar_real(value));
     if (value.dtype == TT_BOOL)
         return value.integer ? "True" : "False";
-    char *start = write_digits(end, value.integer < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer, 0);
+    char *start =
+        write_digits(end, value.integer < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer, 0);
     if (value.integer < 0)
         *--start = '-';
     return start;

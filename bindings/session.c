@@ -3,10 +3,14 @@
 #include "bindings/numpy/numpy.h"
 #include "bindings/objects.h"
 #include "bindings/torch.h"
+#include "runtime/embed.h"
+
+TT_EMBEDDED(library_names_txt);
 
 static void register_libraries(void)
 {
     py_register_standard_modules();
+    py_register_real_names(library_names_txt_bytes);
     py_register_module(&torch_module);
     py_register_module(&numpy_module);
 }

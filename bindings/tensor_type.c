@@ -1,4 +1,5 @@
-/* torch.Tensor and torch.nn.Parameter as Python types. Their methods and properties come from the families. */
+/* torch.Tensor and torch.nn.Parameter as Python types. Their methods and properties come from the families.
+ */
 #include "bindings/objects.h"
 #include "bindings/printing.h"
 #include "bindings/registry.h"
@@ -82,8 +83,9 @@ static Value compute_unary(UnaryOp op, Value self)
     if (op == PY_TO_INT)
         return value.dtype == TT_FLOAT64 ? py_unary(PY_TO_INT, py_float(value.real)) : py_int(value.integer);
     if (tt_is_tracked(self.object))
-        tt_warn("UserWarning", "Converting a tensor with requires_grad=True to a scalar may lead to unexpected "
-                               "behavior.\nConsider using tensor.detach() first.");
+        tt_warn("UserWarning",
+                "Converting a tensor with requires_grad=True to a scalar may lead to unexpected "
+                "behavior.\nConsider using tensor.detach() first.");
     return py_float(tt_scalar_real(value));
 }
 
@@ -92,8 +94,8 @@ static Value unary(UnaryOp op, Value self)
     if (!torch_observer)
         return compute_unary(op, self);
     static const char *const spellings[][2] = {
-        [PY_NEGATE] = {"-", "neg"},      [PY_PLUS] = {"+", "positive"},     [PY_INVERT] = {"~", "bitwise_not"},
-        [PY_ABS] = {"abs", "abs"},       [PY_TO_INT] = {"int", "item"},     [PY_TO_FLOAT] = {"float", "item"},
+        [PY_NEGATE] = {"-", "neg"},      [PY_PLUS] = {"+", "positive"}, [PY_INVERT] = {"~", "bitwise_not"},
+        [PY_ABS] = {"abs", "abs"},       [PY_TO_INT] = {"int", "item"}, [PY_TO_FLOAT] = {"float", "item"},
         [PY_TO_INDEX] = {"int", "item"},
     };
     const Operation operation = {spellings[op][0], spellings[op][1], &self, NULL, 1, false};
@@ -161,9 +163,8 @@ static int64_t length(Value self)
 
 static Value rows_of(Value self)
 {
-    const Native *unbind = py_get_attribute(py_object(&torch_module), PY_NAME("unbind")).object;
-    const Arg arg[] = {{0}, {self, .object = self.object}, {py_int(0)}};
-    return unbind->overloads[0].binding->call(arg + 1);
+    const Tensors rows = tt_unbind(self.object, 0);
+    return py_tensor_tuple(rows.items, rows.count);
 }
 
 static Value iterate(Value self)
@@ -177,7 +178,8 @@ static bool contains(Value self, Value item)
 {
     Tensor *wanted = py_as_operand(item);
     if (!wanted)
-        tt_raise(TT_RUNTIME_ERROR, "Tensor.__contains__ only supports Tensor or scalar, but you passed in a %s.",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Tensor.__contains__ only supports Tensor or scalar, but you passed in a %s.",
                  py_repr(py_object(py_type_of(item))));
     return tt_item(tt_any(tt_eq(wanted, self.object), TT_NO_INTS, false)).integer;
 }

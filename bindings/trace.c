@@ -26,13 +26,16 @@ static const char synonyms[] =
     "^=bitwise_xor ~=bitwise_not <<=bitwise_left_shift >>=bitwise_right_shift <=lt >=gt []=index "
     "__add__=add __sub__=sub __mul__=mul __truediv__=div __floordiv__=floor_divide __mod__=remainder "
     "__pow__=pow __matmul__=matmul __neg__=neg __abs__=abs __getitem__=index __setitem__=index "
-    "__iter__=unbind __reversed__=flip true_divide=div divide=div multiply=mul subtract=sub negative=neg absolute=abs "
+    "index=index no_grad=no_grad enable_grad=enable_grad set_grad_enabled=set_grad_enabled "
+    "inference_mode=inference_mode __iter__=unbind __reversed__=flip true_divide=div divide=div multiply=mul "
+    "subtract=sub negative=neg absolute=abs "
     "clip=clamp concat=cat concatenate=cat inv=inverse moveaxis=movedim row_stack=vstack "
     "T=transpose mT=transpose H=transpose mH=transpose t=transpose swapaxes=transpose swapdims=transpose "
     "shape=size ndim=dim ndimension=dim nelement=numel type=to type_as=to cuda=to cpu=to float=to double=to "
     "half=to bfloat16=to long=to int=to short=to char=to byte=to bool=to "
     "Tensor=tensor FloatTensor=tensor DoubleTensor=tensor HalfTensor=tensor BFloat16Tensor=tensor "
-    "LongTensor=tensor IntTensor=tensor ShortTensor=tensor CharTensor=tensor ByteTensor=tensor BoolTensor=tensor";
+    "LongTensor=tensor IntTensor=tensor ShortTensor=tensor CharTensor=tensor ByteTensor=tensor "
+    "BoolTensor=tensor";
 
 /* The comparisons that have a `=` in them, which a list of aliases cannot spell. */
 static const char *const comparisons[][2] = {{"==", "eq"}, {"!=", "ne"}, {"<=", "le"}, {">=", "ge"}};
@@ -120,8 +123,8 @@ const char *torch_operation_name(const char *name)
 
     const Name plain = out_of_place(written);
     const char *text = py_name_text(plain);
-    const bool exists = entry_for(plain)->name || strcmp(text, "index") == 0 || is_property(text) ||
-                        is_real_operation(text) || is_real_operation(py_name_text(written));
+    const bool exists = entry_for(plain)->name || is_property(text) || is_real_operation(text) ||
+                        is_real_operation(py_name_text(written));
     if (!exists)
         return NULL;
     return entry_for(plain)->name ? operation_of(plain) : text;

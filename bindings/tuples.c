@@ -78,8 +78,8 @@ static Value resized(Value result)
 
 static Value size_binary(BinaryOp op, Value left, Value right)
 {
-    const bool is_foreign = !py_is(right, &py_tuple_type) && !py_as_tensor(right) &&
-                            !py_is_exactly(right, &py_array_type);
+    const bool is_foreign =
+        !py_is(right, &py_tuple_type) && !py_as_tensor(right) && !py_is_exactly(right, &py_array_type);
     if (op == PY_ADD && is_foreign)
         tt_raise(TT_TYPE_ERROR, "can only concatenate tuple (not %s) to torch.Size", py_type_name(right));
     return resized(py_tuple_type.slots.binary(op, left, right));
@@ -116,7 +116,10 @@ Type py_size_type = {
     .doc = "A tensor's shape: a tuple with the length of each dimension.",
     .base = &py_tuple_type,
     .define = define_size,
-    .slots = {.construct = construct_size, .repr = repr_size, .binary = size_binary, .get_item = size_get_item},
+    .slots = {.construct = construct_size,
+              .repr = repr_size,
+              .binary = size_binary,
+              .get_item = size_get_item},
 };
 
 enum { MOST_FIELDS = 4 };

@@ -7,14 +7,10 @@
 
 static Value converted(Tensor *t, DType dtype, Device device, bool copy, Arg memory_format)
 {
-    Tensor *result = tt_to(t, dtype, device);
-    if (result == t && !copy)
-        return py_tensor(t);
-    if (memory_format.integer == CONTIGUOUS_FORMAT && !tt_is_contiguous(result))
-        result = tt_contiguous(result);
-    else if (result == t)
-        result = tt_clone(t);
-    return py_tensor(tt_rename_grad_fn(result, "ToCopyBackward0"));
+    Tensor *result = (copy ? tt_to_copy : tt_to)(t, dtype, device);
+    if (memory_format.integer == CONTIGUOUS_FORMAT && result != t)
+        result = tt_rename_grad_fn(tt_contiguous(result), "ToCopyBackward0");
+    return py_tensor(result);
 }
 
 /* Every transfer has ended when its result is read, which is all that non_blocking promises. */
@@ -48,7 +44,8 @@ static Value bind_to_other(const Arg *arg)
 static Value bind_cast(const Arg *arg)
 {
     enum { SELF, MEMORY_FORMAT };
-    return converted(arg[SELF].object, tt_widen((DType)py_variant(arg)), TT_NO_DEVICE, false, arg[MEMORY_FORMAT]);
+    return converted(arg[SELF].object, tt_widen((DType)py_variant(arg)), TT_NO_DEVICE, false,
+                     arg[MEMORY_FORMAT]);
 }
 
 static Value bind_cpu(const Arg *arg)
@@ -149,10 +146,11 @@ static Value bind_deepcopy(const Arg *arg)
 {
     Tensor *self = arg[0].object;
     if (!tt_is_leaf(self))
-        tt_raise(TT_RUNTIME_ERROR,
-                 "Only Tensors created explicitly by the user (graph leaves) support the deepcopy protocol at "
-                 "the moment.  If you were attempting to deepcopy a module, this may be because of a "
-                 "torch.nn.utils.weight_norm usage, see https://github.com/pytorch/pytorch/pull/103001");
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Only Tensors created explicitly by the user (graph leaves) support the deepcopy protocol at "
+            "the moment.  If you were attempting to deepcopy a module, this may be because of a "
+            "torch.nn.utils.weight_norm usage, see https://github.com/pytorch/pytorch/pull/103001");
     const bool is_parameter = self->header.face == &py_parameter_type;
     Tensor *copy = is_parameter ? tt_clone(tt_detach(self)) : deep_copy(self);
     copy->header.face = self->header.face;
@@ -168,8 +166,11 @@ static Value bind_shallow_copy(const Arg *arg)
     return py_tensor(with_requires_grad(copy, self->requires_grad));
 }
 
-#define CAST(name, dtype, meaning) \
-    {name "(Tensor self, *, MemoryFormat? memory_format=None)", bind_cast, AS_METHOD, "The tensor as " meaning ".", dtype}
+#define CAST(name, dtype, meaning)                                                       \
+    {                                                                                    \
+        name "(Tensor self, *, MemoryFormat? memory_format=None)", bind_cast, AS_METHOD, \
+            "The tensor as " meaning ".", dtype                                          \
+    }
 
 static const Binding bindings[] = {
     {"to(Tensor self, DType dtype, " TRANSFER ")", bind_to_dtype, AS_METHOD,

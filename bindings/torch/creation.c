@@ -47,10 +47,11 @@ static Tensor *alias_of_array(Value data)
     const Tensor *array = data.object;
     for (int dim = 0; dim < array->ndim; dim++)
         if (array->strides[dim] < 0)
-            tt_raise(TT_VALUE_ERROR,
-                     "At least one stride in the given numpy array is negative, and tensors with negative "
-                     "strides are not currently supported. (You can probably work around this by making a copy "
-                     "of your array  with array.copy().) ");
+            tt_raise(
+                TT_VALUE_ERROR,
+                "At least one stride in the given numpy array is negative, and tensors with negative "
+                "strides are not currently supported. (You can probably work around this by making a copy "
+                "of your array  with array.copy().) ");
     Tensor *t = tt_alias(array);
     t->is_unversioned = false;
     t->is_inference = tt_settings.inference_mode;
@@ -194,7 +195,8 @@ static Value bind_filled_like(const Arg *arg)
 {
     enum { INPUT, REST };
     const Filling filling = (Filling)py_variant(arg);
-    return fill_new(allocate_like(arg[INPUT].object, options_after(filling, arg + REST)), filling, arg + REST);
+    return fill_new(allocate_like(arg[INPUT].object, options_after(filling, arg + REST)), filling,
+                    arg + REST);
 }
 
 static Value bind_new_filled(const Arg *arg)
@@ -226,8 +228,8 @@ static Value bind_scalar_tensor(const Arg *arg)
 {
     enum { VALUE, REST };
     const Options options = read_options(arg + REST, NULL);
-    return fill_new(tt_allocate(TT_EMPTY_INTS, tt_dtype_or_default(options.dtype), options.device), WITH_ARGUMENT,
-                    arg + VALUE);
+    return fill_new(tt_allocate(TT_EMPTY_INTS, tt_dtype_or_default(options.dtype), options.device),
+                    WITH_ARGUMENT, arg + VALUE);
 }
 
 static Value bind_eye(const Arg *arg)
@@ -243,7 +245,8 @@ static Value bind_arange_to(const Arg *arg)
     enum { END, REST };
     const Options options = read_options(arg + REST, NULL);
     return finish_factory(
-        tt_arange(tt_integer(0), scalar_arg(arg[END]), tt_integer(1), options.dtype, options.device), arg + REST);
+        tt_arange(tt_integer(0), scalar_arg(arg[END]), tt_integer(1), options.dtype, options.device),
+        arg + REST);
 }
 
 static Value bind_range(const Arg *arg)
@@ -251,12 +254,13 @@ static Value bind_range(const Arg *arg)
     enum { START, END, STEP, REST };
     const bool includes_end = py_variant(arg);
     if (includes_end)
-        tt_warn("UserWarning", "torch.range is deprecated and will be removed in a future release because its "
-                               "behavior is inconsistent with Python's range builtin. Instead, use torch.arange, "
-                               "which produces values in [start, end).");
+        tt_warn("UserWarning",
+                "torch.range is deprecated and will be removed in a future release because its "
+                "behavior is inconsistent with Python's range builtin. Instead, use torch.arange, "
+                "which produces values in [start, end).");
     const Options options = read_options(arg + REST, NULL);
-    Tensor *t = (includes_end ? tt_closed_range : tt_arange)(scalar_arg(arg[START]), scalar_arg(arg[END]),
-                                                             scalar_arg(arg[STEP]), options.dtype, options.device);
+    Tensor *t = (includes_end ? tt_closed_range : tt_arange)(
+        scalar_arg(arg[START]), scalar_arg(arg[END]), scalar_arg(arg[STEP]), options.dtype, options.device);
     return finish_factory(t, arg + REST);
 }
 
@@ -284,7 +288,8 @@ static const Binding bindings[] = {
      bind_tensor, AS_FUNCTION, "Makes a tensor by copying a number, nested lists or an array."},
     {"as_tensor(object data, DType? dtype=None, Device? device=None)", bind_as_tensor, AS_FUNCTION,
      "Makes a tensor that shares the data's memory where it can, and copies otherwise."},
-    {"asarray(object obj, *, DType? dtype=None, Device? device=None, bool? copy=None, bool? requires_grad=None)",
+    {"asarray(object obj, *, DType? dtype=None, Device? device=None, bool? copy=None, bool? "
+     "requires_grad=None)",
      bind_asarray, AS_FUNCTION, "Makes a tensor from data, sharing its memory unless told to copy."},
     {"from_numpy(object ndarray, /)", bind_from_numpy, AS_FUNCTION,
      "Makes a tensor that shares a NumPy array's memory."},
@@ -324,7 +329,8 @@ static const Binding bindings[] = {
 
     {"eye(int n, int m=..., *, " OPTIONS ")", bind_eye, FACTORY,
      "Makes a matrix with ones on the diagonal and zeros elsewhere."},
-    {"arange(Scalar end, *, " OPTIONS ")", bind_arange_to, FACTORY, "Counts from 0 up to, but not including, end."},
+    {"arange(Scalar end, *, " OPTIONS ")", bind_arange_to, FACTORY,
+     "Counts from 0 up to, but not including, end."},
     {"arange(Scalar start, Scalar end, Scalar step=1, *, " OPTIONS ")", bind_range, FACTORY,
      "Counts from start in steps, stopping before end.", false},
     {"range(Scalar start, Scalar end, Scalar step=1, *, " OPTIONS ")", bind_range, FACTORY,

@@ -112,14 +112,16 @@ static void define_absent(Members *members)
 
 static void define_mps_backend(Members *mps)
 {
-    static const Binding functions[] = {{"is_built()", bind_false, 0, "Whether it supports Apple's GPUs."}, {0}};
+    static const Binding functions[] = {{"is_built()", bind_false, 0, "Whether it supports Apple's GPUs."},
+                                        {0}};
     define_absent(mps);
     torch_define_functions(mps, functions);
 }
 
 static void define_cuda_backend(Members *cuda)
 {
-    static const Binding functions[] = {{"is_built()", bind_is_available, 0, "Whether it supports CUDA."}, {0}};
+    static const Binding functions[] = {{"is_built()", bind_is_available, 0, "Whether it supports CUDA."},
+                                        {0}};
     torch_define_functions(cuda, functions);
 }
 

@@ -4,8 +4,9 @@
 #include "bindings/torch.h"
 
 /* Ends a factory's signature, after its `*`. */
-#define OPTIONS \
-    "DType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=False, bool? requires_grad=False"
+#define OPTIONS                                                                                   \
+    "DType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=False, bool? " \
+    "requires_grad=False"
 #define LIKE_OPTIONS OPTIONS ", MemoryFormat? memory_format=None"
 
 /* The flags of a factory that takes `out=`. */

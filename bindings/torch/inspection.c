@@ -147,8 +147,8 @@ static Value bind_is_same_size(const Arg *arg)
 static Value bind_is_set_to(const Arg *arg)
 {
     const Tensor *a = arg[0].object, *b = arg[1].object;
-    return py_bool(a->storage == b->storage && a->offset == b->offset && tt_same_ints(tt_sizes(a), tt_sizes(b)) &&
-                   tt_same_ints(tt_strides(a), tt_strides(b)));
+    return py_bool(a->storage == b->storage && a->offset == b->offset &&
+                   tt_same_ints(tt_sizes(a), tt_sizes(b)) && tt_same_ints(tt_strides(a), tt_strides(b)));
 }
 
 static Value bind_is_tensor(const Arg *arg)
@@ -177,7 +177,10 @@ static Value bind_can_cast(const Arg *arg)
     return py_bool(tt_can_cast((DType)arg[0].integer, (DType)arg[1].integer));
 }
 
-#define GETTER(name, getter, flags, doc) {name "(Tensor input)", bind_getter, flags, doc, (intptr_t)getter}
+#define GETTER(name, getter, flags, doc)                                 \
+    {                                                                    \
+        name "(Tensor input)", bind_getter, flags, doc, (intptr_t)getter \
+    }
 
 static const Binding bindings[] = {
     {"size(Tensor self, int? dim=None)", bind_size, AS_METHOD, "The shape, or the length of one dimension."},

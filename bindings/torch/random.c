@@ -20,7 +20,8 @@ typedef enum { UNIFORM, NORMAL } Distribution;
 
 static Tensor *draw(Distribution distribution, Tensor *t, double first, double second, Arg generator)
 {
-    (distribution == NORMAL ? tt_fill_normal : tt_fill_uniform)(t, first, second, twister_for(generator, t->device));
+    (distribution == NORMAL ? tt_fill_normal : tt_fill_uniform)(t, first, second,
+                                                                twister_for(generator, t->device));
     return t;
 }
 
@@ -60,8 +61,9 @@ static Value bind_redraw(const Arg *arg)
 {
     enum { SELF, FIRST, SECOND, GENERATOR };
     const Distribution distribution = (Distribution)py_variant(arg);
-    return overwritten(draw(distribution, writable(arg[SELF]), arg[FIRST].real, arg[SECOND].real, arg[GENERATOR]),
-                       distribution == NORMAL ? "NormalBackward0" : "UniformBackward0");
+    return overwritten(
+        draw(distribution, writable(arg[SELF]), arg[FIRST].real, arg[SECOND].real, arg[GENERATOR]),
+        distribution == NORMAL ? "NormalBackward0" : "UniformBackward0");
 }
 
 static Value bind_exponential_(const Arg *arg)
@@ -156,8 +158,8 @@ static Tensor *draw_integers(Tensor *t, const Arg *bounds, intptr_t bound_count,
     const Arg to = bounds[bound_count - 1];
     const int64_t last = py_given(to) ? to.integer - 1 : tt_largest_exact_integer(t->dtype);
     if (py_given(to) ? from >= to.integer : from > last)
-        tt_raise(TT_RUNTIME_ERROR, "random_ expects 'from' to be less than 'to', but got from=%ld >= to=%ld", from,
-                 last + 1);
+        tt_raise(TT_RUNTIME_ERROR, "random_ expects 'from' to be less than 'to', but got from=%ld >= to=%ld",
+                 from, last + 1);
     tt_fill_integers(t, from, last, twister_for(generator, t->device));
     return t;
 }
@@ -196,7 +198,8 @@ static Value bind_randperm(const Arg *arg)
     enum { COUNT, GENERATOR, REST };
     const Options options = read_options(arg + REST, NULL);
     Twister *twister = twister_for(arg[GENERATOR], options.device);
-    return finish_factory(tt_randperm(arg[COUNT].integer, options.dtype, options.device, twister), arg + REST);
+    return finish_factory(tt_randperm(arg[COUNT].integer, options.dtype, options.device, twister),
+                          arg + REST);
 }
 
 static Value bind_multinomial(const Arg *arg)
@@ -249,8 +252,8 @@ static const Binding bindings[] = {
      "Draws integers from low up to, but not including, high.", 2},
     {"randint_like(Tensor input, int high, " DRAWN ", " LIKE_OPTIONS ")", bind_randint_like, AS_FUNCTION,
      "Draws as randint does, with the input's shape, dtype and device.", 1},
-    {"randint_like(Tensor input, int low, int high, " DRAWN ", " LIKE_OPTIONS ")", bind_randint_like, AS_FUNCTION,
-     "Draws as randint does, with the input's shape, dtype and device.", 2},
+    {"randint_like(Tensor input, int low, int high, " DRAWN ", " LIKE_OPTIONS ")", bind_randint_like,
+     AS_FUNCTION, "Draws as randint does, with the input's shape, dtype and device.", 2},
     {"random_(Tensor self, " DRAWN ")", bind_random_, AS_METHOD,
      "Fills the tensor with any integers that its dtype holds, from 0 up.", 0},
     {"random_(Tensor self, int to, " DRAWN ")", bind_random_, AS_METHOD,

@@ -56,7 +56,7 @@ static Value bind_set_printoptions(const Arg *arg)
         options.edge_items = bounded_option("edgeitems", arg[EDGE_ITEMS].real, INT32_MAX);
     if (py_given(arg[LINE_WIDTH]))
         options.line_width = bounded_option("linewidth", arg[LINE_WIDTH].real, INT32_MAX);
-    options.scientific = !py_given(arg[SCI_MODE])       ? SCIENTIFIC_IF_NEEDED
+    options.scientific = !py_given(arg[SCI_MODE])        ? SCIENTIFIC_IF_NEEDED
                          : py_truth(arg[SCI_MODE].value) ? SCIENTIFIC_ALWAYS
                                                          : SCIENTIFIC_NEVER;
     torch_print_options = options;
@@ -78,7 +78,8 @@ static void set_default_dtype(DType dtype)
 static Value bind_set_default_dtype(const Arg *arg)
 {
     if (!py_is_exactly(arg[0].value, &py_dtype_type))
-        tt_raise(TT_TYPE_ERROR, "invalid dtype object: only floating-point types are supported as the default type");
+        tt_raise(TT_TYPE_ERROR,
+                 "invalid dtype object: only floating-point types are supported as the default type");
     set_default_dtype(py_as_dtype(arg[0].value));
     return py_none();
 }
@@ -88,7 +89,8 @@ static Value bind_set_default_tensor_type(const Arg *arg)
     DType dtype;
     Device device;
     if (!find_legacy_type(arg[0].value, &dtype, &device))
-        tt_raise(TT_TYPE_ERROR, "invalid type object: only floating-point types are supported as the default type");
+        tt_raise(TT_TYPE_ERROR,
+                 "invalid type object: only floating-point types are supported as the default type");
     tt_warn("UserWarning", "torch.set_default_tensor_type() is deprecated as of PyTorch 2.1, please use "
                            "torch.set_default_dtype() and torch.set_default_device() as alternatives.");
     tt_expect_device(device);
@@ -140,7 +142,8 @@ static Value bind_are_deterministic_algorithms_enabled(const Arg *arg)
 }
 
 static const Binding bindings[] = {
-    {"set_printoptions(int? precision=None, float? threshold=None, float? edgeitems=None, float? linewidth=None, "
+    {"set_printoptions(int? precision=None, float? threshold=None, float? edgeitems=None, float? "
+     "linewidth=None, "
      "str? profile=None, object sci_mode=None)",
      bind_set_printoptions, AS_FUNCTION, "Sets how tensors are printed."},
     {"get_default_dtype()", bind_get_default_dtype, AS_FUNCTION, "The dtype that Python floats become."},
@@ -148,7 +151,8 @@ static const Binding bindings[] = {
      "Sets the dtype that Python floats become."},
     {"set_default_tensor_type(object t, /)", bind_set_default_tensor_type, AS_FUNCTION,
      "Sets the default dtype and device at once, the old way."},
-    {"get_default_device()", bind_get_default_device, AS_FUNCTION, "The device that new tensors are made on."},
+    {"get_default_device()", bind_get_default_device, AS_FUNCTION,
+     "The device that new tensors are made on."},
     {"set_default_device(Device? device)", bind_set_default_device, AS_FUNCTION,
      "Sets the device that new tensors are made on."},
     {"get_num_threads()", bind_get_num_threads, AS_FUNCTION, "How many threads large operations use."},

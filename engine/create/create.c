@@ -24,6 +24,7 @@ DType tt_asked_default_dtype(void)
 void tt_set_default_dtype(DType asked)
 {
     asked_default = asked;
+    last_asked = asked == TT_FLOAT64 ? TT_FLOAT64 : TT_FLOAT32;
     tt_settings.default_dtype = tt_widen(asked);
 }
 
@@ -114,7 +115,9 @@ Tensor *tt_eye(int64_t rows, int64_t columns, DType dtype, Device device)
 
 const char *tt_meta_name(DType dtype)
 {
-    static const char *const names[TT_DTYPE_COUNT] = {
-        [TT_UINT8] = "unsigned char", [TT_INT8] = "signed char", [TT_INT16] = "short int", [TT_INT64] = "long int"};
+    static const char *const names[TT_DTYPE_COUNT] = {[TT_UINT8] = "unsigned char",
+                                                      [TT_INT8] = "signed char",
+                                                      [TT_INT16] = "short int",
+                                                      [TT_INT64] = "long int"};
     return names[dtype] ? names[dtype] : tt_dtypes[dtype].c_name;
 }

@@ -26,9 +26,9 @@ const char *tt_meta_name(DType dtype); /* As a few errors spell it: "long int". 
 Scalar tt_lowest_finite(DType dtype);
 Scalar tt_highest_finite(DType dtype);
 
-/* Under tt_settings.widens_floats, the float32 that a program asks for becomes float64. A tensor does not know what
- * it would have been, so tt_unwiden answers with whichever of the two was asked for last. Without that setting both
- * give back what they got. Neither raises. */
+/* Under tt_settings.widens_floats, the float32 that a program asks for becomes float64. A tensor does not
+ * know what it would have been, so tt_unwiden answers with whichever of the two was asked for last. Without
+ * that setting both give back what they got. Neither raises. */
 DType tt_widen(DType asked);
 DType tt_unwiden(DType dtype);
 /* The default dtype, as the program knows it. */

@@ -1,4 +1,5 @@
-/* The twister is sequential, so each fill takes its words a block at a time and shapes them in vector loops. */
+/* The twister is sequential, so each fill takes its words a block at a time and shapes them in vector loops.
+ */
 #include "engine/create/draws.h"
 
 #include <math.h>
@@ -25,8 +26,8 @@ static char *element_at(const Draws *draws, int64_t index)
 
 static void put(const Draws *draws, int64_t first, const void *values, DType dtype, int count)
 {
-    tt_cpu_convert(element_at(draws, first), draws->dtype, (int64_t)tt_dtypes[draws->dtype].size, values, dtype,
-                   (int64_t)tt_dtypes[dtype].size, count);
+    tt_cpu_convert(element_at(draws, first), draws->dtype, (int64_t)tt_dtypes[draws->dtype].size, values,
+                   dtype, (int64_t)tt_dtypes[dtype].size, count);
 }
 
 static inline float unit_float(uint32_t word)
@@ -160,11 +161,14 @@ TT_VECTORISED static void shape_floats(float *values, int64_t count, float mean,
     for (float *group = values; group < values + count; group += GROUP) {
 #pragma omp simd
         for (int i = 0; i < PAIRS; i++) {
-            const float radius = sqrtf(-2 * logarithm(1 - group[i])), angle = (float)(2 * M_PI) * group[i + PAIRS];
+            const float radius = sqrtf(-2 * logarithm(1 - group[i])),
+                        angle = (float)(2 * M_PI) * group[i + PAIRS];
             const int32_t quarters = (int32_t)(4 * group[i + PAIRS] + 0.5F);
-            const float x = angle - (float)quarters * 1.5703125F - (float)quarters * (float)(M_PI_2 - 1.5703125);
+            const float x =
+                angle - (float)quarters * 1.5703125F - (float)quarters * (float)(M_PI_2 - 1.5703125);
             const float y = x * x;
-            const float sine = x + x * y * (-1.F / 6 + y * (1.F / 120 + y * (-1.F / 5040 + y * (1.F / 362880))));
+            const float sine =
+                x + x * y * (-1.F / 6 + y * (1.F / 120 + y * (-1.F / 5040 + y * (1.F / 362880))));
             const float cosine = 1 + y * (-0.5F + y * (1.F / 24 + y * (-1.F / 720 + y * (1.F / 40320))));
             const float across = quarters & 1 ? sine : cosine, up = quarters & 1 ? cosine : sine;
             group[i] = radius * ((quarters + 1) & 2 ? -across : across) * deviation + mean;
@@ -256,8 +260,8 @@ TT_VECTORISED void tt_draw_bernoulli(const Draws *draws, const double *probabili
 
 /* Doubles hold these numbers exactly, and their product finds each quotient without a division. The half
  * keeps it away from the whole numbers, where its rounding could matter. */
-TT_VECTORISED static void take_remainders(int64_t *restrict out, const uint32_t *words, int count, int64_t from,
-                                          double range)
+TT_VECTORISED static void take_remainders(int64_t *restrict out, const uint32_t *words, int count,
+                                          int64_t from, double range)
 {
     const double inverse = 1 / range;
     for (int i = 0; i < count; i++) {

@@ -113,8 +113,8 @@ Tensor *tt_multinomial(Tensor *weights, int64_t sample_count, bool replacement, 
     enum { COST_OF_ITEM = 50 };
     expect_request(weights, sample_count, replacement);
     const int64_t rows = weights->ndim == 2 ? weights->sizes[0] : 1;
-    Tensor *samples =
-        tt_allocate(weights->ndim == 2 ? TT_INTS(rows, sample_count) : TT_INTS(sample_count), TT_INT64, TT_CPU);
+    Tensor *samples = tt_allocate(weights->ndim == 2 ? TT_INTS(rows, sample_count) : TT_INTS(sample_count),
+                                  TT_INT64, TT_CPU);
     Urn urn = {.weights = (const double *)tt_data(tt_on_host(weights, TT_FLOAT64)),
                .count = tt_size(weights, -1),
                .dtype = weights->dtype,

@@ -40,7 +40,10 @@ static Fill begin_fill(Tensor *t, Twister *twister, int cost)
     tt_expect_no_internal_overlap(t);
     Tensor *host = t->device == TT_CPU && tt_is_dense(t) ? t : tt_allocate_like(t, TT_NO_DTYPE, TT_CPU);
     tt_charge(cost * t->numel);
-    return (Fill){t, host, {tt_data(host), t->numel, t->dtype, tt_unwiden(t->dtype), begin_drawing(twister, t->device)}};
+    return (Fill){
+        t,
+        host,
+        {tt_data(host), t->numel, t->dtype, tt_unwiden(t->dtype), begin_drawing(twister, t->device)}};
 }
 
 static void end_fill(const Fill *fill)
@@ -68,13 +71,14 @@ void tt_fill_uniform(Tensor *t, double from, double to, Twister *twister)
     expect_in_bounds(from, "from", t->dtype);
     expect_in_bounds(to, "to", t->dtype);
     if (from > to)
-        tt_raise(TT_RUNTIME_ERROR, "uniform_ expects to return a [from, to) range, but found from=%g > to=%g", from,
-                 to);
+        tt_raise(TT_RUNTIME_ERROR, "uniform_ expects to return a [from, to) range, but found from=%g > to=%g",
+                 from, to);
     if (to - from > tt_highest(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR,
-                 "uniform_ expects to-from <= std::numeric_limits<%s>::max(), but found to=%g and from=%g which "
-                 "result in to-from to exceed the limit",
-                 tt_dtypes[t->dtype].scalar_name, to, from);
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "uniform_ expects to-from <= std::numeric_limits<%s>::max(), but found to=%g and from=%g which "
+            "result in to-from to exceed the limit",
+            tt_dtypes[t->dtype].scalar_name, to, from);
     const Fill fill = begin_fill(t, twister, COST_OF_DRAW);
     tt_draw_uniform(&fill.draws, from, to);
     end_fill(&fill);
@@ -98,10 +102,11 @@ void tt_fill_exponential(Tensor *t, double rate, Twister *twister)
     if (!(rate > 0))
         tt_raise(TT_RUNTIME_ERROR, "exponential_ expects lambda > 0.0, but found lambda=%g", rate);
     if (!tt_is_floating(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR,
-                 "Exponential distribution is a continuous probability distribution. dtype must be a floating "
-                 "point but you specified %s",
-                 tt_dtypes[t->dtype].scalar_name);
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Exponential distribution is a continuous probability distribution. dtype must be a floating "
+            "point but you specified %s",
+            tt_dtypes[t->dtype].scalar_name);
     Fill fill = begin_fill(t, twister, COST_OF_SLOW_DRAW);
     fill.draws.drawn_as = TT_FLOAT64;
     tt_draw_exponential(&fill.draws, rate);
@@ -132,9 +137,10 @@ void tt_fill_bernoulli_each(Tensor *t, Tensor *probabilities, Twister *twister)
     const double *chances = (const double *)tt_data(laid_out);
     for (int64_t i = 0; i < t->numel; i++)
         if (!(chances[i] >= 0 && chances[i] <= 1))
-            tt_raise(TT_RUNTIME_ERROR,
-                     "Expected p_in >= 0 && p_in <= 1 to be true, but got false.  (Could this error message be "
-                     "improved?  If so, please report an enhancement request to PyTorch.)");
+            tt_raise(
+                TT_RUNTIME_ERROR,
+                "Expected p_in >= 0 && p_in <= 1 to be true, but got false.  (Could this error message be "
+                "improved?  If so, please report an enhancement request to PyTorch.)");
     fill.draws.drawn_as = tt_unwiden(probabilities->dtype);
     tt_draw_bernoulli(&fill.draws, chances, 1);
     end_fill(&fill);
@@ -176,8 +182,8 @@ Tensor *tt_randperm(int64_t count, DType dtype, Device device, Twister *twister)
     tt_expect_no_negative_size(TT_INTS(count));
     tt_expect_fits(tt_integer(count > 0 ? count - 1 : 0), dtype);
     if (count - 1 > tt_largest_exact_integer(dtype))
-        tt_raise(TT_RUNTIME_ERROR, "n cannot be greater than %ld for %s type.", tt_largest_exact_integer(dtype) + 1,
-                 tt_dtypes[dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "n cannot be greater than %ld for %s type.",
+                 tt_largest_exact_integer(dtype) + 1, tt_dtypes[dtype].scalar_name);
 
     Tensor *order = tt_arange(tt_integer(0), tt_integer(count), tt_integer(1), TT_INT64, TT_CPU);
     tt_charge(4 * COST_OF_DRAW * count);

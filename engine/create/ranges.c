@@ -66,8 +66,8 @@ static Status fill_range(const void *context, int64_t begin, int64_t end)
     for (int64_t first = begin; first < end; first += BLOCK) {
         const int count = end - first < BLOCK ? (int)(end - first) : BLOCK;
         const DType computed = p->compute(p, &block, first, count);
-        tt_cpu_convert(p->out->storage->data + first * size, p->out->dtype, size, (const char *)&block, computed,
-                       sizeof(double), count);
+        tt_cpu_convert(p->out->storage->data + first * size, p->out->dtype, size, (const char *)&block,
+                       computed, sizeof(double), count);
     }
     return TT_OK;
 }
