@@ -83,7 +83,7 @@ static void clear_decorated(void *self)
 
 static Value decorate(Type *kind, bool flag, Value function)
 {
-    static Type decorated_type = {PY_STATIC_TYPE, .name = "function",
+    static Type decorated_type = {PY_STATIC_TYPE, .name = "function", .binds_self = true,
                                   .slots = {.call = call_decorated,
                                             .repr = repr_decorated,
                                             .get_missing = get_from_decorated,

@@ -134,8 +134,16 @@ static Value construct_variable(Type *type, const Call *call)
     return py_call_native(constructor, call);
 }
 
-static Type variable_type = {PY_STATIC_TYPE, "Variable", "torch.autograd.variable",
+static bool is_tensor(const Type *type, Value value)
+{
+    return py_as_tensor(value) != NULL;
+}
+
+static Type variable_type = {PY_STATIC_TYPE,
+                             "Variable",
+                             "torch.autograd.variable",
                              "The old way to ask for gradients: gives a detached tensor.",
+                             .has_instance = is_tensor,
                              .slots.construct = construct_variable};
 
 static void define_autograd(Members *module)
