@@ -127,6 +127,7 @@ static inline void plan_sizes(Plan *plan)
 static inline void choose_recipe(Map *map, Recipe *recipe)
 {
     recipe->kernel = map->op;
+    recipe->is_contiguous = operations[map->op].traits & CONTIGUOUS_RESULT;
     for (int i = 0; i < TT_MAP_INPUTS; i++)
         recipe->inputs[i] = map->inputs[i];
     recipe->dtype = result_type(map->inputs, operations[map->op].arity);
@@ -136,17 +137,33 @@ static inline void choose_recipe(Map *map, Recipe *recipe)
         tt_special_cases[map->op](map, recipe);
 }
 
+static void expect_room_for_result(const Plan *plan, const Tensor *self)
+{
+    tt_expect_no_internal_overlap(self);
+    for (int i = 0; i < plan->count; i++)
+        tt_expect_no_partial_overlap(self, plan->recipe.inputs[i]);
+    if (!has_sizes(self, plan->sizes))
+        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
+                 tt_ints_text(tt_sizes(self)), tt_ints_text(plan->sizes));
+    if (!tt_can_cast(plan->result_dtype, self->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
+                 tt_dtypes[plan->result_dtype].scalar_name, tt_dtypes[self->dtype].scalar_name);
+}
+
 static inline void make_plan(Map *map, Plan *plan)
 {
     Recipe *recipe = &plan->recipe;
     choose_recipe(map, recipe);
-    const unsigned kernel_traits = operations[recipe->kernel].traits;
+
     plan->traits = operations[map->op].traits;
     plan->count = operations[recipe->kernel].arity;
     plan->result_dtype = plan->traits & GIVES_BOOL ? TT_BOOL : recipe->dtype;
     plan_sizes(plan);
     plan->device = common_device(recipe->inputs, plan->count, map->in_place);
+    if (map->in_place)
+        expect_room_for_result(plan, map->inputs[0]);
 
+    const unsigned kernel_traits = operations[recipe->kernel].traits;
     const bool is_real = tt_is_floating(recipe->dtype);
     if (recipe->dtype == TT_BOOL && kernel_traits & NOT_BOOL)
         tt_refuse_dtype(map, recipe->dtype, plan->device);
@@ -178,14 +195,21 @@ static bool all_contiguous_alike(const Plan *plan)
 
 static inline Tensor *allocate_result(const Plan *plan, DType dtype)
 {
-    if (plan->all_row_major || plan->sizes.count < 2 || plan->traits & CONTIGUOUS_RESULT ||
+    if (plan->all_row_major || plan->sizes.count < 2 || plan->recipe.is_contiguous ||
         all_contiguous_alike(plan))
         return tt_allocate(plan->sizes, dtype, plan->device);
     const Tensor *model = shared_layout(plan);
     if (model)
         return tt_allocate_like(model, dtype, plan->device);
-    const Shape strides =
-        tt_strides_following(plan->sizes, (const Tensor *const *)plan->recipe.inputs, plan->count);
+    /* PyTorch's CPU first copies an input of another dtype, and a copy has no repeats. */
+    const Tensor *inputs[TT_MAP_INPUTS];
+    for (int i = 0; i < plan->count; i++) {
+        const Tensor *t = plan->recipe.inputs[i];
+        const bool is_copied = plan->device == TT_CPU && t->dtype != plan->recipe.dtype && !tt_is_dense(t) &&
+                               plan->recipe.kernel != MAP_where;
+        inputs[i] = is_copied ? tt_allocate_like(t, TT_BOOL, TT_CPU) : t;
+    }
+    const Shape strides = tt_strides_following(plan->sizes, inputs, plan->count);
     return tt_allocate_strided(plan->sizes, tt_ints(&strides), dtype, plan->device);
 }
 
@@ -289,26 +313,13 @@ static bool overtakes(const Tensor *self, const Tensor *input)
            !tt_same_ints(tt_strides(input), tt_strides(self));
 }
 
-static void expect_room_for_result(const Plan *plan, const Tensor *self)
-{
-    tt_expect_no_internal_overlap(self);
-    for (int i = 0; i < plan->count; i++)
-        tt_expect_no_partial_overlap(self, plan->recipe.inputs[i]);
-    if (!has_sizes(self, plan->sizes))
-        tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
-                 tt_ints_text(tt_sizes(self)), tt_ints_text(plan->sizes));
-    if (!tt_can_cast(plan->result_dtype, self->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
-                 tt_dtypes[plan->result_dtype].scalar_name, tt_dtypes[self->dtype].scalar_name);
-}
-
 static Tensor *map_in_place(Map *map)
 {
     Tensor *self = map->inputs[0];
     tt_expect_writable_from(self, tt_is_tracked(map->inputs[1]) ? map->inputs[1] : map->inputs[2]);
     Plan plan;
     make_plan(map, &plan);
-    expect_room_for_result(&plan, self);
+
     if (is_tracked(map)) {
         Tensor *result = allocate_result(&plan, self->dtype);
         run(&plan, map->parameters, result);

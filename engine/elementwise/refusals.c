@@ -36,6 +36,8 @@ static const char *const bool_refusals[MAP_OP_COUNT] = {
 static const char *kernel_name(const Map *map)
 {
     const Tensor *b = map->inputs[1], *c = map->inputs[2];
+    if (map->op == MAP_round_decimals && map->parameters[0].real == 1)
+        return kernel_names[MAP_round];
     if (map->op == MAP_lerp)
         return c->is_number ? "lerp_kernel_scalar" : "lerp_kernel_tensor";
     if (map->op == MAP_clamp && b && c)

@@ -25,6 +25,7 @@ typedef struct {
     MapOp kernel;
     Tensor *inputs[TT_MAP_INPUTS]; /* The kernel's, with none missing. */
     DType dtype;                   /* The inputs' common one, after the rules. */
+    bool is_contiguous;            /* The result, whatever the inputs' strides. */
 } Recipe;
 
 /* An operation's own checks, and its changes to the usual recipe. */

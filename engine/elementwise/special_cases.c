@@ -107,6 +107,7 @@ static void power(Map *map, Recipe *recipe)
 {
     if (!tt_is_floating(recipe->dtype))
         recipe->kernel = MAP_whole_power;
+    recipe->is_contiguous = map->inputs[0]->is_number;
     if (!map->inputs[1]->is_number)
         return;
     const Scalar exponent = tt_item(map->inputs[1]);
