@@ -1,0 +1,300 @@
+/* Matrix products: one launch and one gradient serve vectors, matrices and batches. */
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+
+#include "engine/elementwise/elementwise.h"
+#include "engine/jobs/product.h"
+#include "engine/linalg/linalg.h"
+#include "engine/reduce/lanes.h"
+#include "engine/shapes/shapes.h"
+
+/* A vector is a row on the left of a product, and a column on the right. */
+static Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns, DType dtype)
+{
+    const int64_t column_stride = t->strides[t->ndim - 1], row_stride = t->strides[t->ndim > 1 ? t->ndim - 2 : 0];
+    const int64_t batch_stride = t->ndim == 3 && t->sizes[0] > 1 ? t->strides[0] : 0;
+    if (t->dtype == dtype && batch_stride >= 0 && row_stride <= INT_MAX && column_stride <= INT_MAX) {
+        if ((columns == 1 || column_stride == 1) && (rows == 1 || row_stride >= columns))
+            return (Matrices){tt_data(t), batch_stride, rows == 1 ? columns : row_stride, false};
+        if ((rows == 1 || row_stride == 1) && (columns == 1 || column_stride >= rows))
+            return (Matrices){tt_data(t), batch_stride, columns == 1 ? rows : column_stride, true};
+    }
+    return (Matrices){tt_data(tt_packed(t, dtype)), rows * columns, columns, false};
+}
+
+/* Launches a long product in pieces, between which the budget and Ctrl-C can stop it. */
+static void launch(Device device, const ProductJob *job)
+{
+    const double per_nanosecond = job->dtype == TT_INT64 ? 2 : 32, longest = 2e8;
+    const double row_time = job->depth * job->columns / per_nanosecond + job->depth + job->columns;
+    int64_t batch_step = job->batch, row_step = job->rows;
+    if (row_time * job->rows * job->batch > longest) {
+        batch_step = fmax(1, longest / (row_time * job->rows));
+        row_step = fmin(job->rows, fmax(1, longest / row_time));
+    }
+    const size_t size = tt_dtypes[job->dtype].size;
+    const int64_t row_stride = job->left.transposed ? 1 : job->left.leading;
+    for (int64_t batch = 0; batch < job->batch; batch += batch_step) {
+        for (int64_t row = 0; row < job->rows; row += row_step) {
+            ProductJob piece = *job;
+            piece.batch = batch + batch_step < job->batch ? batch_step : job->batch - batch;
+            piece.rows = row + row_step < job->rows ? row_step : job->rows - row;
+            piece.left.data = (const char *)job->left.data + (batch * job->left.batch_stride + row * row_stride) * size;
+            piece.right.data = (const char *)job->right.data + batch * job->right.batch_stride * size;
+            piece.output = (char *)job->output + (batch * job->rows + row) * job->columns * size;
+            tt_charge(row_time * piece.rows * piece.batch);
+            TT_LAUNCH(device, product, &piece);
+        }
+    }
+}
+
+static Shape product_sizes(const Tensor *a, const Tensor *b)
+{
+    Shape sizes;
+    for (sizes.count = 0; sizes.count < a->ndim - 1; sizes.count++)
+        sizes.items[sizes.count] = a->sizes[sizes.count];
+    if (b->ndim > 1)
+        sizes.items[sizes.count++] = b->sizes[b->ndim - 1];
+    return sizes;
+}
+
+/* a @ b + addend, for operands that dot, mv, mm or bmm has checked. `addend` may be NULL. Records nothing. */
+static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
+{
+    const bool on_real_gpu = a->device != TT_CPU && !tt_cuda_is_simulated();
+    ProductJob job = {
+        .dtype = on_real_gpu ? a->dtype : tt_compute_dtype(a->dtype),
+        .batch = a->ndim == 3 ? a->sizes[0] : 1,
+        .rows = a->ndim > 1 ? a->sizes[a->ndim - 2] : 1,
+        .depth = a->sizes[a->ndim - 1],
+        .columns = b->ndim > 1 ? b->sizes[b->ndim - 1] : 1,
+        .accumulates = addend,
+    };
+    const Shape sizes = product_sizes(a, b);
+    Tensor *result = tt_allocate(tt_ints(&sizes), job.dtype, a->device);
+    if (addend)
+        tt_raw_copy(result, addend);
+    else if (job.depth == 0)
+        tt_raw_fill(result, tt_integer(0));
+    if (result->numel > 0 && job.depth > 0) {
+        if ((job.batch | job.rows | job.depth | job.columns) > INT_MAX)
+            tt_unsupported("a matrix product with a size of 2**31 or more");
+        job.left = as_matrices(a, job.rows, job.depth, job.dtype);
+        job.right = as_matrices(b, job.depth, job.columns, job.dtype);
+        job.output = tt_data(result);
+        launch(a->device, &job);
+    }
+    return job.dtype == a->dtype ? result : tt_packed(result, a->dtype);
+}
+
+static Tensor *scaled(Tensor *t, Scalar factor)
+{
+    return tt_scalar_real(factor) == 1 ? t : tt_mul(t, tt_number(tt_is_floating(t->dtype) ? factor : tt_cast(factor, TT_INT64)));
+}
+
+typedef struct {
+    int first_factor; /* Which input `a` is: 1 if an addend comes before it. */
+    bool column_major[2];
+    Scalar beta, alpha;
+} ProductState;
+
+static Tensor *gradient_of_left(Tensor *grad, Tensor *b, bool column_major)
+{
+    if (b->ndim == 1)
+        return grad->ndim == 0 ? tt_mul(grad, b) : tt_outer(grad, b);
+    if (b->ndim == 3)
+        return tt_bmm(grad, tt_transpose(b, 1, 2));
+    return column_major ? tt_t(tt_mm(b, tt_t(grad))) : tt_mm(grad, tt_t(b));
+}
+
+static Tensor *gradient_of_right(Tensor *grad, Tensor *a, bool column_major)
+{
+    if (grad->ndim < 2)
+        return grad->ndim == 0 ? tt_mul(grad, a) : tt_mv(tt_t(a), grad);
+    if (a->ndim == 3)
+        return tt_bmm(tt_transpose(a, 1, 2), grad);
+    return column_major ? tt_t(tt_mm(tt_t(grad), a)) : tt_mm(tt_t(a), grad);
+}
+
+static Tensor *product_gradient(Node *node, int input, Tensor *grad)
+{
+    const ProductState *state = tt_state(node);
+    const int factor = input - state->first_factor;
+    if (factor < 0)
+        return scaled(grad, state->beta);
+    Tensor *other = tt_saved(node, !factor);
+    return scaled((factor == 0 ? gradient_of_left : gradient_of_right)(grad, other, state->column_major[factor]), state->alpha);
+}
+
+/* `addend` may be NULL. Returns the result. */
+static Tensor *record(const Derivative *derivative, Tensor *result, Tensor *addend, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+{
+    Tensor *const inputs[] = {addend, a, b};
+    Node *node = tt_record(derivative, result, sizeof(ProductState), inputs + !addend, addend ? 3 : 2);
+    if (!node)
+        return result;
+    ProductState *state = tt_state(node);
+    *state = (ProductState){.first_factor = addend != NULL, .beta = beta, .alpha = alpha};
+    for (int factor = 0; factor < 2; factor++) {
+        Tensor *t = inputs[1 + factor];
+        state->column_major[factor] = t->ndim == 2 && t->strides[0] == 1 && t->strides[1] == t->sizes[0];
+        if (tt_needs_gradient(node, state->first_factor + !factor))
+            tt_save(node, factor, t);
+    }
+    return result;
+}
+
+static Tensor *product(const Derivative *derivative, Tensor *a, Tensor *b)
+{
+    Tensor *result = multiply(a, b, NULL);
+    if (!a->requires_grad && !b->requires_grad)
+        return result;
+    return record(derivative, result, NULL, a, b, tt_integer(0), tt_integer(1));
+}
+
+static Tensor *added_product(const Derivative *derivative, Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+{
+    const Shape sizes = product_sizes(a, b);
+    if (!tt_is_expandable(tt_sizes(input), tt_ints(&sizes)))
+        tt_expand(input, tt_ints(&sizes)); /* Raises. */
+    const double beta_value = tt_scalar_real(beta);
+    Tensor *addend = beta_value == 0 ? NULL : beta_value == 1 ? input : scaled(tt_alias(input), beta), *result;
+    if (tt_scalar_real(alpha) == 1) {
+        result = multiply(a, b, addend);
+    } else {
+        result = scaled(multiply(a, b, NULL), alpha);
+        result = addend ? tt_add(result, tt_alias(addend)) : result;
+    }
+    return record(derivative, result, input, a, b, beta, alpha);
+}
+
+/* The CPU multiplies all but bools; a GPU only floats. */
+static void expect_kernel(const Tensor *t, const char *cpu_kernel, const char *gpu_kernel)
+{
+    if (t->device == TT_CPU ? t->dtype == TT_BOOL : !tt_is_floating(t->dtype))
+        tt_lacks_kernel(t->device == TT_CPU ? cpu_kernel : gpu_kernel, t->dtype);
+}
+
+static const char *type_of(const Tensor *t)
+{
+    return tt_dtypes[t->dtype].scalar_name;
+}
+
+Tensor *tt_dot(Tensor *a, Tensor *b)
+{
+    static const Derivative derivative = {"DotBackward0", product_gradient, 2};
+    tt_expect_same_device(a, b, "tensor", "_dot");
+    if (a->ndim != 1 || b->ndim != 1)
+        tt_raise(TT_RUNTIME_ERROR, "1D tensors expected, but got %dD and %dD tensors", a->ndim, b->ndim);
+    if (a->dtype != b->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "dot : expected both vectors to have same dtype, but found %s and %s", type_of(a), type_of(b));
+    if (a->numel != b->numel)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "inconsistent tensor size, expected tensor [%1$" PRId64 "] and src [%2$" PRId64 "] to have the same number of elements, but got %1$" PRId64 " and %2$" PRId64 " elements respectively",
+                 a->numel, b->numel);
+    expect_kernel(a, "dot", "dot");
+    return product(&derivative, a, b);
+}
+
+/* mv is addmv with an input of one number for each row, in the vector's dtype. */
+static void check_mv(Ints input_sizes, DType input_dtype, const Tensor *matrix, const Tensor *vector)
+{
+    if (matrix->ndim != 2 || vector->ndim != 1 || input_sizes.count > 1)
+        tt_raise(TT_RUNTIME_ERROR, "vector + matrix @ vector expected, got %d, %d, %d", input_sizes.count, matrix->ndim, vector->ndim);
+    const int64_t rows = input_sizes.count ? input_sizes.items[0] : 1;
+    if (matrix->sizes[1] != vector->numel || (rows != matrix->sizes[0] && rows != 1))
+        tt_raise(TT_RUNTIME_ERROR, "size mismatch, got input (%" PRId64 "), mat (%" PRId64 "x%" PRId64 "), vec (%" PRId64 ")",
+                 rows, matrix->sizes[0], matrix->sizes[1], vector->numel);
+    if (input_dtype != matrix->dtype || matrix->dtype != vector->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "addmv input tensors must have the same dtype, but got %s, %s, and %s",
+                 tt_dtypes[input_dtype].scalar_name, type_of(matrix), type_of(vector));
+    if (matrix->numel > 0)
+        expect_kernel(matrix, "addmv_impl_cpu", "addmv_impl_cuda");
+}
+
+Tensor *tt_mv(Tensor *matrix, Tensor *vector)
+{
+    static const Derivative derivative = {"MvBackward0", product_gradient, 2};
+    tt_expect_same_device(matrix, vector, "vec", "addmv_");
+    check_mv(TT_INTS(tt_size(matrix, 0)), vector->dtype, matrix, vector);
+    return product(&derivative, matrix, vector);
+}
+
+Tensor *tt_addmv(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+{
+    static const Derivative derivative = {"AddmvBackward0", product_gradient, 2};
+    tt_expect_same_device(input, a, "mat", "addmv");
+    tt_expect_same_device(input, b, "vec", "addmv");
+    check_mv(tt_sizes(input), input->dtype, a, b);
+    return added_product(&derivative, input, a, b, beta, alpha);
+}
+
+static void check_mm(const Tensor *a, const Tensor *b)
+{
+    if (a->sizes[1] != b->sizes[0])
+        tt_raise(TT_RUNTIME_ERROR, "mat1 and mat2 shapes cannot be multiplied (%" PRId64 "x%" PRId64 " and %" PRId64 "x%" PRId64 ")",
+                 a->sizes[0], a->sizes[1], b->sizes[0], b->sizes[1]);
+    if (a->dtype != b->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "expected %s to have the same dtype, but got: %s != %s",
+                 a->device == TT_CPU ? "m1 and m2" : "mat1 and mat2", tt_dtypes[a->dtype].c_name, tt_dtypes[b->dtype].c_name);
+    if (a->numel > 0 && b->numel > 0)
+        expect_kernel(a, "addmm_impl_cpu_", "addmm_cuda");
+}
+
+Tensor *tt_mm(Tensor *a, Tensor *b)
+{
+    static const Derivative derivative = {"MmBackward0", product_gradient, 2};
+    tt_expect_same_device(a, b, "mat2", "mm");
+    if (a->ndim != 2 || b->ndim != 2)
+        tt_raise(TT_RUNTIME_ERROR, "%s must be a matrix", a->ndim != 2 ? "self" : "mat2");
+    check_mm(a, b);
+    return product(&derivative, a, b);
+}
+
+Tensor *tt_addmm(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+{
+    static const Derivative derivative = {"AddmmBackward0", product_gradient, 2};
+    tt_expect_same_device(input, a, "mat1", "addmm");
+    tt_expect_same_device(input, b, "mat2", "addmm");
+    if (input->dtype != b->dtype || a->dtype != b->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "%s and mat2 must have the same dtype, but got %s and %s",
+                 input->dtype != b->dtype ? "self" : "mat1", type_of(input->dtype != b->dtype ? input : a), type_of(b));
+    if (a->ndim != 2 || b->ndim != 2)
+        tt_raise(TT_RUNTIME_ERROR, "mat%d must be a matrix, got %d-D tensor", a->ndim != 2 ? 1 : 2, a->ndim != 2 ? a->ndim : b->ndim);
+    check_mm(a, b);
+    return added_product(&derivative, input, a, b, beta, alpha);
+}
+
+static void check_bmm(const Tensor *a, const Tensor *b, const char *cpu_kernel)
+{
+    if (a->ndim != 3 || b->ndim != 3)
+        tt_raise(TT_RUNTIME_ERROR, "batch%d must be a 3D tensor", a->ndim != 3 ? 1 : 2);
+    if (b->sizes[0] != a->sizes[0] || b->sizes[1] != a->sizes[2])
+        tt_raise(TT_RUNTIME_ERROR, "Expected size for first two dimensions of batch2 tensor to be: %s but got: %s.",
+                 tt_ints_text(TT_INTS(a->sizes[0], a->sizes[2])), tt_ints_text((Ints){b->sizes, 2}));
+    if (a->numel > 0 && b->numel > 0)
+        expect_kernel(a, cpu_kernel, "baddbmm_cuda");
+    if (a->dtype != b->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", type_of(a), type_of(b));
+}
+
+Tensor *tt_bmm(Tensor *a, Tensor *b)
+{
+    static const Derivative derivative = {"BmmBackward0", product_gradient, 2};
+    tt_expect_same_device(a, b, "mat2", "bmm");
+    check_bmm(a, b, "bmm");
+    return product(&derivative, a, b);
+}
+
+Tensor *tt_baddbmm(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+{
+    static const Derivative derivative = {"BaddbmmBackward0", product_gradient, 2};
+    tt_expect_same_device(input, a, "batch1", "baddbmm");
+    tt_expect_same_device(input, b, "batch2", "baddbmm");
+    if (input->dtype != a->dtype)
+        tt_raise(TT_RUNTIME_ERROR, "Input dtypes must be the same, got: input %s, batch1: %s, batch2: %s",
+                 tt_dtypes[input->dtype].c_name, tt_dtypes[a->dtype].c_name, tt_dtypes[b->dtype].c_name);
+    check_bmm(a, b, "baddbmm");
+    return added_product(&derivative, input, a, b, beta, alpha);
+}

@@ -1,0 +1,195 @@
+/* Operations that turn each lane into another: running totals and extremes, differences, softmax. */
+#include <inttypes.h>
+
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/jobs/scan.h"
+#include "engine/reduce/lanes.h"
+#include "engine/shapes/shapes.h"
+#include "runtime/text.h"
+
+/* Contiguous results of `dtype`. Records nothing. */
+static Picked scan(Tensor *t, int dim, ScanKind kind, Fold fold, DType dtype)
+{
+    const DType compute = tt_compute_dtype(dtype);
+    const bool has_positions = fold == FOLD_MAX || fold == FOLD_MIN;
+    Tensor *input = tt_packed(dtype == t->dtype ? t : tt_packed(t, dtype), compute);
+    Tensor *output = tt_allocate(tt_sizes(t), compute, t->device);
+    Tensor *positions = has_positions ? tt_allocate(tt_sizes(t), TT_INT64, t->device) : NULL;
+    if (t->numel > 0) {
+        Lanes lanes = {1, 1, 1};
+        for (int i = 0; i < t->ndim; i++)
+            *(i < dim ? &lanes.outer : i == dim ? &lanes.length : &lanes.inner) *= t->sizes[i];
+        const ScanJob job = {lanes, kind, fold, compute, tt_data(input), tt_data(output), positions ? (int64_t *)tt_data(positions) : NULL};
+        tt_charge_elements(t->numel);
+        TT_LAUNCH(t->device, scan, &job);
+    }
+    return (Picked){tt_packed(output, dtype), positions};
+}
+
+static int scanned_dim(Node *node)
+{
+    return __builtin_ctz(((const Reduced *)tt_state(node))->dims);
+}
+
+static Tensor *sums_from_the_end(Tensor *t, int dim)
+{
+    return tt_flip(tt_cumsum(tt_flip(t, TT_INTS(dim)), dim, TT_NO_DTYPE), TT_INTS(dim));
+}
+
+static Tensor *cumsum_gradient(Node *node, int input, Tensor *grad)
+{
+    return grad->numel <= 1 ? grad : sums_from_the_end(grad, scanned_dim(node));
+}
+
+static Tensor *running_total(const Derivative *derivative, Tensor *t, int64_t dim, Fold fold, DType dtype)
+{
+    const int along = tt_wrap_dim(dim, t->ndim);
+    Tensor *result = scan(t, along, SCAN_RUNNING, fold, tt_total_dtype(t, dtype)).values;
+    tt_record_reduction(derivative, result, t, 1u << along, 0);
+    return result;
+}
+
+Tensor *tt_cumsum(Tensor *t, int64_t dim, DType dtype)
+{
+    static const Derivative derivative = {"CumsumBackward0", cumsum_gradient};
+    return running_total(&derivative, t, dim, FOLD_SUM, dtype);
+}
+
+/* Moves the elements `steps` places along dim, backwards if that is negative, and fills the gap. */
+static Tensor *shifted(Tensor *t, int dim, int64_t steps, int filler)
+{
+    const int64_t distance = steps < 0 ? -steps : steps;
+    Shape gap_sizes = tt_shape(tt_sizes(t));
+    gap_sizes.items[dim] = distance;
+    Tensor *gap = tt_full(tt_ints(&gap_sizes), tt_integer(filler), t->dtype, t->device);
+    Tensor *rest = tt_narrow(t, dim, steps < 0 ? distance : 0, t->sizes[dim] - distance);
+    return tt_cat(steps < 0 ? (Tensor *[]){rest, gap} : (Tensor *[]){gap, rest}, 2, dim);
+}
+
+Tensor *tt_products_before(Tensor *t, int dim)
+{
+    return tt_cumprod(shifted(t, dim, 1, 1), dim, TT_NO_DTYPE);
+}
+
+static Tensor *cumprod_gradient(Node *node, int input, Tensor *grad)
+{
+    Tensor *x = tt_saved(node, SAVED_INPUT);
+    const int dim = scanned_dim(node);
+    if (x->numel <= 1 || x->sizes[dim] == 1)
+        return grad;
+    if (tt_item(tt_all(x, TT_NO_INTS, false)).integer)
+        return tt_div(sums_from_the_end(tt_mul(tt_saved(node, SAVED_RESULT), grad), dim), x);
+
+    /* A zero cannot be divided out. Solve s[i] = grad[i] + x[i + 1] * s[i + 1] by doubling its reach. */
+    Tensor *sums = grad, *factors = shifted(x, dim, -1, 0);
+    for (int64_t reach = 1; reach < x->sizes[dim]; reach *= 2) {
+        sums = tt_add(sums, tt_mul(factors, shifted(sums, dim, -reach, 0)));
+        factors = tt_mul(factors, shifted(factors, dim, -reach, 0));
+    }
+    return tt_mul(tt_products_before(x, dim), sums);
+}
+
+Tensor *tt_cumprod(Tensor *t, int64_t dim, DType dtype)
+{
+    static const Derivative derivative = {"CumprodBackward0", cumprod_gradient, 2};
+    return running_total(&derivative, t, dim, FOLD_PRODUCT, dtype);
+}
+
+static Picked running_extreme(const char *name, Tensor *t, int64_t dim, Fold fold)
+{
+    const int along = tt_wrap_dim(dim, t->ndim);
+    return tt_record_picked(name, scan(t, along, SCAN_RUNNING, fold, t->dtype), t, along);
+}
+
+Picked tt_cummax(Tensor *t, int64_t dim)
+{
+    return running_extreme("CummaxBackward0", t, dim, FOLD_MAX);
+}
+
+Picked tt_cummin(Tensor *t, int64_t dim)
+{
+    return running_extreme("CumminBackward0", t, dim, FOLD_MIN);
+}
+
+static void expect_joinable(const Tensor *t, const Tensor *end, int dim)
+{
+    if (end->ndim != t->ndim)
+        tt_raise(TT_RUNTIME_ERROR, "diff expects prepend or append to be the same dimension as input");
+    for (int i = 0; i < t->ndim; i++)
+        if (i != dim && end->sizes[i] != t->sizes[i])
+            tt_raise(TT_RUNTIME_ERROR,
+                     "diff expects the shape of tensor to prepend or append to match that of input except along the differencing dimension; input.size(%d) = %" PRId64 ", but got tensor.size(%d) = %" PRId64,
+                     i, t->sizes[i], i, end->sizes[i]);
+}
+
+Tensor *tt_diff(Tensor *t, int64_t times, int64_t dim, Tensor *prepend, Tensor *append)
+{
+    if (t->ndim == 0)
+        tt_raise(TT_RUNTIME_ERROR, "diff expects input to be at least one-dimensional");
+    if (times < 0)
+        tt_raise(TT_RUNTIME_ERROR, "order must be non-negative but got %" PRId64, times);
+    const int along = tt_wrap_dim(dim, t->ndim);
+    Tensor *parts[] = {prepend, t, append};
+    for (int i = 0; i < 3; i++)
+        if (parts[i])
+            expect_joinable(t, parts[i], along);
+    if (times == 0)
+        return tt_copy_into(tt_zeros_like(t), t);
+    if (prepend || append)
+        t = tt_cat(parts + !prepend, 1 + !!prepend + !!append, along);
+
+    const PoolMark mark = tt_pool_mark();
+    for (; times > 0 && t->sizes[along] > 0; times--) {
+        tt_charge(100);
+        const int64_t length = t->sizes[along] - 1;
+        Tensor *later = tt_narrow(t, along, 1, length), *earlier = tt_narrow(t, along, 0, length);
+        t = tt_pool_release_except(mark, t->dtype == TT_BOOL ? tt_ne(later, earlier) : tt_sub(later, earlier));
+    }
+    return t;
+}
+
+static Tensor *sum_along(Node *node, Tensor *t)
+{
+    return tt_sum(t, TT_INTS(*(const int *)tt_state(node)), true, TT_NO_DTYPE);
+}
+
+static Tensor *softmax_gradient(Node *node, int input, Tensor *grad)
+{
+    Tensor *result = tt_saved(node, 0);
+    return tt_mul(result, tt_sub(grad, sum_along(node, tt_mul(grad, result))));
+}
+
+static Tensor *log_softmax_gradient(Node *node, int input, Tensor *grad)
+{
+    return tt_sub(grad, tt_mul(tt_exp(tt_saved(node, 0)), sum_along(node, grad)));
+}
+
+static Tensor *normalise(const Derivative *derivative, ScanKind kind, Tensor *t, int64_t dim, DType dtype)
+{
+    t = dtype ? tt_to(t, dtype, TT_NO_DEVICE) : t;
+    const int along = tt_wrap_dim(dim, t->ndim);
+    if (!tt_is_floating(t->dtype) && t->numel > 0 && t->device != TT_CPU)
+        tt_lacks_kernel("host_softmax", t->dtype);
+    if (!tt_is_floating(t->dtype) && t->numel > 0)
+        tt_lacks_kernel(tt_format("%ssoftmax%s_kernel_impl", kind == SCAN_LOG_SOFTMAX ? "log_" : "", along >= t->ndim - 1 ? "_lastdim" : ""), t->dtype);
+    Tensor *result = scan(t, along, kind, FOLD_SUM, t->dtype).values;
+    Node *node = TT_RECORD(derivative, result, sizeof along, t);
+    if (node) {
+        *(int *)tt_state(node) = along;
+        tt_save(node, 0, result);
+    }
+    return result;
+}
+
+Tensor *tt_softmax(Tensor *t, int64_t dim, DType dtype)
+{
+    static const Derivative derivative = {"SoftmaxBackward0", softmax_gradient, 1};
+    return normalise(&derivative, SCAN_SOFTMAX, t, dim, dtype);
+}
+
+Tensor *tt_log_softmax(Tensor *t, int64_t dim, DType dtype)
+{
+    static const Derivative derivative = {"LogSoftmaxBackward0", log_softmax_gradient, 1};
+    return normalise(&derivative, SCAN_LOG_SOFTMAX, t, dim, dtype);
+}
