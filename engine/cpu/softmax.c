@@ -1,17 +1,14 @@
 /* Softmax and its logarithm on the CPU. Each step runs over a block of lanes that stays in the cache. */
 #include <stdlib.h>
 #include <string.h>
-#include <tgmath.h>
 
 #include "engine/cpu/lanes.h"
+#include "engine/cpu/vector_math.h"
 #include "engine/jobs/scan.h"
 
-enum { BLOCK = 4096, PADDING = 16 };
+#include <tgmath.h>
 
-#if defined(__x86_64__) && !defined(__clang__)
-__attribute__((simd("notinbranch"))) float(expf)(float);
-__attribute__((simd("notinbranch"))) double(exp)(double);
-#endif
+enum { BLOCK = 4096 };
 
 static int64_t lanes_per_block(Lanes lanes)
 {

@@ -21,16 +21,16 @@ INLINED void TYPED(rescale)(Lanes lanes, T *out, const T *x, const T *shifts, co
 INLINED void TYPED(exponentiate_vector)(T *x)
 {
 #pragma omp simd
-    for (int i = 0; i < PADDING; i++)
+    for (int i = 0; i < TT_VECTOR_LANES; i++)
         x[i] = exp(x[i]);
 }
 
 /* The last few are padded, since the scalar function rounds differently from the vector one. */
 INLINED void TYPED(exponentiate)(T *x, int64_t count)
 {
-    for (; count >= PADDING; count -= PADDING, x += PADDING)
+    for (; count >= TT_VECTOR_LANES; count -= TT_VECTOR_LANES, x += TT_VECTOR_LANES)
         TYPED(exponentiate_vector)(x);
-    T rest[PADDING] = {0};
+    T rest[TT_VECTOR_LANES] = {0};
     memcpy(rest, x, count * sizeof(T));
     TYPED(exponentiate_vector)(rest);
     memcpy(x, rest, count * sizeof(T));

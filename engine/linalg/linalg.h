@@ -21,14 +21,26 @@ Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim);
 Tensor *tt_trace(Tensor *t);
 Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims);
 Tensor *tt_einsum(const char *equation, Tensor *const *operands, int count);
-Tensor *tt_cdist(Tensor *a, Tensor *b, double order);
+/* With more rows than `most_direct_rows`, Euclidean distances come from a product: faster, but less exact. */
+Tensor *tt_cdist(Tensor *a, Tensor *b, double order, int64_t most_direct_rows);
 
 Tensor *tt_inverse(Tensor *t);
 Tensor *tt_det(Tensor *t);
 TensorPair tt_slogdet(Tensor *t); /* The sign, and the logarithm of the magnitude. */
+Tensor *tt_logdet(Tensor *t);
 Tensor *tt_solve(Tensor *a, Tensor *b, bool left);
 Tensor *tt_matrix_power(Tensor *t, int64_t exponent);
 
-/* `order` is 1, 2 or infinity, or minus one of those. */
+/* The orders 2 and -2 need singular values, and are unsupported. */
 Tensor *tt_matrix_norm(Tensor *t, double order, Ints dims, bool keepdim, DType dtype);
 Tensor *tt_frobenius_norm(Tensor *t, Ints dims, bool keepdim, DType dtype);
+
+/* The sizes before the last two. */
+static inline Ints tt_batch_sizes(const Tensor *t)
+{
+    return (Ints){t->sizes, t->ndim > 2 ? t->ndim - 2 : 0};
+}
+
+/* These raise PyTorch's errors in the name of `operation`: "linalg.inv". */
+void tt_expect_matrices(const Tensor *t, const char *operation, const char *argument);
+void tt_expect_full_precision(DType dtype, const char *operation);

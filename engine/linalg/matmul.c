@@ -1,25 +1,24 @@
 /* matmul, for any ranks. It takes PyTorch's steps, since they show in grad_fn names and in errors. */
-#include "engine/autograd/autograd.h"
 #include "engine/linalg/linalg.h"
-#include "engine/shapes/shapes.h"
+#include "engine/reduce/lanes.h"
+#include "engine/shapes/internal.h"
 
-static Ints batch_sizes(const Tensor *t)
+static Tensor *reshape_back(Node *node, int input, Tensor *grad)
 {
-    return (Ints){t->sizes, t->ndim > 2 ? t->ndim - 2 : 0};
+    return tt_reshape(grad, tt_input_sizes(node, 0));
 }
 
-static void append(Shape *shape, int64_t size)
+/* Gives a new product its shape, without making it a view in autograd's eyes. */
+static Tensor *shaped(Tensor *product, Ints sizes)
 {
-    tt_expect_few_dims(shape->count + 1);
-    shape->items[shape->count++] = size;
+    static const Derivative derivative = {"UnsafeViewBackward0", reshape_back};
+    const Shape strides = tt_contiguous_strides(sizes);
+    return tt_finish_copy(&derivative, tt_alias_strided(product, sizes, tt_ints(&strides), 0), product, NULL, 0);
 }
 
 static int64_t count_elements(Ints sizes)
 {
-    int64_t count = 1;
-    for (int i = 0; i < sizes.count; i++)
-        count *= sizes.items[i];
-    return count;
+    return tt_lane_length(sizes, EVERY_DIM);
 }
 
 /* Whether a batch times one matrix or vector is done as a single tall product. */
@@ -45,16 +44,16 @@ static Tensor *multiply_folded(Tensor *batch, Tensor *single)
     Shape sizes = tt_shape((Ints){batch->sizes, batch->ndim - 1});
     Tensor *tall = tt_reshape(batch, TT_INTS(count_elements(tt_ints(&sizes)), batch->sizes[batch->ndim - 1]));
     if (single->ndim == 1)
-        return tt_unsafe_view(tt_mv(tall, single), tt_ints(&sizes));
-    append(&sizes, single->sizes[1]);
-    return tt_unsafe_view(tt_mm(tall, single), tt_ints(&sizes));
+        return shaped(tt_mv(tall, single), tt_ints(&sizes));
+    append_size(&sizes, single->sizes[1]);
+    return shaped(tt_mm(tall, single), tt_ints(&sizes));
 }
 
 static Tensor *as_batch(Tensor *t, Shape sizes, int64_t rows, int64_t columns)
 {
     const int64_t count = count_elements(tt_ints(&sizes));
-    append(&sizes, rows);
-    append(&sizes, columns);
+    append_size(&sizes, rows);
+    append_size(&sizes, columns);
     return tt_reshape(tt_expand(t, tt_ints(&sizes)), TT_INTS(count, rows, columns));
 }
 
@@ -69,16 +68,16 @@ static Tensor *multiply_batches(Tensor *a, Tensor *b)
     if (a->ndim == 3 && b->ndim == 3 && a->sizes[0] == b->sizes[0] && !tt_is_tracked(a) && !tt_is_tracked(b))
         return tt_bmm(a, b);
 
-    Shape sizes = tt_broadcast_shapes(batch_sizes(a), batch_sizes(b));
+    Shape sizes = tt_broadcast_shapes(tt_batch_sizes(a), tt_batch_sizes(b));
     Tensor *right = b->ndim == 1 ? tt_unsqueeze(b, 1) : b;
     const int64_t rows = a->ndim > 1 ? tt_size(a, -2) : 1, columns = tt_size(right, -1);
     Tensor *left = as_batch(a, sizes, rows, tt_size(a, -1));
     Tensor *result = tt_bmm(left, as_batch(right, sizes, tt_size(right, -2), columns));
     if (a->ndim > 1)
-        append(&sizes, rows);
+        append_size(&sizes, rows);
     if (b->ndim > 1)
-        append(&sizes, columns);
-    return tt_unsafe_view(result, tt_ints(&sizes));
+        append_size(&sizes, columns);
+    return shaped(result, tt_ints(&sizes));
 }
 
 Tensor *tt_matmul(Tensor *a, Tensor *b)
@@ -91,7 +90,7 @@ Tensor *tt_matmul(Tensor *a, Tensor *b)
         return tt_dot(a, b);
     if (a->ndim == 1 && b->ndim == 2) {
         Tensor *row = tt_mm(tt_unsqueeze(a, 0), b);
-        return tt_rename_grad_fn(tt_unsafe_view(row, TT_INTS(b->sizes[1])), "SqueezeBackward4");
+        return tt_rename_grad_fn(shaped(row, TT_INTS(b->sizes[1])), "SqueezeBackward4");
     }
     if (!folds(a, b))
         return multiply_batches(a, b);

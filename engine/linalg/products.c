@@ -7,7 +7,7 @@
 #include "engine/jobs/product.h"
 #include "engine/linalg/linalg.h"
 #include "engine/reduce/lanes.h"
-#include "engine/shapes/shapes.h"
+#include "engine/shapes/internal.h"
 
 /* A vector is a row on the left of a product, and a column on the right. */
 static Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns, DType dtype)

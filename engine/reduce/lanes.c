@@ -2,20 +2,11 @@
 
 #include <math.h>
 
-#include "engine/shapes/shapes.h"
+#include "engine/shapes/internal.h"
 
 DimSet tt_dim_set(const Tensor *t, Ints dims)
 {
-    if (dims.count == 0)
-        return ((DimSet)1 << t->ndim) - 1;
-    DimSet set = 0;
-    for (int i = 0; i < dims.count; i++) {
-        const int dim = tt_wrap_dim(dims.items[i], t->ndim);
-        if (tt_has_dim(set, dim))
-            tt_raise(TT_RUNTIME_ERROR, "dim %d appears multiple times in the list of dims", dim);
-        set |= 1u << dim;
-    }
-    return set;
+    return dims.count == 0 ? ((DimSet)1 << t->ndim) - 1 : tt_dim_bits(dims, t->ndim);
 }
 
 Shape tt_list_dims(DimSet dims, int ndim)
@@ -49,6 +40,17 @@ void tt_expect_elements_along(const Tensor *t, int dim, const char *operation)
 {
     if (t->ndim > 0 && t->sizes[dim] == 0)
         tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim %d to have non-zero size.", operation, dim);
+}
+
+void tt_expect_floating_input(const Tensor *t, const char *operation)
+{
+    if (!tt_is_floating(t->dtype))
+        tt_raise(TT_RUNTIME_ERROR, "%s: Expected a floating point or complex tensor as input. Got %s", operation, tt_dtypes[t->dtype].scalar_name);
+}
+
+void tt_lacks_kernel(const char *kernel, DType dtype)
+{
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "\"%s\" not implemented for '%s'", kernel, tt_dtypes[dtype].scalar_name);
 }
 
 DType tt_total_dtype(const Tensor *t, DType asked)

@@ -7,6 +7,7 @@
 #include "engine/reduce/reduce.h"
 
 typedef uint32_t DimSet; /* Bit d stands for dimension d. */
+#define EVERY_DIM (~(DimSet)0)
 
 static inline bool tt_has_dim(DimSet dims, int dim)
 {
@@ -20,6 +21,10 @@ Shape tt_reduced_sizes(Ints sizes, DimSet dims, bool keepdim);
 int64_t tt_lane_length(Ints sizes, DimSet dims);
 /* Raises PyTorch's IndexError, in the name of `operation` ("max()"), if the dimension is empty. */
 void tt_expect_elements_along(const Tensor *t, int dim, const char *operation);
+
+void tt_expect_floating_input(const Tensor *t, const char *operation); /* As torch.linalg words it. */
+/* Raises what PyTorch raises where it has no kernel of that name for the dtype. */
+_Noreturn void tt_lacks_kernel(const char *kernel, DType dtype);
 
 /* The dtype that kernels compute t's elements in: float32, float64 or int64. */
 static inline DType tt_compute_dtype(DType dtype)

@@ -137,9 +137,7 @@ static Tensor *norm_gradient(Node *node, int input, Tensor *grad)
 
 static void check_norm(const Tensor *t, double order, Ints dims, DType dtype)
 {
-    if (!tt_is_floating(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "linalg.vector_norm: Expected a floating point or complex tensor as input. Got %s",
-                 tt_dtypes[t->dtype].scalar_name);
+    tt_expect_floating_input(t, "linalg.vector_norm");
     if (t->numel == 0 && (order < 0 || order == INFINITY)) {
         if (dims.count == 0)
             tt_raise(TT_RUNTIME_ERROR,

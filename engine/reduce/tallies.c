@@ -1,0 +1,241 @@
+/* Looking values up and counting them: searchsorted, isin, unique, bincount and histc. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/jobs/sort.h"
+#include "engine/reduce/lanes.h"
+#include "engine/reduce/ordering.h"
+#include "engine/shapes/internal.h"
+
+#define SEARCH "torch.searchsorted(): "
+
+static double least_of(Tensor *t)
+{
+    return tt_scalar_real(tt_item(tt_min(tt_alias(t))));
+}
+
+static double greatest_of(Tensor *t)
+{
+    return tt_scalar_real(tt_item(tt_max(tt_alias(t))));
+}
+
+static void check_sorter(const Tensor *sorted, Tensor *sorter)
+{
+    if (!tt_same_ints(tt_sizes(sorter), tt_sizes(sorted)))
+        tt_raise(TT_RUNTIME_ERROR, SEARCH "boundary and sorter must have the same size, but got boundary tensor %sand got sorter tensor %s",
+                 tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(sorter)));
+    if (sorter->dtype != TT_INT64)
+        tt_raise(TT_RUNTIME_ERROR, SEARCH "sorter must be a tensor of long dtype but got dtype %s", tt_dtypes[sorter->dtype].scalar_name);
+    if (sorter->numel > 0 && (least_of(sorter) < 0 || greatest_of(sorter) >= tt_size(sorter, -1)))
+        tt_raise(TT_RUNTIME_ERROR, SEARCH "sorter index out of range");
+}
+
+static void check_search(const Tensor *sorted, const Tensor *values)
+{
+    if (sorted->device != values->device && !values->is_number)
+        tt_raise(TT_RUNTIME_ERROR,
+                 SEARCH "boundaries and input value tensors should have same device type, but got boundaries tensor device type %s and input value tensor device type %s",
+                 tt_device_name(sorted->device), tt_device_name(values->device));
+    if (values->ndim == 0 && sorted->ndim != 1)
+        tt_raise(TT_RUNTIME_ERROR,
+                 SEARCH "input value can be a scalar only when boundaries tensor dimension is 1, but we got boundaries tensor dim(%d) and input value's dim(0) numel(1)", sorted->ndim);
+    if (sorted->ndim == 0)
+        tt_raise(TT_RUNTIME_ERROR, SEARCH "boundaries tensor should have positive dimension, but got 0 dimension");
+    if (sorted->ndim > 1 && !tt_same_ints((Ints){sorted->sizes, sorted->ndim - 1}, (Ints){values->sizes, values->ndim - 1}))
+        tt_raise(TT_RUNTIME_ERROR,
+                 SEARCH "boundaries tensor should be 1 dimension or the first N-1 dimensions of boundaries tensor and input value tensor must match, but we got boundaries tensor %s and input value tensor %s",
+                 tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(values)));
+}
+
+Tensor *tt_searchsorted(Tensor *sorted, Tensor *values, bool right, Tensor *sorter)
+{
+    check_search(sorted, values);
+    if (sorter) {
+        check_sorter(sorted, sorter);
+        sorted = tt_gather(tt_alias(sorted), -1, sorter);
+    }
+    const DType dtype = tt_result_type((Tensor *[]){sorted, values}, 2);
+    Tensor *positions = tt_allocate(tt_sizes(values), TT_INT64, sorted->device);
+    if (positions->numel == 0)
+        return positions;
+    const int64_t count = sorted->ndim == 1 ? values->numel : tt_size(values, -1);
+    const SortJob job = {
+        .dtype = dtype,
+        .rows = values->numel / count,
+        .length = tt_size(sorted, -1),
+        .input = tt_data(tt_packed(sorted, dtype)),
+        .count = count,
+        .positions = (int64_t *)tt_data(positions),
+        .queries = tt_data(tt_packed(values->is_number ? tt_element_for(tt_allocate(TT_EMPTY_INTS, dtype, sorted->device), values) : values, dtype)),
+        .after_equals = right,
+    };
+    tt_charge_elements(16 * values->numel);
+    TT_LAUNCH(sorted->device, sort, &job);
+    return positions;
+}
+
+static Tensor *flat_alias(Tensor *t)
+{
+    return tt_reshape(tt_alias(t), TT_INTS(t->numel));
+}
+
+Tensor *tt_isin(Tensor *elements, Tensor *candidates)
+{
+    if (elements->dtype == TT_BOOL || candidates->dtype == TT_BOOL)
+        tt_raise(TT_RUNTIME_ERROR, "Unsupported input type encountered for isin(): Bool");
+    if (candidates->is_number)
+        return tt_eq(elements, candidates);
+    if (candidates->numel == 0)
+        return tt_zeros(tt_sizes(elements), TT_BOOL, candidates->device);
+    Tensor *sorted = tt_sort(flat_alias(candidates), 0, false, false).values;
+    Tensor *places = tt_searchsorted(tt_narrow(sorted, 0, 0, sorted->numel - 1), elements, false, NULL);
+    return tt_eq(tt_take(sorted, places), elements);
+}
+
+static Tensor *missing_gradient(Node *node, int input, Tensor *grad)
+{
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "the derivative for '%s' is not implemented.", *(const char **)tt_state(node));
+}
+
+/* PyTorch gives these results a grad_fn, which fails when it is reached. */
+static Tensor *record_no_gradient(const char *name, const char *operation, Tensor *result, Tensor *input)
+{
+    static const Derivative derivative = {"NotImplemented", missing_gradient};
+    if (!tt_is_tracked(input))
+        return result;
+    result = tt_alias(result);
+    Node *node = TT_RECORD(&derivative, result, sizeof operation, input);
+    if (node)
+        *(const char **)tt_state(node) = operation;
+    return tt_rename_grad_fn(result, name);
+}
+
+/* The stable order of a matrix's rows, as words in a dictionary. */
+static Tensor *order_of_rows(Tensor *rows)
+{
+    const PoolMark mark = tt_pool_mark();
+    Tensor *order = tt_arange(tt_integer(0), tt_integer(rows->sizes[0]), tt_integer(1), TT_INT64, rows->device);
+    for (int64_t column = rows->sizes[1] - 1; column >= 0; column--) {
+        tt_charge(500);
+        Tensor *keys = tt_gather(tt_select(rows, 1, column), 0, order);
+        order = tt_pool_release_except(mark, tt_gather(order, 0, tt_sort(keys, 0, false, true).indices));
+    }
+    return order;
+}
+
+/* Merges equal neighbours among the elements of a vector or the rows of a matrix. `order`, unless it is NULL,
+ * says where each of them came from. */
+static Unique merge_runs(Tensor *items, Tensor *order, UniqueOptions options)
+{
+    const int64_t count = items->sizes[0];
+    Tensor *changes = tt_ne(tt_slice(items, 0, 1, count, 1), tt_slice(items, 0, 0, count - 1, 1));
+    Tensor *parts[] = {tt_full(TT_INTS(count > 0), tt_truth(true), TT_BOOL, items->device),
+                       items->ndim == 2 ? tt_any(changes, TT_INTS(1), false) : changes};
+    Tensor *is_start = tt_cat(parts, 2, 0), *starts = tt_view(tt_nonzero(is_start), TT_INTS(-1));
+    Unique unique = {tt_index_select(items, 0, starts)};
+    if (options.wants_inverse) {
+        unique.inverse = tt_sub(tt_cumsum(is_start, 0, TT_NO_DTYPE), tt_whole(1));
+        unique.inverse = order ? tt_scatter(unique.inverse, 0, order, unique.inverse) : unique.inverse;
+    }
+    if (options.wants_counts)
+        unique.counts = tt_diff(starts, 1, 0, NULL, tt_full(TT_INTS(1), tt_integer(count), TT_INT64, items->device));
+    return unique;
+}
+
+static Unique unique_elements(Tensor *t, UniqueOptions options)
+{
+    const Picked items = options.consecutive ? (Picked){flat_alias(t)} : tt_sort(flat_alias(t), 0, false, true);
+    Unique unique = merge_runs(items.values, items.indices, options);
+    unique.inverse = unique.inverse ? tt_alias(tt_view(unique.inverse, tt_sizes(t))) : NULL;
+    unique.values = options.consecutive ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", unique.values, t)
+                                        : record_no_gradient("Unique2Backward0", "_unique2", unique.values, t);
+    return unique;
+}
+
+static void check_slices(const Tensor *t, int64_t dim)
+{
+    int empty_dims = 0;
+    for (int i = 0; i < t->ndim; i++)
+        empty_dims += t->sizes[i] == 0;
+    if (tt_size(t, dim) == 0 && empty_dims > 1)
+        tt_raise(TT_RUNTIME_ERROR, "Number of zero sized dimensions is more than one, so unique cannot be applied ");
+    if (tt_size(t, dim) > 0 && empty_dims > 0)
+        tt_raise(TT_RUNTIME_ERROR, "There are 0 sized dimensions, and they aren't selected, so unique cannot be applied");
+}
+
+Unique tt_unique(Tensor *t, Ints dims, UniqueOptions options)
+{
+    if (dims.count == 0)
+        return unique_elements(t, options);
+    check_slices(t, dims.items[0]);
+    Tensor *slices = tt_movedim(tt_alias(t), dims, TT_INTS(0));
+    Shape sizes = tt_shape(tt_sizes(slices));
+    Tensor *rows = tt_reshape(slices, TT_INTS(sizes.items[0], t->numel ? -1 : 1));
+    Tensor *order = options.consecutive ? NULL : order_of_rows(rows);
+    Unique unique = merge_runs(order ? tt_index_select(rows, 0, order) : rows, order, options);
+    sizes.items[0] = unique.values->sizes[0];
+    Tensor *values = tt_alias(tt_movedim(tt_view(unique.values, tt_ints(&sizes)), TT_INTS(0), dims));
+    unique.values = options.consecutive ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", values, t)
+                                        : record_no_gradient("UniqueDimBackward0", "unique_dim", values, t);
+    return unique;
+}
+
+/* `weights` is a vector or a number. */
+static Tensor *tally(Tensor *bins, int64_t bin_count, Tensor *weights, DType dtype)
+{
+    Tensor *totals = tt_zeros(TT_INTS(bin_count), dtype, bins->device);
+    Tensor *amounts = weights->is_number ? tt_expand(tt_element_for(totals, weights), tt_sizes(bins)) : tt_packed(tt_alias(weights), dtype);
+    return tt_scatter_add_into(totals, 0, tt_packed(bins, TT_INT64), amounts);
+}
+
+Tensor *tt_bincount(Tensor *t, Tensor *weights, int64_t minimum_length)
+{
+    if (t->dtype == TT_BOOL || tt_is_floating(t->dtype))
+        tt_lacks_kernel(t->device == TT_CPU ? "bincount_cpu" : "bincount_cuda", t->dtype);
+    if (minimum_length < 0)
+        tt_raise(TT_RUNTIME_ERROR, "minlength should be >= 0");
+    if (t->ndim == 1 && t->numel == 0)
+        return tt_zeros(TT_INTS(minimum_length), TT_INT64, t->device);
+    if (t->ndim != 1 || least_of(t) < 0)
+        tt_raise(TT_RUNTIME_ERROR, "bincount only supports 1-d non-negative integral inputs.");
+    if (weights && !tt_same_ints(tt_sizes(weights), tt_sizes(t)))
+        tt_raise(TT_RUNTIME_ERROR, "weights should be 1-d and have the same length as input");
+    const int64_t greatest = tt_item(tt_max(t)).integer;
+    if (greatest == INT64_MAX)
+        tt_raise(TT_RUNTIME_ERROR, "maximum value of input overflowed, it should be < %1$" PRId64 " but got %1$" PRId64, greatest);
+    const int64_t bin_count = greatest < minimum_length ? minimum_length : greatest + 1;
+    if (!weights)
+        return tally(t, bin_count, tt_whole(1), TT_INT64);
+    Tensor *totals = tally(t, bin_count, weights, weights->dtype == TT_FLOAT32 ? TT_FLOAT32 : TT_FLOAT64);
+    return record_no_gradient("NotImplemented", "bincount", totals, weights);
+}
+
+Tensor *tt_histc(Tensor *t, int64_t bins, double low, double high)
+{
+    if (bins <= 0)
+        tt_raise(TT_RUNTIME_ERROR, "torch.histogram(): bins must be > 0, but got %" PRId64 " for dimension 0", bins);
+    if (low == high && t->numel > 0) {
+        low = least_of(t);
+        high = greatest_of(t);
+    }
+    if (low == high) {
+        low -= 1;
+        high += 1;
+    }
+    if (!isfinite(low) || !isfinite(high))
+        tt_raise(TT_RUNTIME_ERROR, "torch.histc: range of [%g, %g] is not finite", low, high);
+    if (low > high)
+        tt_raise(TT_RUNTIME_ERROR, "torch.histc: max must be larger than min");
+    if (t->device == TT_CPU && !tt_is_floating(t->dtype))
+        tt_lacks_kernel("histogram_cpu", t->dtype);
+
+    const DType dtype = t->dtype == TT_FLOAT32 ? TT_FLOAT32 : TT_FLOAT64;
+    Tensor *x = tt_packed(flat_alias(t), dtype);
+    Tensor *first = tt_element_for(x, tt_constant(low)), *last = tt_element_for(x, tt_constant(high));
+    Tensor *is_inside = tt_logical_and(tt_ge(x, first), tt_le(x, last));
+    Tensor *places = tt_div(tt_mul(tt_sub(x, first), tt_whole(bins)), tt_sub(last, first));
+    Tensor *chosen = tt_clamp(tt_packed(places, TT_INT64), tt_whole(0), tt_whole(bins - 1));
+    return tt_packed(tally(chosen, bins, is_inside, TT_INT64), t->dtype);
+}
