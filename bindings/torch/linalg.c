@@ -17,7 +17,8 @@ enum { IN_TORCH, IN_LINALG };
 
 static Value bind_slogdet(const Arg *arg)
 {
-    return py_named_pair(py_variant(arg) == IN_LINALG ? "linalg_slogdet" : "slogdet", "sign logabsdet", tt_slogdet(arg[0].object));
+    return py_named_pair(py_variant(arg) == IN_LINALG ? "linalg_slogdet" : "slogdet", "sign logabsdet",
+                         tt_slogdet(arg[0].object));
 }
 
 static Value bind_solve(const Arg *arg)
@@ -53,7 +54,8 @@ static const char *order_name(const Arg *arg)
 static Value vector_norm(const Arg *arg)
 {
     const double order = py_given(arg[ORDER]) && !order_name(arg) ? py_as_double(arg[ORDER].value) : 2;
-    return py_tensor(tt_vector_norm(arg[INPUT].object, order, arg[DIM].ints, arg[KEEPDIM].flag, arg[DTYPE].integer));
+    return py_tensor(
+        tt_vector_norm(arg[INPUT].object, order, arg[DIM].ints, arg[KEEPDIM].flag, arg[DTYPE].integer));
 }
 
 static Value matrix_norm(const Arg *arg, Ints default_dims)
@@ -61,7 +63,8 @@ static Value matrix_norm(const Arg *arg, Ints default_dims)
     const Ints dims = py_given(arg[DIM]) ? arg[DIM].ints : default_dims;
     const char *name = order_name(arg);
     if (!name)
-        return py_tensor(tt_matrix_norm(arg[INPUT].object, py_as_double(arg[ORDER].value), dims, arg[KEEPDIM].flag, arg[DTYPE].integer));
+        return py_tensor(tt_matrix_norm(arg[INPUT].object, py_as_double(arg[ORDER].value), dims,
+                                        arg[KEEPDIM].flag, arg[DTYPE].integer));
     if (strcmp(name, "nuc") == 0)
         tt_unsupported("the nuclear norm, which needs singular values");
     if (strcmp(name, "fro") != 0)
@@ -79,10 +82,14 @@ static Value bind_linalg_norm(const Arg *arg)
     const Tensor *t = arg[INPUT].object;
     const int count = py_given(arg[DIM]) ? arg[DIM].ints.count : t->ndim;
     if (py_given(arg[DIM]) && count != 1 && count != 2)
-        tt_raise(TT_RUNTIME_ERROR, "linalg.norm: If dim is specified, it must be of length 1 or 2. Got %s", tt_ints_text(arg[DIM].ints));
+        tt_raise(TT_RUNTIME_ERROR, "linalg.norm: If dim is specified, it must be of length 1 or 2. Got %s",
+                 tt_ints_text(arg[DIM].ints));
     if (py_given(arg[ORDER]) && count != 1 && count != 2)
-        tt_raise(TT_RUNTIME_ERROR, "linalg.norm: If dim is not specified but ord is, the input must be 1D or 2D. Got %dD.", count);
-    return order_name(arg) || (py_given(arg[ORDER]) && count == 2) ? matrix_norm(arg, TT_INTS(0, 1)) : vector_norm(arg);
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.norm: If dim is not specified but ord is, the input must be 1D or 2D. Got %dD.",
+                 count);
+    return order_name(arg) || (py_given(arg[ORDER]) && count == 2) ? matrix_norm(arg, TT_INTS(0, 1))
+                                                                   : vector_norm(arg);
 }
 
 /* Unlike torch.linalg.norm, this takes a matrix as one long vector. */
@@ -95,16 +102,23 @@ static Value bind_norm(const Arg *arg)
 }
 
 static const Binding module_bindings[] = {
-    {"norm(Tensor input, object ord=None, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_linalg_norm, WITH_OUT, "The norm of a vector or, given two dimensions and an order, of a matrix."},
-    {"vector_norm(Tensor x, Scalar? ord=2, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", vector_norm, WITH_OUT, "The length of the elements taken as a vector, along dim if it is given."},
-    {"matrix_norm(Tensor input, object ord='fro', Ints? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_matrix_norm, WITH_OUT, "The norm of each matrix in the last two dimensions."},
+    {"norm(Tensor input, object ord=None, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)",
+     bind_linalg_norm, WITH_OUT, "The norm of a vector or, given two dimensions and an order, of a matrix."},
+    {"vector_norm(Tensor x, Scalar? ord=2, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)",
+     vector_norm, WITH_OUT, "The length of the elements taken as a vector, along dim if it is given."},
+    {"matrix_norm(Tensor input, object ord='fro', Ints? dim=None, bool keepdim=False, *, DType? dtype=None)",
+     bind_matrix_norm, WITH_OUT, "The norm of each matrix in the last two dimensions."},
     {"inv(Tensor A)", bind_of_square, WITH_OUT, "The inverse of each square matrix.", INVERSE},
     {"det(Tensor A)", bind_of_square, WITH_OUT, "The determinant of each square matrix.", DET},
-    {"slogdet(Tensor A)", bind_slogdet, WITH_OUT, "The determinant's sign, and the logarithm of its size.", IN_LINALG},
-    {"solve(Tensor A, Tensor B, *, bool left=True)", bind_solve, WITH_OUT, "Finds the X for which A @ X equals B."},
-    {"cross(Tensor input, Tensor other, *, int dim=-1)", bind_cross, WITH_OUT, "The cross product of vectors of length 3."},
+    {"slogdet(Tensor A)", bind_slogdet, WITH_OUT, "The determinant's sign, and the logarithm of its size.",
+     IN_LINALG},
+    {"solve(Tensor A, Tensor B, *, bool left=True)", bind_solve, WITH_OUT,
+     "Finds the X for which A @ X equals B."},
+    {"cross(Tensor input, Tensor other, *, int dim=-1)", bind_cross, WITH_OUT,
+     "The cross product of vectors of length 3."},
     {"matmul(Tensor input, Tensor other)", bind_matmul, WITH_OUT, "The matrix product, as `@`."},
-    {"matrix_power(Tensor input, int n)", bind_matrix_power, WITH_OUT, "Multiplies a square matrix by itself n times."},
+    {"matrix_power(Tensor input, int n)", bind_matrix_power, WITH_OUT,
+     "Multiplies a square matrix by itself n times."},
     {0},
 };
 
@@ -120,12 +134,16 @@ static void define_in_torch(Members *torch)
 }
 
 static const Binding bindings[] = {
-    {"norm(Tensor input, object p='fro', Dims? dim=None, bool keepdim=False, DType? dtype=None)", bind_norm, EVERY_FORM, "The length of the elements taken as a vector, along dim if it is given."},
+    {"norm(Tensor input, object p='fro', Dims? dim=None, bool keepdim=False, DType? dtype=None)", bind_norm,
+     EVERY_FORM, "The length of the elements taken as a vector, along dim if it is given."},
     {"inverse(Tensor input)", bind_of_square, EVERY_FORM, "The inverse of each square matrix.", INVERSE},
     {"det(Tensor input)", bind_of_square, AS_BOTH, "The determinant of each square matrix.", DET},
-    {"logdet(Tensor input)", bind_of_square, AS_BOTH, "The logarithm of each square matrix's determinant.", LOGDET},
-    {"slogdet(Tensor input)", bind_slogdet, EVERY_FORM, "The determinant's sign, and the logarithm of its size.", IN_TORCH},
-    {"matrix_power(Tensor input, int n)", bind_matrix_power, EVERY_FORM, "Multiplies a square matrix by itself n times."},
+    {"logdet(Tensor input)", bind_of_square, AS_BOTH, "The logarithm of each square matrix's determinant.",
+     LOGDET},
+    {"slogdet(Tensor input)", bind_slogdet, EVERY_FORM,
+     "The determinant's sign, and the logarithm of its size.", IN_TORCH},
+    {"matrix_power(Tensor input, int n)", bind_matrix_power, EVERY_FORM,
+     "Multiplies a square matrix by itself n times."},
     {0},
 };
 

@@ -3,7 +3,8 @@
 #include "engine/elementwise/elementwise.h"
 
 enum { SUM, MEAN, PROD, NANSUM, NANMEAN };
-static Tensor *(*const totals[])(Tensor *, Ints, bool, DType) = {tt_sum, tt_mean, tt_prod, tt_nansum, tt_nanmean};
+static Tensor *(*const totals[])(Tensor *, Ints, bool, DType) = {tt_sum, tt_mean, tt_prod, tt_nansum,
+                                                                 tt_nanmean};
 
 static Value bind_total(const Arg *arg)
 {
@@ -25,7 +26,8 @@ static Value bind_prod_along(const Arg *arg)
 }
 
 enum { AMAX, AMIN, ALL, ANY, LOGSUMEXP, ARGMAX, ARGMIN };
-static Tensor *(*const folds[])(Tensor *, Ints, bool) = {tt_amax, tt_amin, tt_all, tt_any, tt_logsumexp, tt_argmax, tt_argmin};
+static Tensor *(*const folds[])(Tensor *, Ints, bool) = {tt_amax,      tt_amin,   tt_all,   tt_any,
+                                                         tt_logsumexp, tt_argmax, tt_argmin};
 
 static Value bind_fold(const Arg *arg)
 {
@@ -63,7 +65,8 @@ static Value bind_extreme_along(const Arg *arg)
 static Value bind_aminmax(const Arg *arg)
 {
     enum { INPUT, DIM, KEEPDIM };
-    return py_named_pair("aminmax", "min max", tt_aminmax(arg[INPUT].object, one_dim(&arg[DIM]), arg[KEEPDIM].flag));
+    return py_named_pair("aminmax", "min max",
+                         tt_aminmax(arg[INPUT].object, one_dim(&arg[DIM]), arg[KEEPDIM].flag));
 }
 
 enum { VAR, STD, VAR_MEAN, STD_MEAN };
@@ -104,7 +107,8 @@ static Value bind_dist(const Arg *arg)
 static Value bind_running_total(const Arg *arg)
 {
     enum { INPUT, DIM, DTYPE };
-    return py_tensor((py_variant(arg) == SUM ? tt_cumsum : tt_cumprod)(arg[INPUT].object, arg[DIM].integer, arg[DTYPE].integer));
+    return py_tensor((py_variant(arg) == SUM ? tt_cumsum : tt_cumprod)(arg[INPUT].object, arg[DIM].integer,
+                                                                       arg[DTYPE].integer));
 }
 
 static Value bind_running_extreme(const Arg *arg)
@@ -118,52 +122,83 @@ static Value bind_running_extreme(const Arg *arg)
 static Value bind_diff(const Arg *arg)
 {
     enum { INPUT, N, DIM, PREPEND, APPEND };
-    return py_tensor(tt_diff(arg[INPUT].object, arg[N].integer, arg[DIM].integer, arg[PREPEND].object, arg[APPEND].object));
+    return py_tensor(tt_diff(arg[INPUT].object, arg[N].integer, arg[DIM].integer, arg[PREPEND].object,
+                             arg[APPEND].object));
 }
 
 /* The three ways in which PyTorch takes a variance's arguments. */
-#define SPREAD_ROWS(name, variant, forms, doc) \
-    {name "(Tensor input, Dims? dim=None, *, Scalar? correction=None, bool keepdim=False)", bind_spread, forms, doc, variant}, \
-    {name "(Tensor input, bool unbiased)", bind_unbiased_spread, forms, doc, variant}, \
-    {name "(Tensor input, Dims? dim, bool unbiased=True, bool keepdim=False)", bind_unbiased_spread_along, forms, doc, variant}
+#define SPREAD_ROWS(name, variant, forms, doc)                                                           \
+    {name "(Tensor input, Dims? dim=None, *, Scalar? correction=None, bool keepdim=False)", bind_spread, \
+     forms, doc, variant},                                                                               \
+        {name "(Tensor input, bool unbiased)", bind_unbiased_spread, forms, doc, variant},               \
+    {                                                                                                    \
+        name "(Tensor input, Dims? dim, bool unbiased=True, bool keepdim=False)",                        \
+            bind_unbiased_spread_along, forms, doc, variant                                              \
+    }
 
 static const Binding bindings[] = {
     {"sum(Tensor input, *, DType? dtype=None)", bind_total, EVERY_FORM, "Adds up all the elements.", SUM},
-    {"sum(Tensor input, Dims? dim, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM, "Adds up the elements along dim, which disappears unless keepdim is True.", SUM},
-    {"mean(Tensor input, *, DType? dtype=None)", bind_total, EVERY_FORM, "The average of all the elements, which must be floats.", MEAN},
-    {"mean(Tensor input, Dims? dim, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM, "The average along dim, which disappears unless keepdim is True.", MEAN},
-    {"prod(Tensor input, *, DType? dtype=None)", bind_total, AS_BOTH, "Multiplies all the elements together.", PROD},
-    {"prod(Tensor input, int dim, bool keepdim=False, *, DType? dtype=None)", bind_prod_along, EVERY_FORM, "Multiplies the elements together along dim."},
-    {"nansum(Tensor input, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM, "Adds up the elements that are not NaN.", NANSUM},
-    {"nanmean(Tensor input, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM, "The average of the elements that are not NaN.", NANMEAN},
-    {"logsumexp(Tensor input, Dims dim, bool keepdim=False)", bind_fold, EVERY_FORM, "log(sum(exp(input))) along dim, without overflowing.", LOGSUMEXP},
-    {"all(Tensor input, Dims? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM, "Whether every element is true, along dim if it is given.", ALL},
-    {"any(Tensor input, Dims? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM, "Whether at least one element is true, along dim if it is given.", ANY},
-    {"count_nonzero(Tensor input, Dims? dim=None)", bind_count_nonzero, AS_BOTH, "Counts the elements that are not zero."},
+    {"sum(Tensor input, Dims? dim, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM,
+     "Adds up the elements along dim, which disappears unless keepdim is True.", SUM},
+    {"mean(Tensor input, *, DType? dtype=None)", bind_total, EVERY_FORM,
+     "The average of all the elements, which must be floats.", MEAN},
+    {"mean(Tensor input, Dims? dim, bool keepdim=False, *, DType? dtype=None)", bind_total_along, EVERY_FORM,
+     "The average along dim, which disappears unless keepdim is True.", MEAN},
+    {"prod(Tensor input, *, DType? dtype=None)", bind_total, AS_BOTH, "Multiplies all the elements together.",
+     PROD},
+    {"prod(Tensor input, int dim, bool keepdim=False, *, DType? dtype=None)", bind_prod_along, EVERY_FORM,
+     "Multiplies the elements together along dim."},
+    {"nansum(Tensor input, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_total_along,
+     EVERY_FORM, "Adds up the elements that are not NaN.", NANSUM},
+    {"nanmean(Tensor input, Dims? dim=None, bool keepdim=False, *, DType? dtype=None)", bind_total_along,
+     EVERY_FORM, "The average of the elements that are not NaN.", NANMEAN},
+    {"logsumexp(Tensor input, Dims dim, bool keepdim=False)", bind_fold, EVERY_FORM,
+     "log(sum(exp(input))) along dim, without overflowing.", LOGSUMEXP},
+    {"all(Tensor input, Dims? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM,
+     "Whether every element is true, along dim if it is given.", ALL},
+    {"any(Tensor input, Dims? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM,
+     "Whether at least one element is true, along dim if it is given.", ANY},
+    {"count_nonzero(Tensor input, Dims? dim=None)", bind_count_nonzero, AS_BOTH,
+     "Counts the elements that are not zero."},
 
     {"max(Tensor input)", bind_extreme, EVERY_FORM, "The largest element.", MAX},
-    {"max(Tensor input, Tensor other)", bind_extreme_of_two, EVERY_FORM, "The larger of each pair of elements.", MAX},
-    {"max(Tensor input, int dim, bool keepdim=False)", bind_extreme_along, EVERY_FORM, "The largest elements along dim, as a pair of values and indices.", MAX},
+    {"max(Tensor input, Tensor other)", bind_extreme_of_two, EVERY_FORM,
+     "The larger of each pair of elements.", MAX},
+    {"max(Tensor input, int dim, bool keepdim=False)", bind_extreme_along, EVERY_FORM,
+     "The largest elements along dim, as a pair of values and indices.", MAX},
     {"min(Tensor input)", bind_extreme, EVERY_FORM, "The smallest element.", MIN},
-    {"min(Tensor input, Tensor other)", bind_extreme_of_two, EVERY_FORM, "The smaller of each pair of elements.", MIN},
-    {"min(Tensor input, int dim, bool keepdim=False)", bind_extreme_along, EVERY_FORM, "The smallest elements along dim, as a pair of values and indices.", MIN},
-    {"amax(Tensor input, Dims? dim=(), bool keepdim=False)", bind_fold, EVERY_FORM, "The largest values along one or more dimensions, without indices.", AMAX},
-    {"amin(Tensor input, Dims? dim=(), bool keepdim=False)", bind_fold, EVERY_FORM, "The smallest values along one or more dimensions, without indices.", AMIN},
-    {"aminmax(Tensor input, *, int? dim=None, bool keepdim=False)", bind_aminmax, EVERY_FORM, "The smallest and the largest values, as a pair."},
-    {"argmax(Tensor input, int? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM, "Where the largest element is along dim, or in the flattened tensor.", ARGMAX},
-    {"argmin(Tensor input, int? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM, "Where the smallest element is along dim, or in the flattened tensor.", ARGMIN},
+    {"min(Tensor input, Tensor other)", bind_extreme_of_two, EVERY_FORM,
+     "The smaller of each pair of elements.", MIN},
+    {"min(Tensor input, int dim, bool keepdim=False)", bind_extreme_along, EVERY_FORM,
+     "The smallest elements along dim, as a pair of values and indices.", MIN},
+    {"amax(Tensor input, Dims? dim=(), bool keepdim=False)", bind_fold, EVERY_FORM,
+     "The largest values along one or more dimensions, without indices.", AMAX},
+    {"amin(Tensor input, Dims? dim=(), bool keepdim=False)", bind_fold, EVERY_FORM,
+     "The smallest values along one or more dimensions, without indices.", AMIN},
+    {"aminmax(Tensor input, *, int? dim=None, bool keepdim=False)", bind_aminmax, EVERY_FORM,
+     "The smallest and the largest values, as a pair."},
+    {"argmax(Tensor input, int? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM,
+     "Where the largest element is along dim, or in the flattened tensor.", ARGMAX},
+    {"argmin(Tensor input, int? dim=None, bool keepdim=False)", bind_fold, EVERY_FORM,
+     "Where the smallest element is along dim, or in the flattened tensor.", ARGMIN},
 
     SPREAD_ROWS("var", VAR, EVERY_FORM, "The variance. It divides by n - 1 unless told otherwise."),
     SPREAD_ROWS("std", STD, EVERY_FORM, "The standard deviation. It divides by n - 1 unless told otherwise."),
     SPREAD_ROWS("var_mean", VAR_MEAN, AS_FUNCTION, "The variance and the mean, as a pair."),
     SPREAD_ROWS("std_mean", STD_MEAN, AS_FUNCTION, "The standard deviation and the mean, as a pair."),
-    {"dist(Tensor input, Tensor other, Scalar p=2)", bind_dist, AS_BOTH, "The p-norm of the difference between two tensors."},
+    {"dist(Tensor input, Tensor other, Scalar p=2)", bind_dist, AS_BOTH,
+     "The p-norm of the difference between two tensors."},
 
-    {"cumsum(Tensor input, int dim, *, DType? dtype=None)", bind_running_total, EVERY_FORM | WITH_IN_PLACE, "Running totals along dim.", SUM},
-    {"cumprod(Tensor input, int dim, *, DType? dtype=None)", bind_running_total, EVERY_FORM | WITH_IN_PLACE, "Running products along dim.", PROD},
-    {"cummax(Tensor input, int dim)", bind_running_extreme, EVERY_FORM, "The largest element so far along dim, and where it was.", MAX},
-    {"cummin(Tensor input, int dim)", bind_running_extreme, EVERY_FORM, "The smallest element so far along dim, and where it was.", MIN},
-    {"diff(Tensor input, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None)", bind_diff, EVERY_FORM, "Each element minus the one before it along dim."},
+    {"cumsum(Tensor input, int dim, *, DType? dtype=None)", bind_running_total, EVERY_FORM | WITH_IN_PLACE,
+     "Running totals along dim.", SUM},
+    {"cumprod(Tensor input, int dim, *, DType? dtype=None)", bind_running_total, EVERY_FORM | WITH_IN_PLACE,
+     "Running products along dim.", PROD},
+    {"cummax(Tensor input, int dim)", bind_running_extreme, EVERY_FORM,
+     "The largest element so far along dim, and where it was.", MAX},
+    {"cummin(Tensor input, int dim)", bind_running_extreme, EVERY_FORM,
+     "The smallest element so far along dim, and where it was.", MIN},
+    {"diff(Tensor input, int n=1, int dim=-1, Tensor? prepend=None, Tensor? append=None)", bind_diff,
+     EVERY_FORM, "Each element minus the one before it along dim."},
     {0},
 };
 

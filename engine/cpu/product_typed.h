@@ -116,17 +116,15 @@ static Status TYPED(call_blas)(const void *context, int64_t begin, int64_t end)
             __builtin_memset(tile.output, 0, tile.rows * tile.columns * sizeof(T));
         if (job->columns == 1)
             TYPED(call_gemv)
-            (plan, tile.left, left->leading, left->transposed, tile.rows, tile.right.data,
-             tile.right.row_stride, tile.output);
+        (plan, tile.left, left->leading, left->transposed, tile.rows, tile.right.data, tile.right.row_stride,
+         tile.output);
         else if (job->rows == 1)
-            TYPED(call_gemv)
-            (plan, tile.right, right->leading, !right->transposed, tile.columns, tile.left.data,
-             tile.left.column_stride, tile.output);
-        else
-            plan->blas->TYPED(gemm)(CblasRowMajor, left->transposed ? CblasTrans : CblasNoTrans,
-                                    right->transposed ? CblasTrans : CblasNoTrans, tile.rows, tile.columns,
-                                    job->depth, 1, tile.left.data, left->leading, tile.right.data,
-                                    right->leading, job->accumulates, tile.output, job->columns);
+            TYPED(call_gemv)(plan, tile.right, right->leading, !right->transposed, tile.columns,
+                             tile.left.data, tile.left.column_stride, tile.output);
+        else plan->blas->TYPED(gemm)(CblasRowMajor, left->transposed ? CblasTrans : CblasNoTrans,
+                                     right->transposed ? CblasTrans : CblasNoTrans, tile.rows, tile.columns,
+                                     job->depth, 1, tile.left.data, left->leading, tile.right.data,
+                                     right->leading, job->accumulates, tile.output, job->columns);
     }
     return TT_OK;
 }

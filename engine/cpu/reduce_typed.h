@@ -95,7 +95,7 @@ INLINED void TYPED(fold_four_ways)(Fold fold, T *totals, const T *x, int64_t row
     TYPED(start)(fold, totals, 4 * width);
     for (int64_t i = 0; i < rows / 4; i += GROUP)
         TYPED(join_group)
-        (fold, totals, part, x + i * 4 * width, least(GROUP, rows / 4 - i), 4 * width, 4 * width);
+    (fold, totals, part, x + i * 4 * width, least(GROUP, rows / 4 - i), 4 * width, 4 * width);
     for (int64_t i = rows & -4; i < rows; i++)
         TYPED(join)(fold, totals, x + i * width, width);
     for (int way = 1; way < 4; way++)
@@ -153,10 +153,8 @@ static Status TYPED(fold_rows)(const void *context, int64_t begin, int64_t end)
         if (job->term == TERM_SQUARED_DEVIATION)
             for (int64_t i = 0; i < rows; i++)
                 TYPED(take_terms)
-                (job->term, buffer + i * length, x + i * length, length, (const T *)job->centres + row + i,
-                 0);
-        else if (job->term != TERM_VALUE)
-            TYPED(take_terms)(job->term, buffer, x, rows * length, NULL, 0);
+        (job->term, buffer + i * length, x + i * length, length, (const T *)job->centres + row + i, 0);
+        else if (job->term != TERM_VALUE) TYPED(take_terms)(job->term, buffer, x, rows * length, NULL, 0);
         TYPED(fold_each_row)(job->fold, results, job->term == TERM_VALUE ? x : buffer, rows, length);
         TYPED(write)(job, task * round->rows_per_task, results, rows);
     }
@@ -225,7 +223,7 @@ static Status TYPED(fold_columns)(const void *context, int64_t begin, int64_t en
             TYPED(sum_single_columns)(job, totals, start, fused, columns);
         if (rows % ways)
             TYPED(join_tile)
-            (job, totals, centres, start + (rows - rows % ways) * inner, 1, 0, rows % ways * inner);
+        (job, totals, centres, start + (rows - rows % ways) * inner, 1, 0, rows % ways * inner);
         TYPED(write)(job, piece * ways * inner + column, totals, width);
     }
     return TT_OK;

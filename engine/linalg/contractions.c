@@ -9,8 +9,8 @@
 Tensor *tt_outer(Tensor *a, Tensor *b)
 {
     if (a->ndim != 1 || b->ndim != 1)
-        tt_raise(TT_RUNTIME_ERROR, "outer: Expected 1-D argument %s, but got %d-D", a->ndim != 1 ? "self" : "vec2",
-                 a->ndim != 1 ? a->ndim : b->ndim);
+        tt_raise(TT_RUNTIME_ERROR, "outer: Expected 1-D argument %s, but got %d-D",
+                 a->ndim != 1 ? "self" : "vec2", a->ndim != 1 ? a->ndim : b->ndim);
     return tt_mul(tt_reshape(a, TT_INTS(a->numel, 1)), b);
 }
 
@@ -19,7 +19,8 @@ Tensor *tt_inner(Tensor *a, Tensor *b)
     if (a->ndim == 0 || b->ndim == 0)
         return tt_mul(a, b);
     if (tt_size(a, -1) != tt_size(b, -1))
-        tt_raise(TT_RUNTIME_ERROR, "inner() the last dimension must match on both input tensors but got shapes %s and %s",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "inner() the last dimension must match on both input tensors but got shapes %s and %s",
                  tt_ints_text(tt_sizes(a)), tt_ints_text(tt_sizes(b)));
     return tt_tensordot(a, b, TT_INTS(-1), TT_INTS(-1));
 }
@@ -28,7 +29,8 @@ Tensor *tt_kron(Tensor *a, Tensor *b)
 {
     Shape a_sizes = {0}, b_sizes = {0}, sizes = {0};
     for (int back = a->ndim > b->ndim ? a->ndim : b->ndim; back > 0; back--) {
-        const int64_t coarse = back <= a->ndim ? tt_size(a, -back) : 1, fine = back <= b->ndim ? tt_size(b, -back) : 1;
+        const int64_t coarse = back <= a->ndim ? tt_size(a, -back) : 1,
+                      fine = back <= b->ndim ? tt_size(b, -back) : 1;
         append_size(&a_sizes, coarse);
         append_size(&a_sizes, 1);
         append_size(&b_sizes, 1);
@@ -56,14 +58,18 @@ Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim)
     if (a->ndim != b->ndim)
         tt_raise(TT_RUNTIME_ERROR, "linalg.cross: inputs must have the same number of dimensions.");
     if (tt_size(a, dim) != 3 || tt_size(b, dim) != 3)
-        tt_raise(TT_RUNTIME_ERROR, "linalg.cross: inputs dimension %" PRId64 " must have length 3. Got %" PRId64 " and %" PRId64,
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.cross: inputs dimension %" PRId64 " must have length 3. Got %" PRId64
+                 " and %" PRId64,
                  dim, tt_size(a, dim), tt_size(b, dim));
     if (a->dtype == TT_BOOL)
         tt_lacks_kernel("cross", a->dtype);
     if (a->dtype != b->dtype)
-        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[a->dtype].scalar_name, tt_dtypes[b->dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[a->dtype].scalar_name,
+                 tt_dtypes[b->dtype].scalar_name);
     const int along = tt_wrap_dim(dim, a->ndim);
-    Tensor *behind = tt_sub(tt_mul(tt_alias(a), rotated(b, along, -1)), tt_mul(rotated(a, along, -1), tt_alias(b)));
+    Tensor *behind =
+        tt_sub(tt_mul(tt_alias(a), rotated(b, along, -1)), tt_mul(rotated(a, along, -1), tt_alias(b)));
     Tensor *result = tt_packed(rotated(behind, along, -1), a->dtype);
     Node *node = TT_RECORD(&derivative, result, sizeof along, a, b);
     if (node) {
@@ -80,7 +86,8 @@ Tensor *tt_trace(Tensor *t)
         tt_lacks_kernel("trace", t->dtype);
     if (t->ndim != 2)
         tt_raise(TT_RUNTIME_ERROR, "trace: expected a matrix, but got tensor with dim %d", t->ndim);
-    return tt_rename_grad_fn(tt_sum(tt_diagonal(t, 0, 0, 1), TT_NO_INTS, false, TT_NO_DTYPE), "TraceBackward0");
+    return tt_rename_grad_fn(tt_sum(tt_diagonal(t, 0, 0, 1), TT_NO_INTS, false, TT_NO_DTYPE),
+                             "TraceBackward0");
 }
 
 /* t as a matrix with the contracted dimensions on one side. Appends the other sizes to `kept_sizes`. */
@@ -99,7 +106,8 @@ static Tensor *as_matrix(Tensor *t, Ints contracted, bool contracted_first, Shap
     for (int i = 0; i < contracted.count && !contracted_first; i++)
         append_size(&order, contracted.items[i]);
     const int64_t depth = tt_lane_length(tt_sizes(t), set), others = tt_lane_length(tt_sizes(t), ~set);
-    return tt_reshape(tt_permute(t, tt_ints(&order)), contracted_first ? TT_INTS(depth, others) : TT_INTS(others, depth));
+    return tt_reshape(tt_permute(t, tt_ints(&order)),
+                      contracted_first ? TT_INTS(depth, others) : TT_INTS(others, depth));
 }
 
 Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims)
@@ -116,7 +124,8 @@ Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims)
             b = tt_sum(b, TT_INTS(b_dims.items[i]), true, b->dtype);
         else if (a_size != b_size)
             tt_raise(TT_RUNTIME_ERROR,
-                     "contracted dimensions need to match, but first has size %" PRId64 " in dim %" PRId64 " and second has size %" PRId64 " in dim %" PRId64,
+                     "contracted dimensions need to match, but first has size %" PRId64 " in dim %" PRId64
+                     " and second has size %" PRId64 " in dim %" PRId64,
                      a_size, a_dims.items[i], b_size, b_dims.items[i]);
     }
     Shape sizes = {0};
@@ -127,16 +136,21 @@ Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims)
 static void check_cdist(const Tensor *a, const Tensor *b, double order)
 {
     if (a->ndim < 2 || b->ndim < 2)
-        tt_raise(TT_RUNTIME_ERROR, "cdist only supports at least 2D tensors, X%d got: %dD", a->ndim < 2 ? 1 : 2, a->ndim < 2 ? a->ndim : b->ndim);
+        tt_raise(TT_RUNTIME_ERROR, "cdist only supports at least 2D tensors, X%d got: %dD",
+                 a->ndim < 2 ? 1 : 2, a->ndim < 2 ? a->ndim : b->ndim);
     if (tt_size(a, -1) != tt_size(b, -1))
-        tt_raise(TT_RUNTIME_ERROR, "X1 and X2 must have the same number of columns. X1: %" PRId64 " X2: %" PRId64, tt_size(a, -1), tt_size(b, -1));
+        tt_raise(TT_RUNTIME_ERROR,
+                 "X1 and X2 must have the same number of columns. X1: %" PRId64 " X2: %" PRId64,
+                 tt_size(a, -1), tt_size(b, -1));
     const Tensor *suspect = tt_is_floating(a->dtype) ? b : a;
     if (!tt_is_floating(suspect->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "cdist only supports floating-point dtypes, X%d got: %s", suspect == a ? 1 : 2, tt_dtypes[suspect->dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "cdist only supports floating-point dtypes, X%d got: %s",
+                 suspect == a ? 1 : 2, tt_dtypes[suspect->dtype].scalar_name);
     if (!(order >= 0))
         tt_raise(TT_RUNTIME_ERROR, "cdist only supports non-negative p values");
     if (a->dtype != b->dtype)
-        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[a->dtype].scalar_name, tt_dtypes[b->dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[a->dtype].scalar_name,
+                 tt_dtypes[b->dtype].scalar_name);
 }
 
 static Tensor *squared_lengths(Tensor *rows)
@@ -163,6 +177,7 @@ Tensor *tt_cdist(Tensor *a, Tensor *b, double order, int64_t most_direct_rows)
     if (order == 2 && (tt_size(a, -2) > most_direct_rows || tt_size(b, -2) > most_direct_rows))
         return distances_by_product(a, b);
     Tensor *differences = tt_sub(tt_unsqueeze(a, -2), tt_unsqueeze(b, -3));
-    Tensor *distances = tt_vector_norm(differences, differences->numel ? order : 1, TT_INTS(-1), false, TT_NO_DTYPE);
+    Tensor *distances =
+        tt_vector_norm(differences, differences->numel ? order : 1, TT_INTS(-1), false, TT_NO_DTYPE);
     return tt_rename_grad_fn(distances, "CdistBackward0");
 }

@@ -8,6 +8,7 @@
 #include "engine/linalg/linalg.h"
 #include "engine/reduce/lanes.h"
 #include "engine/shapes/internal.h"
+#include "runtime/budget.h"
 #include "runtime/text.h"
 
 #define COMPLAIN(...) tt_raise(TT_RUNTIME_ERROR, "einsum(): " __VA_ARGS__)
@@ -50,7 +51,8 @@ static void parse_inputs(Equation *equation, const char *text, size_t length, in
             *term++ = text[i];
             equation->label_counts[(int)text[i]]++;
         } else if (text[i] != ' ') {
-            COMPLAIN("invalid subscript given at index %zu in the equation, subscripts must be in [a-zA-Z]", i);
+            COMPLAIN("invalid subscript given at index %zu in the equation, subscripts must be in [a-zA-Z]",
+                     i);
         }
     }
     if (operand != count - 1)
@@ -63,9 +65,10 @@ static void check_rank(Equation *equation, const Tensor *operand, int index)
     const int width = ellipsis_width(term, operand);
     const bool has_ellipsis = strchr(term, ELLIPSIS);
     if (has_ellipsis ? width < 0 : width != 0)
-        COMPLAIN("the number of subscripts in the equation (%d) %s the number of dimensions (%d) for operand %d%s",
-                 operand->ndim - width, has_ellipsis ? "is more than" : "does not match", operand->ndim, index,
-                 has_ellipsis ? "" : " and no ellipsis was given");
+        COMPLAIN(
+            "the number of subscripts in the equation (%d) %s the number of dimensions (%d) for operand %d%s",
+            operand->ndim - width, has_ellipsis ? "is more than" : "does not match", operand->ndim, index,
+            has_ellipsis ? "" : " and no ellipsis was given");
     if (width > equation->ellipsis_width)
         equation->ellipsis_width = width;
 }
@@ -91,10 +94,13 @@ static void parse_output(Equation *equation, const char *text, const char *outpu
             const int label = *at;
             if (equation->label_counts[label] == 0 || equation->places[label] != ABSENT)
                 COMPLAIN("output subscript %c %s", label,
-                         equation->label_counts[label] ? "appears more than once in the output" : "does not appear in the equation for any input operand");
+                         equation->label_counts[label]
+                             ? "appears more than once in the output"
+                             : "does not appear in the equation for any input operand");
             give_place(equation, label);
         } else if (*at != ' ') {
-            COMPLAIN("invalid subscript given at index %td in the equation, subscripts must be in [a-zA-Z]", at - text);
+            COMPLAIN("invalid subscript given at index %td in the equation, subscripts must be in [a-zA-Z]",
+                     at - text);
         }
     }
 }
@@ -105,7 +111,8 @@ static void place_remaining(Equation *equation, int most)
     if (equation->places[ELLIPSIS] == ABSENT)
         give_place(equation, ELLIPSIS);
     for (int label = 'A'; label <= 'z'; label++)
-        if (equation->label_counts[label] > 0 && equation->label_counts[label] <= most && equation->places[label] == ABSENT)
+        if (equation->label_counts[label] > 0 && equation->label_counts[label] <= most &&
+            equation->places[label] == ABSENT)
             give_place(equation, label);
 }
 
@@ -131,10 +138,13 @@ static void note_size(Equation *equation, int label, int place, int64_t size, in
         return;
     const int64_t earlier = equation->sizes[place];
     if (equation->users[place]++ > 0 && earlier != size && label == ELLIPSIS)
-        COMPLAIN("dimension %d covered by ellipsis in operand %dhas size %" PRId64 " which does not broadcast with previously seen ellipsis with size %" PRId64 " for the respective dimension",
+        COMPLAIN("dimension %d covered by ellipsis in operand %dhas size %" PRId64
+                 " which does not broadcast with previously seen ellipsis with size %" PRId64
+                 " for the respective dimension",
                  dim, operand, size, earlier);
     if (equation->users[place] > 1 && earlier != size)
-        COMPLAIN("subscript %c has size %" PRId64 " for operand %d which does not broadcast with previously seen size %" PRId64,
+        COMPLAIN("subscript %c has size %" PRId64
+                 " for operand %d which does not broadcast with previously seen size %" PRId64,
                  label, size, operand, earlier);
     equation->sizes[place] = size;
 }
@@ -147,7 +157,8 @@ static Tensor *align(Equation *equation, Tensor *t, int operand)
     const int width = ellipsis_width(equation->terms[operand], t);
     int dim = 0;
     for (const char *at = equation->terms[operand]; *at; at++) {
-        const int first = equation->places[(int)*at] + (*at == ELLIPSIS ? equation->ellipsis_width - width : 0);
+        const int first =
+            equation->places[(int)*at] + (*at == ELLIPSIS ? equation->ellipsis_width - width : 0);
         for (int place = first; place < first + (*at == ELLIPSIS ? width : 1); place++) {
             const int64_t twin = order.items[place];
             if (twin == ABSENT) {
@@ -156,7 +167,8 @@ static Tensor *align(Equation *equation, Tensor *t, int operand)
                 continue;
             }
             if (t->sizes[dim] != t->sizes[twin])
-                COMPLAIN("subscript %c is repeated for operand %d but the sizes don't match, %" PRId64 " != %" PRId64,
+                COMPLAIN("subscript %c is repeated for operand %d but the sizes don't match, %" PRId64
+                         " != %" PRId64,
                          *at, operand, t->sizes[dim], t->sizes[twin]);
             t = tt_movedim(tt_diagonal(t, 0, twin, dim), TT_INTS(-1), TT_INTS(twin));
         }
@@ -193,7 +205,8 @@ static Tensor *as_batch(Tensor *t, const DimSet groups[4])
     const Shape order = grouped_order(groups, t->ndim);
     const Ints sizes = tt_sizes(t);
     return tt_reshape(tt_permute(t, tt_ints(&order)),
-                      TT_INTS(tt_lane_length(sizes, groups[0]), tt_lane_length(sizes, groups[1]), tt_lane_length(sizes, groups[2])));
+                      TT_INTS(tt_lane_length(sizes, groups[0]), tt_lane_length(sizes, groups[1]),
+                              tt_lane_length(sizes, groups[2])));
 }
 
 static DimSet wide_dims(const Tensor *t)

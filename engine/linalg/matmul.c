@@ -13,7 +13,8 @@ static Tensor *shaped(Tensor *product, Ints sizes)
 {
     static const Derivative derivative = {"UnsafeViewBackward0", reshape_back};
     const Shape strides = tt_contiguous_strides(sizes);
-    return tt_finish_copy(&derivative, tt_alias_strided(product, sizes, tt_ints(&strides), 0), product, NULL, 0);
+    return tt_finish_copy(&derivative, tt_alias_strided(product, sizes, tt_ints(&strides), 0), product, NULL,
+                          0);
 }
 
 static int64_t count_elements(Ints sizes)
@@ -83,7 +84,9 @@ static Tensor *multiply_batches(Tensor *a, Tensor *b)
 Tensor *tt_matmul(Tensor *a, Tensor *b)
 {
     if (a->ndim == 0 || b->ndim == 0)
-        tt_raise(TT_RUNTIME_ERROR, "both arguments to matmul need to be at least 1D, but they are %dD and %dD", a->ndim, b->ndim);
+        tt_raise(TT_RUNTIME_ERROR,
+                 "both arguments to matmul need to be at least 1D, but they are %dD and %dD", a->ndim,
+                 b->ndim);
     if (a->ndim == 2 && b->ndim <= 2)
         return b->ndim == 2 ? tt_mm(a, b) : tt_mv(a, b);
     if (a->ndim == 1 && b->ndim == 1)

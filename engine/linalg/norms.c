@@ -9,13 +9,15 @@
 void tt_expect_matrices(const Tensor *t, const char *operation, const char *argument)
 {
     if (t->ndim < 2)
-        tt_raise(TT_RUNTIME_ERROR, "%s: The input tensor %s must have at least 2 dimensions.", operation, argument);
+        tt_raise(TT_RUNTIME_ERROR, "%s: The input tensor %s must have at least 2 dimensions.", operation,
+                 argument);
 }
 
 void tt_expect_full_precision(DType dtype, const char *operation)
 {
     if (dtype < TT_FLOAT32)
-        tt_raise(TT_RUNTIME_ERROR, "%s: Low precision dtypes not supported. Got %s", operation, tt_dtypes[dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "%s: Low precision dtypes not supported. Got %s", operation,
+                 tt_dtypes[dtype].scalar_name);
 }
 
 static void check_matrix_norm(const Tensor *t, Ints dims)
@@ -29,7 +31,9 @@ static void check_matrix_norm(const Tensor *t, Ints dims)
         tt_raise(TT_RUNTIME_ERROR, "linalg.matrix_norm: dim must be a 2-tuple. Got %s", listed->bytes);
     }
     if (tt_wrap_dim(dims.items[0], t->ndim) == tt_wrap_dim(dims.items[1], t->ndim))
-        tt_raise(TT_RUNTIME_ERROR, "linalg.matrix_norm: dims must be different. Got (%" PRId64 ", %" PRId64 ")", dims.items[0], dims.items[1]);
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.matrix_norm: dims must be different. Got (%" PRId64 ", %" PRId64 ")", dims.items[0],
+                 dims.items[1]);
 }
 
 Tensor *tt_frobenius_norm(Tensor *t, Ints dims, bool keepdim, DType dtype)
@@ -48,5 +52,6 @@ Tensor *tt_matrix_norm(Tensor *t, double order, Ints dims, bool keepdim, DType d
     const int summed = tt_wrap_dim(dims.items[!!isinf(order)], t->ndim);
     const int compared = tt_wrap_dim(dims.items[!isinf(order)], t->ndim);
     Tensor *sums = tt_vector_norm(t, 1, TT_INTS(summed), keepdim, dtype);
-    return (order > 0 ? tt_amax : tt_amin)(sums, TT_INTS(compared - (!keepdim && compared > summed)), keepdim);
+    return (order > 0 ? tt_amax : tt_amin)(sums, TT_INTS(compared - (!keepdim && compared > summed)),
+                                           keepdim);
 }

@@ -8,11 +8,13 @@
 #include "engine/linalg/linalg.h"
 #include "engine/reduce/lanes.h"
 #include "engine/shapes/internal.h"
+#include "runtime/budget.h"
 
 /* A vector is a row on the left of a product, and a column on the right. */
 static Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns, DType dtype)
 {
-    const int64_t column_stride = t->strides[t->ndim - 1], row_stride = t->strides[t->ndim > 1 ? t->ndim - 2 : 0];
+    const int64_t column_stride = t->strides[t->ndim - 1],
+                  row_stride = t->strides[t->ndim > 1 ? t->ndim - 2 : 0];
     const int64_t batch_stride = t->ndim == 3 && t->sizes[0] > 1 ? t->strides[0] : 0;
     if (t->dtype == dtype && batch_stride >= 0 && row_stride <= INT_MAX && column_stride <= INT_MAX) {
         if ((columns == 1 || column_stride == 1) && (rows == 1 || row_stride >= columns))
@@ -40,7 +42,8 @@ static void launch(Device device, const ProductJob *job)
             ProductJob piece = *job;
             piece.batch = batch + batch_step < job->batch ? batch_step : job->batch - batch;
             piece.rows = row + row_step < job->rows ? row_step : job->rows - row;
-            piece.left.data = (const char *)job->left.data + (batch * job->left.batch_stride + row * row_stride) * size;
+            piece.left.data =
+                (const char *)job->left.data + (batch * job->left.batch_stride + row * row_stride) * size;
             piece.right.data = (const char *)job->right.data + batch * job->right.batch_stride * size;
             piece.output = (char *)job->output + (batch * job->rows + row) * job->columns * size;
             tt_charge(row_time * piece.rows * piece.batch);
@@ -90,7 +93,9 @@ static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
 
 static Tensor *scaled(Tensor *t, Scalar factor)
 {
-    return tt_scalar_real(factor) == 1 ? t : tt_mul(t, tt_number(tt_is_floating(t->dtype) ? factor : tt_cast(factor, TT_INT64)));
+    return tt_scalar_real(factor) == 1
+               ? t
+               : tt_mul(t, tt_number(tt_is_floating(t->dtype) ? factor : tt_cast(factor, TT_INT64)));
 }
 
 typedef struct {
@@ -124,11 +129,14 @@ static Tensor *product_gradient(Node *node, int input, Tensor *grad)
     if (factor < 0)
         return scaled(grad, state->beta);
     Tensor *other = tt_saved(node, !factor);
-    return scaled((factor == 0 ? gradient_of_left : gradient_of_right)(grad, other, state->column_major[factor]), state->alpha);
+    return scaled(
+        (factor == 0 ? gradient_of_left : gradient_of_right)(grad, other, state->column_major[factor]),
+        state->alpha);
 }
 
 /* `addend` may be NULL. Returns the result. */
-static Tensor *record(const Derivative *derivative, Tensor *result, Tensor *addend, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+static Tensor *record(const Derivative *derivative, Tensor *result, Tensor *addend, Tensor *a, Tensor *b,
+                      Scalar beta, Scalar alpha)
 {
     Tensor *const inputs[] = {addend, a, b};
     Node *node = tt_record(derivative, result, sizeof(ProductState), inputs + !addend, addend ? 3 : 2);
@@ -153,13 +161,17 @@ static Tensor *product(const Derivative *derivative, Tensor *a, Tensor *b)
     return record(derivative, result, NULL, a, b, tt_integer(0), tt_integer(1));
 }
 
-static Tensor *added_product(const Derivative *derivative, Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
+static Tensor *added_product(const Derivative *derivative, Tensor *input, Tensor *a, Tensor *b, Scalar beta,
+                             Scalar alpha)
 {
     const Shape sizes = product_sizes(a, b);
     if (!tt_is_expandable(tt_sizes(input), tt_ints(&sizes)))
         tt_expand(input, tt_ints(&sizes)); /* Raises. */
     const double beta_value = tt_scalar_real(beta);
-    Tensor *addend = beta_value == 0 ? NULL : beta_value == 1 ? input : scaled(tt_alias(input), beta), *result;
+    Tensor *addend = beta_value == 0   ? NULL
+                     : beta_value == 1 ? input
+                                       : scaled(tt_alias(input), beta),
+           *result;
     if (tt_scalar_real(alpha) == 1) {
         result = multiply(a, b, addend);
     } else {
@@ -188,10 +200,13 @@ Tensor *tt_dot(Tensor *a, Tensor *b)
     if (a->ndim != 1 || b->ndim != 1)
         tt_raise(TT_RUNTIME_ERROR, "1D tensors expected, but got %dD and %dD tensors", a->ndim, b->ndim);
     if (a->dtype != b->dtype)
-        tt_raise(TT_RUNTIME_ERROR, "dot : expected both vectors to have same dtype, but found %s and %s", type_of(a), type_of(b));
+        tt_raise(TT_RUNTIME_ERROR, "dot : expected both vectors to have same dtype, but found %s and %s",
+                 type_of(a), type_of(b));
     if (a->numel != b->numel)
         tt_raise(TT_RUNTIME_ERROR,
-                 "inconsistent tensor size, expected tensor [%1$" PRId64 "] and src [%2$" PRId64 "] to have the same number of elements, but got %1$" PRId64 " and %2$" PRId64 " elements respectively",
+                 "inconsistent tensor size, expected tensor [%1$" PRId64 "] and src [%2$" PRId64
+                 "] to have the same number of elements, but got %1$" PRId64 " and %2$" PRId64
+                 " elements respectively",
                  a->numel, b->numel);
     expect_kernel(a, "dot", "dot");
     return product(&derivative, a, b);
@@ -201,10 +216,12 @@ Tensor *tt_dot(Tensor *a, Tensor *b)
 static void check_mv(Ints input_sizes, DType input_dtype, const Tensor *matrix, const Tensor *vector)
 {
     if (matrix->ndim != 2 || vector->ndim != 1 || input_sizes.count > 1)
-        tt_raise(TT_RUNTIME_ERROR, "vector + matrix @ vector expected, got %d, %d, %d", input_sizes.count, matrix->ndim, vector->ndim);
+        tt_raise(TT_RUNTIME_ERROR, "vector + matrix @ vector expected, got %d, %d, %d", input_sizes.count,
+                 matrix->ndim, vector->ndim);
     const int64_t rows = input_sizes.count ? input_sizes.items[0] : 1;
     if (matrix->sizes[1] != vector->numel || (rows != matrix->sizes[0] && rows != 1))
-        tt_raise(TT_RUNTIME_ERROR, "size mismatch, got input (%" PRId64 "), mat (%" PRId64 "x%" PRId64 "), vec (%" PRId64 ")",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "size mismatch, got input (%" PRId64 "), mat (%" PRId64 "x%" PRId64 "), vec (%" PRId64 ")",
                  rows, matrix->sizes[0], matrix->sizes[1], vector->numel);
     if (input_dtype != matrix->dtype || matrix->dtype != vector->dtype)
         tt_raise(TT_RUNTIME_ERROR, "addmv input tensors must have the same dtype, but got %s, %s, and %s",
@@ -233,11 +250,14 @@ Tensor *tt_addmv(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
 static void check_mm(const Tensor *a, const Tensor *b)
 {
     if (a->sizes[1] != b->sizes[0])
-        tt_raise(TT_RUNTIME_ERROR, "mat1 and mat2 shapes cannot be multiplied (%" PRId64 "x%" PRId64 " and %" PRId64 "x%" PRId64 ")",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "mat1 and mat2 shapes cannot be multiplied (%" PRId64 "x%" PRId64 " and %" PRId64 "x%" PRId64
+                 ")",
                  a->sizes[0], a->sizes[1], b->sizes[0], b->sizes[1]);
     if (a->dtype != b->dtype)
         tt_raise(TT_RUNTIME_ERROR, "expected %s to have the same dtype, but got: %s != %s",
-                 a->device == TT_CPU ? "m1 and m2" : "mat1 and mat2", tt_dtypes[a->dtype].c_name, tt_dtypes[b->dtype].c_name);
+                 a->device == TT_CPU ? "m1 and m2" : "mat1 and mat2", tt_dtypes[a->dtype].c_name,
+                 tt_dtypes[b->dtype].c_name);
     if (a->numel > 0 && b->numel > 0)
         expect_kernel(a, "addmm_impl_cpu_", "addmm_cuda");
 }
@@ -259,9 +279,11 @@ Tensor *tt_addmm(Tensor *input, Tensor *a, Tensor *b, Scalar beta, Scalar alpha)
     tt_expect_same_device(input, b, "mat2", "addmm");
     if (input->dtype != b->dtype || a->dtype != b->dtype)
         tt_raise(TT_RUNTIME_ERROR, "%s and mat2 must have the same dtype, but got %s and %s",
-                 input->dtype != b->dtype ? "self" : "mat1", type_of(input->dtype != b->dtype ? input : a), type_of(b));
+                 input->dtype != b->dtype ? "self" : "mat1", type_of(input->dtype != b->dtype ? input : a),
+                 type_of(b));
     if (a->ndim != 2 || b->ndim != 2)
-        tt_raise(TT_RUNTIME_ERROR, "mat%d must be a matrix, got %d-D tensor", a->ndim != 2 ? 1 : 2, a->ndim != 2 ? a->ndim : b->ndim);
+        tt_raise(TT_RUNTIME_ERROR, "mat%d must be a matrix, got %d-D tensor", a->ndim != 2 ? 1 : 2,
+                 a->ndim != 2 ? a->ndim : b->ndim);
     check_mm(a, b);
     return added_product(&derivative, input, a, b, beta, alpha);
 }
@@ -271,7 +293,8 @@ static void check_bmm(const Tensor *a, const Tensor *b, const char *cpu_kernel)
     if (a->ndim != 3 || b->ndim != 3)
         tt_raise(TT_RUNTIME_ERROR, "batch%d must be a 3D tensor", a->ndim != 3 ? 1 : 2);
     if (b->sizes[0] != a->sizes[0] || b->sizes[1] != a->sizes[2])
-        tt_raise(TT_RUNTIME_ERROR, "Expected size for first two dimensions of batch2 tensor to be: %s but got: %s.",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected size for first two dimensions of batch2 tensor to be: %s but got: %s.",
                  tt_ints_text(TT_INTS(a->sizes[0], a->sizes[2])), tt_ints_text((Ints){b->sizes, 2}));
     if (a->numel > 0 && b->numel > 0)
         expect_kernel(a, cpu_kernel, "baddbmm_cuda");

@@ -8,6 +8,7 @@
 #include "engine/linalg/linalg.h"
 #include "engine/reduce/lanes.h"
 #include "engine/shapes/internal.h"
+#include "runtime/budget.h"
 #include "runtime/text.h"
 
 static Tensor *transposed(Tensor *t)
@@ -19,7 +20,8 @@ static void expect_square(const Tensor *t, const char *operation)
 {
     tt_expect_matrices(t, operation, "A");
     if (tt_size(t, -1) != tt_size(t, -2))
-        tt_raise(TT_RUNTIME_ERROR, "%s: A must be batches of square matrices, but they are %" PRId64 " by %" PRId64 " matrices",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "%s: A must be batches of square matrices, but they are %" PRId64 " by %" PRId64 " matrices",
                  operation, tt_size(t, -2), tt_size(t, -1));
 }
 
@@ -55,8 +57,9 @@ static Factors factorise(Tensor *a, Tensor *sides)
     if (a->numel == 0)
         return factors;
     const int64_t order = tt_size(a, -1), side_count = sides ? tt_size(sides, -1) : 0;
-    const SolveJob job = {a->dtype, diagonal->numel / order, order, tt_data(a), (int32_t *)tt_data(factors.pivots),
-                          side_count, sides ? tt_data(sides) : NULL};
+    const SolveJob job = {
+        a->dtype,   diagonal->numel / order,      order, tt_data(a), (int32_t *)tt_data(factors.pivots),
+        side_count, sides ? tt_data(sides) : NULL};
     tt_charge(fmin(a->numel * (4 + (order / 3.0 + side_count) / 8), TT_UNLIMITED));
     TT_LAUNCH(a->device, solve, &job);
     return factors;
@@ -72,9 +75,11 @@ static void expect_regular(Factors factors, bool is_inverse)
     const char *which = is_zero->ndim > 1 ? tt_format("(Batch element %" PRId64 "): ", first / order) : "";
     if (is_inverse)
         tt_raise(TT_LINALG_ERROR,
-                 "linalg.inv: %sThe diagonal element %" PRId64 " is zero, the inversion could not be completed because the input matrix is singular.",
+                 "linalg.inv: %sThe diagonal element %" PRId64
+                 " is zero, the inversion could not be completed because the input matrix is singular.",
                  which, first % order + 1);
-    tt_raise(TT_LINALG_ERROR, "torch.linalg.solve: %sThe solver failed because the input matrix is singular.", which);
+    tt_raise(TT_LINALG_ERROR, "torch.linalg.solve: %sThe solver failed because the input matrix is singular.",
+             which);
 }
 
 static Tensor *identity_for(const Tensor *t)
@@ -133,18 +138,23 @@ Tensor *tt_solve(Tensor *a, Tensor *b, bool left)
     expect_factorable(a, "linalg.solve");
     tt_expect_same_device(a, b, "B", "_linalg_solve_ex");
     if (a->dtype != b->dtype)
-        tt_raise(TT_RUNTIME_ERROR, "linalg.solve: Expected A and B to have the same dtype, but found A of type %s and B of type %s instead",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.solve: Expected A and B to have the same dtype, but found A of type %s and B of "
+                 "type %s instead",
                  tt_dtypes[a->dtype].scalar_name, tt_dtypes[b->dtype].scalar_name);
     const System system = {left, b->ndim == 1 || tt_same_ints(tt_sizes(b), (Ints){a->sizes, a->ndim - 1})};
     Tensor *sides = system.of_vectors ? tt_unsqueeze(tt_alias(b), -1) : tt_alias(b);
     tt_expect_matrices(sides, "linalg.solve", "B");
     if (tt_size(sides, left ? -2 : -1) != tt_size(a, -1))
-        tt_raise(TT_RUNTIME_ERROR, "linalg.solve: Incompatible shapes of A and B for the equation %s = B (%" PRId64 "x%" PRId64 " and %" PRId64 "x%" PRId64 ")",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.solve: Incompatible shapes of A and B for the equation %s = B (%" PRId64 "x%" PRId64
+                 " and %" PRId64 "x%" PRId64 ")",
                  left ? "AX" : "XA", tt_size(a, -2), tt_size(a, -1), tt_size(sides, -2), tt_size(sides, -1));
 
     const Shape batch = tt_broadcast_shapes(tt_batch_sizes(sides), tt_batch_sizes(a));
     Tensor *x = column_major_copy(left ? sides : transposed(sides), tt_ints(&batch));
-    expect_regular(factorise(column_major_copy(left ? a : transposed(tt_alias(a)), tt_ints(&batch)), x), false);
+    expect_regular(factorise(column_major_copy(left ? a : transposed(tt_alias(a)), tt_ints(&batch)), x),
+                   false);
     x = left ? x : transposed(x);
     Tensor *result = tt_alias(system.of_vectors ? tt_squeeze(x, -1) : x);
     Node *node = TT_RECORD(&derivative, result, sizeof system, a, b);
@@ -162,7 +172,8 @@ static Tensor *determinant_factors(Tensor *t)
 {
     const Tensor *source = tt_is_contiguous(t) ? transposed(tt_alias(t)) : t;
     const Factors factors = factorise(column_major_copy(source, tt_batch_sizes(t)), NULL);
-    Tensor *unmoved = tt_arange(tt_integer(1), tt_integer(tt_size(t, -1) + 1), tt_integer(1), TT_INT32, t->device);
+    Tensor *unmoved =
+        tt_arange(tt_integer(1), tt_integer(tt_size(t, -1) + 1), tt_integer(1), TT_INT32, t->device);
     return tt_where(tt_eq(factors.pivots, unmoved), factors.diagonal, tt_neg(factors.diagonal));
 }
 

@@ -18,7 +18,8 @@ static DimSet dims_with_elements(const Tensor *t, Ints dims, const char *operati
 {
     if (dims.count == 0 && t->numel == 0)
         tt_raise(TT_RUNTIME_ERROR,
-                 "%s: Expected reduction dim to be specified for input.numel() == 0. Specify the reduction dim with the 'dim' argument.",
+                 "%s: Expected reduction dim to be specified for input.numel() == 0. Specify the reduction "
+                 "dim with the 'dim' argument.",
                  operation);
     for (int i = 0; i < dims.count && t->numel == 0; i++)
         tt_expect_elements_along(t, tt_wrap_dim(dims.items[i], t->ndim), operation);
@@ -81,13 +82,15 @@ Tensor *tt_min(Tensor *t)
 Picked tt_max_along(Tensor *t, int64_t dim, bool keepdim)
 {
     const DimSet dims = dims_with_elements(t, TT_INTS(dim), "max()");
-    return tt_record_picked("MaxBackward0", extreme(t, dims, keepdim, FOLD_MAX, true), t, __builtin_ctz(dims));
+    return tt_record_picked("MaxBackward0", extreme(t, dims, keepdim, FOLD_MAX, true), t,
+                            __builtin_ctz(dims));
 }
 
 Picked tt_min_along(Tensor *t, int64_t dim, bool keepdim)
 {
     const DimSet dims = dims_with_elements(t, TT_INTS(dim), "min()");
-    return tt_record_picked("MinBackward0", extreme(t, dims, keepdim, FOLD_MIN, true), t, __builtin_ctz(dims));
+    return tt_record_picked("MinBackward0", extreme(t, dims, keepdim, FOLD_MIN, true), t,
+                            __builtin_ctz(dims));
 }
 
 /* Divides grad among the elements that equal the result saved in `slot`. */
@@ -137,9 +140,12 @@ TensorPair tt_aminmax(Tensor *t, Ints dims, bool keepdim)
 {
     static const Derivative derivative = {"AminmaxBackward0", aminmax_gradient, 3};
     if (dims.count == 0 && t->numel == 0)
-        tt_raise(TT_RUNTIME_ERROR, "aminmax(): cannot compute aminmax over an empty dimension as the operation has no identity.");
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "aminmax(): cannot compute aminmax over an empty dimension as the operation has no identity.");
     const DimSet set = dims_with_elements(t, dims, "aminmax");
-    const TensorPair result = {extreme(t, set, keepdim, FOLD_MIN, false).values, extreme(t, set, keepdim, FOLD_MAX, false).values};
+    const TensorPair result = {extreme(t, set, keepdim, FOLD_MIN, false).values,
+                               extreme(t, set, keepdim, FOLD_MAX, false).values};
     Node *node = tt_record_reduction(&derivative, result.first, t, set, 0);
     if (node) {
         tt_record_output(node, result.second);
@@ -153,7 +159,8 @@ static Tensor *extreme_position(const char *operation, Tensor *t, Ints dims, boo
     if (t->dtype == TT_BOOL)
         tt_raise(TT_RUNTIME_ERROR, "%s: does not support bool input", operation);
     if (dims.count == 0 && t->numel == 0)
-        tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim to be specified for input.numel() == 0.", operation);
+        tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim to be specified for input.numel() == 0.",
+                 operation);
     return extreme(t, dims_with_elements(t, dims, operation), keepdim, fold, true).indices;
 }
 

@@ -45,12 +45,14 @@ void tt_expect_elements_along(const Tensor *t, int dim, const char *operation)
 void tt_expect_floating_input(const Tensor *t, const char *operation)
 {
     if (!tt_is_floating(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "%s: Expected a floating point or complex tensor as input. Got %s", operation, tt_dtypes[t->dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, "%s: Expected a floating point or complex tensor as input. Got %s",
+                 operation, tt_dtypes[t->dtype].scalar_name);
 }
 
 void tt_lacks_kernel(const char *kernel, DType dtype)
 {
-    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "\"%s\" not implemented for '%s'", kernel, tt_dtypes[dtype].scalar_name);
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "\"%s\" not implemented for '%s'", kernel,
+             tt_dtypes[dtype].scalar_name);
 }
 
 DType tt_total_dtype(const Tensor *t, DType asked)
@@ -96,7 +98,8 @@ static void launch(const Tensor *t, Lanes lanes, const Reduction *reduction, Pic
         .fold = reduction->fold,
         .input_dtype = t->dtype,
         .output_dtype = result.values->dtype,
-        .compute_dtype = reduction->compute_dtype ? reduction->compute_dtype : tt_compute_dtype(reduction->dtype),
+        .compute_dtype =
+            reduction->compute_dtype ? reduction->compute_dtype : tt_compute_dtype(reduction->dtype),
         .input = tt_data(t),
         .centres = reduction->centres ? tt_data(reduction->centres) : NULL,
         .output = tt_data(result.values),
@@ -166,7 +169,8 @@ static void reduce_in_two_steps(Tensor *t, DimSet dims, const Reduction *reducti
         else if (t->sizes[dim] > 1 && last_run)
             break;
     }
-    const DType dtype = reduction->compute_dtype ? reduction->compute_dtype : tt_compute_dtype(reduction->dtype);
+    const DType dtype =
+        reduction->compute_dtype ? reduction->compute_dtype : tt_compute_dtype(reduction->dtype);
     const Reduction first = {reduction->term, reduction->fold, dtype, dtype};
     Reduction second = *reduction;
     second.term = TERM_VALUE;
@@ -190,7 +194,8 @@ static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Pick
         reduce_in_two_steps(view, view_dims, reduction, result);
     } else {
         order_for_reading(t, dims, reduction->wants_positions, true, order);
-        reduce_into(tt_packed(reordered(t, order), t->dtype), reordered_set(dims, order, t->ndim), reduction, result);
+        reduce_into(tt_packed(reordered(t, order), t->dtype), reordered_set(dims, order, t->ndim), reduction,
+                    result);
     }
 }
 
@@ -206,11 +211,13 @@ Picked tt_reduce(Tensor *t, DimSet dims, bool keepdim, const Reduction *reductio
     else if (reduction->divides)
         tt_raw_fill(result.values, tt_real(NAN));
     else
-        tt_raw_fill(result.values, tt_integer(reduction->fold == FOLD_PRODUCT || reduction->fold == FOLD_MIN));
+        tt_raw_fill(result.values,
+                    tt_integer(reduction->fold == FOLD_PRODUCT || reduction->fold == FOLD_MIN));
     return result;
 }
 
-Node *tt_record_reduction(const Derivative *derivative, Tensor *result, Tensor *input, DimSet dims, double parameter)
+Node *tt_record_reduction(const Derivative *derivative, Tensor *result, Tensor *input, DimSet dims,
+                          double parameter)
 {
     Node *node = tt_is_tracked(input) ? TT_RECORD(derivative, result, sizeof(Reduced), input) : NULL;
     if (!node)

@@ -49,7 +49,8 @@ typedef struct {
     double divisor;
 } Reduction;
 
-/* Contiguous results. Records nothing. An empty lane's maximum is 0 and its minimum 1, as any and all need. */
+/* Contiguous results. Records nothing. An empty lane's maximum is 0 and its minimum 1, as any and all need.
+ */
 Picked tt_reduce(Tensor *t, DimSet dims, bool keepdim, const Reduction *reduction);
 
 /* The state of the node that tt_record_reduction makes. */
@@ -61,7 +62,8 @@ typedef struct {
 enum { SAVED_INPUT, SAVED_RESULT }; /* It fills as many of these slots as the derivative has. */
 
 /* Returns the node, as tt_record does. */
-Node *tt_record_reduction(const Derivative *derivative, Tensor *result, Tensor *input, DimSet dims, double parameter);
+Node *tt_record_reduction(const Derivative *derivative, Tensor *result, Tensor *input, DimSet dims,
+                          double parameter);
 /* Gives a result, or its gradient, the reduced dimensions back, so that it broadcasts against the input. */
 Tensor *tt_unreduce(Node *node, Tensor *reduced);
 

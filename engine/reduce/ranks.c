@@ -80,10 +80,13 @@ Picked tt_topk(Tensor *t, int64_t k, int64_t dim, bool largest)
     if (k < 0 || k > length_along(t, along))
         tt_raise(TT_RUNTIME_ERROR, "selected index k out of range");
     if (t->dtype == TT_BOOL)
-        tt_raise(TT_RUNTIME_ERROR, "topk does not support bool dtypes on %s", t->device == TT_CPU ? "CPU" : "CUDA");
-    Picked top = rank(t, along, (SortJob){.count = t->ndim ? k : 1, .descending = largest, .any_tie_order = true});
+        tt_raise(TT_RUNTIME_ERROR, "topk does not support bool dtypes on %s",
+                 t->device == TT_CPU ? "CPU" : "CUDA");
+    Picked top =
+        rank(t, along, (SortJob){.count = t->ndim ? k : 1, .descending = largest, .any_tie_order = true});
     if (along < t->ndim - 1)
-        top = (Picked){packed_as(top.values, tt_sizes(top.values)), packed_as(top.indices, tt_sizes(top.indices))};
+        top = (Picked){packed_as(top.values, tt_sizes(top.values)),
+                       packed_as(top.indices, tt_sizes(top.indices))};
     return tt_record_picked("TopkBackward0", top, t, along);
 }
 
@@ -91,7 +94,8 @@ Picked tt_topk(Tensor *t, int64_t k, int64_t dim, bool largest)
 static Picked finish_picks(const char *name, Picked picks, Tensor *t, int dim, bool keepdim)
 {
     const Shape sizes = tt_reduced_sizes(tt_sizes(t), 1u << dim, keepdim);
-    const Picked result = {packed_as(picks.values, tt_ints(&sizes)), packed_as(picks.indices, tt_ints(&sizes))};
+    const Picked result = {packed_as(picks.values, tt_ints(&sizes)),
+                           packed_as(picks.indices, tt_ints(&sizes))};
     return tt_record_picked(name, result, t, dim);
 }
 
@@ -127,14 +131,18 @@ static Picked gather_picks(Picked picks, int dim, Tensor *index)
 Picked tt_mode(Tensor *t, int64_t dim, bool keepdim)
 {
     const int along = dim_with_elements(t, dim, "mode()");
-    const Picked sorted = sort_whole(tt_at_least(swapped_with_last(tt_alias(t), along), 1), t->ndim ? t->ndim - 1 : 0, false);
+    const Picked sorted =
+        sort_whole(tt_at_least(swapped_with_last(tt_alias(t), along), 1), t->ndim ? t->ndim - 1 : 0, false);
     Tensor *values = sorted.values;
     Tensor *ends = tt_searchsorted(values, values, true, NULL);
     Tensor *counts = tt_sub(ends, tt_searchsorted(values, values, false, NULL));
     counts = tt_where(tt_isnan(values), tt_whole(1), counts);
     Tensor *last = tt_sub(tt_gather(ends, -1, tt_argmax(counts, TT_INTS(-1), true)), tt_whole(1));
     const Picked mode = gather_picks(sorted, -1, last);
-    return finish_picks("ModeBackward0", (Picked){swapped_with_last(mode.values, along), swapped_with_last(mode.indices, along)}, t, along, keepdim);
+    return finish_picks(
+        "ModeBackward0",
+        (Picked){swapped_with_last(mode.values, along), swapped_with_last(mode.indices, along)}, t, along,
+        keepdim);
 }
 
 static Tensor *count_numbers(Tensor *t, int64_t dim)
@@ -151,14 +159,16 @@ static Picked medians(Tensor *t, int dim, bool ignores_nan)
     if (ignores_nan) {
         Tensor *numbers = count_numbers(t, dim);
         Tensor *ranks = tt_floor_divide(tt_sub(numbers, tt_whole(1)), tt_whole(2));
-        return gather_picks(sort_whole(t, dim, false), dim, tt_where(tt_eq(numbers, tt_whole(0)), tt_whole(middle), ranks));
+        return gather_picks(sort_whole(t, dim, false), dim,
+                            tt_where(tt_eq(numbers, tt_whole(0)), tt_whole(middle), ranks));
     }
     /* A lane's maximum is its first NaN, if it has one. */
     const Reduction maximum = {.fold = FOLD_MAX, .dtype = t->dtype, .wants_positions = true};
     const Picked largest = tt_reduce(t, 1u << dim, true, &maximum);
     const Picked median = rank(t, dim, (SortJob){.first = middle, .count = 1});
     Tensor *has_nan = tt_isnan(largest.values);
-    return (Picked){tt_where(has_nan, largest.values, median.values), tt_where(has_nan, largest.indices, median.indices)};
+    return (Picked){tt_where(has_nan, largest.values, median.values),
+                    tt_where(has_nan, largest.indices, median.indices)};
 }
 
 Tensor *tt_median(Tensor *t, bool ignores_nan)
@@ -178,7 +188,8 @@ Picked tt_median_along(Tensor *t, int64_t dim, bool keepdim, bool ignores_nan)
 {
     const int along = dim_with_elements(t, dim, "median()");
     refuse_bool(t, "median_out", "median_out_impl");
-    return finish_picks(ignores_nan ? "NanmedianBackward1" : "MedianBackward1", medians(t, along, ignores_nan), t, along, keepdim);
+    return finish_picks(ignores_nan ? "NanmedianBackward1" : "MedianBackward1",
+                        medians(t, along, ignores_nan), t, along, keepdim);
 }
 
 typedef enum { LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST } Interpolation;
@@ -189,17 +200,20 @@ static Interpolation interpolation_named(const char *name)
     for (Interpolation interpolation = LINEAR; interpolation <= NEAREST; interpolation++)
         if (strcmp(name, names[interpolation]) == 0)
             return interpolation;
-    tt_raise(TT_RUNTIME_ERROR, "quantile() interpolation must be one of linear, lower, higher, midpoint or nearest, but got %s", name);
+    tt_raise(TT_RUNTIME_ERROR,
+             "quantile() interpolation must be one of linear, lower, higher, midpoint or nearest, but got %s",
+             name);
 }
 
 static void check_quantile(const Tensor *t, Tensor *q)
 {
-    const char *complaint = t->numel == 0             ? "input tensor must be non-empty"
-                            : q->ndim > 1             ? "q must be a scalar or 1D tensor"
-                            : t->dtype < TT_FLOAT32   ? "input tensor must be either float or double dtype"
-                            : q->dtype != t->dtype    ? "q tensor must be same dtype as the input tensor"
-                            : q->device != t->device ? "q tensor must be on the same device as the input tensor"
-                                                      : NULL;
+    const char *complaint = t->numel == 0           ? "input tensor must be non-empty"
+                            : q->ndim > 1           ? "q must be a scalar or 1D tensor"
+                            : t->dtype < TT_FLOAT32 ? "input tensor must be either float or double dtype"
+                            : q->dtype != t->dtype  ? "q tensor must be same dtype as the input tensor"
+                            : q->device != t->device
+                                ? "q tensor must be on the same device as the input tensor"
+                                : NULL;
     if (!complaint && !tt_equal(tt_clamp(tt_alias(q), tt_whole(0), tt_whole(1)), q))
         complaint = "q values must be in the range [0, 1]";
     if (complaint)
@@ -220,7 +234,8 @@ static Tensor *at_ranks(Tensor *sorted, Tensor *whole_ranks)
     return tt_gather(sorted, -1, tt_packed(whole_ranks, TT_INT64));
 }
 
-Tensor *tt_quantile(Tensor *t, Tensor *q, Ints dims, bool keepdim, const char *interpolation, bool ignores_nan)
+Tensor *tt_quantile(Tensor *t, Tensor *q, Ints dims, bool keepdim, const char *interpolation,
+                    bool ignores_nan)
 {
     const Interpolation method = interpolation_named(interpolation);
     check_quantile(t, q);
@@ -240,6 +255,7 @@ Tensor *tt_quantile(Tensor *t, Tensor *q, Ints dims, bool keepdim, const char *i
         Tensor *weights = method == LINEAR ? tt_sub(ranks, tt_detach(whole)) : tt_constant(0.5);
         result = tt_map(&(Map){MAP_lerp, {result, at_ranks(sorted, tt_ceil(ranks)), weights}});
     }
-    result = q->ndim == 0 ? tt_squeeze(result, -1) : tt_squeeze(tt_transpose(tt_unsqueeze(result, 0), 0, -1), -1);
+    result =
+        q->ndim == 0 ? tt_squeeze(result, -1) : tt_squeeze(tt_transpose(tt_unsqueeze(result, 0), 0, -1), -1);
     return tt_rename_grad_fn(result, "SqueezeBackward4");
 }

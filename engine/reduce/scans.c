@@ -6,6 +6,7 @@
 #include "engine/jobs/scan.h"
 #include "engine/reduce/lanes.h"
 #include "engine/shapes/shapes.h"
+#include "runtime/budget.h"
 #include "runtime/text.h"
 
 /* Contiguous results of `dtype`. Records nothing. */
@@ -20,7 +21,13 @@ static Picked scan(Tensor *t, int dim, ScanKind kind, Fold fold, DType dtype)
         Lanes lanes = {1, 1, 1};
         for (int i = 0; i < t->ndim; i++)
             *(i < dim ? &lanes.outer : i == dim ? &lanes.length : &lanes.inner) *= t->sizes[i];
-        const ScanJob job = {lanes, kind, fold, compute, tt_data(input), tt_data(output), positions ? (int64_t *)tt_data(positions) : NULL};
+        const ScanJob job = {lanes,
+                             kind,
+                             fold,
+                             compute,
+                             tt_data(input),
+                             tt_data(output),
+                             positions ? (int64_t *)tt_data(positions) : NULL};
         tt_charge_elements(t->numel);
         TT_LAUNCH(t->device, scan, &job);
     }
@@ -119,7 +126,9 @@ static void expect_joinable(const Tensor *t, const Tensor *end, int dim)
     for (int i = 0; i < t->ndim; i++)
         if (i != dim && end->sizes[i] != t->sizes[i])
             tt_raise(TT_RUNTIME_ERROR,
-                     "diff expects the shape of tensor to prepend or append to match that of input except along the differencing dimension; input.size(%d) = %" PRId64 ", but got tensor.size(%d) = %" PRId64,
+                     "diff expects the shape of tensor to prepend or append to match that of input except "
+                     "along the differencing dimension; input.size(%d) = %" PRId64
+                     ", but got tensor.size(%d) = %" PRId64,
                      i, t->sizes[i], i, end->sizes[i]);
 }
 
@@ -144,7 +153,8 @@ Tensor *tt_diff(Tensor *t, int64_t times, int64_t dim, Tensor *prepend, Tensor *
         tt_charge(100);
         const int64_t length = t->sizes[along] - 1;
         Tensor *later = tt_narrow(t, along, 1, length), *earlier = tt_narrow(t, along, 0, length);
-        t = tt_pool_release_except(mark, t->dtype == TT_BOOL ? tt_ne(later, earlier) : tt_sub(later, earlier));
+        t = tt_pool_release_except(mark,
+                                   t->dtype == TT_BOOL ? tt_ne(later, earlier) : tt_sub(later, earlier));
     }
     return t;
 }
@@ -172,7 +182,9 @@ static Tensor *normalise(const Derivative *derivative, ScanKind kind, Tensor *t,
     if (!tt_is_floating(t->dtype) && t->numel > 0 && t->device != TT_CPU)
         tt_lacks_kernel("host_softmax", t->dtype);
     if (!tt_is_floating(t->dtype) && t->numel > 0)
-        tt_lacks_kernel(tt_format("%ssoftmax%s_kernel_impl", kind == SCAN_LOG_SOFTMAX ? "log_" : "", along >= t->ndim - 1 ? "_lastdim" : ""), t->dtype);
+        tt_lacks_kernel(tt_format("%ssoftmax%s_kernel_impl", kind == SCAN_LOG_SOFTMAX ? "log_" : "",
+                                  along >= t->ndim - 1 ? "_lastdim" : ""),
+                        t->dtype);
     Tensor *result = scan(t, along, kind, FOLD_SUM, t->dtype).values;
     Node *node = TT_RECORD(derivative, result, sizeof along, t);
     if (node) {

@@ -68,18 +68,26 @@ typedef struct {
 static TensorPair measure_spread(const Spread *spread, Tensor *t, Ints dims, double correction, bool keepdim)
 {
     if (!tt_is_floating(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "%s only support floating point and complex dtypes", spread->gives_mean ? spread->name : "std and var");
+        tt_raise(TT_RUNTIME_ERROR, "%s only support floating point and complex dtypes",
+                 spread->gives_mean ? spread->name : "std and var");
     const DimSet set = tt_dim_set(t, dims);
     const int64_t length = tt_lane_length(tt_sizes(t), set);
     if ((t->numel ? length : 0) <= correction)
         tt_warn("UserWarning",
-                "%s(): degrees of freedom is <= 0. Correction should be strictly less than the reduction factor (input numel divided by output numel).",
+                "%s(): degrees of freedom is <= 0. Correction should be strictly less than the reduction "
+                "factor (input numel divided by output numel).",
                 spread->name);
 
     const Reduction mean = {.fold = FOLD_SUM, .dtype = TT_FLOAT64, .divides = true, .divisor = length};
     Tensor *centres = tt_reduce(t, set, keepdim, &mean).values;
-    const Reduction variance = {TERM_SQUARED_DEVIATION, FOLD_SUM, TT_FLOAT64, t->dtype, centres, .divides = true,
-                                .takes_root = spread->takes_root, .divisor = fmax(length - correction, 0)};
+    const Reduction variance = {TERM_SQUARED_DEVIATION,
+                                FOLD_SUM,
+                                TT_FLOAT64,
+                                t->dtype,
+                                centres,
+                                .divides = true,
+                                .takes_root = spread->takes_root,
+                                .divisor = fmax(length - correction, 0)};
     const TensorPair result = {tt_reduce(t, set, keepdim, &variance).values,
                                spread->gives_mean ? tt_packed(centres, t->dtype) : NULL};
     Node *node = tt_record_reduction(&spread->derivative, result.first, t, set, variance.divisor);
@@ -102,7 +110,8 @@ Tensor *tt_std(Tensor *t, Ints dims, double correction, bool keepdim)
 
 TensorPair tt_var_mean(Tensor *t, Ints dims, double correction, bool keepdim)
 {
-    static const Spread var_mean = {"var_mean", {"VarMeanBackward0", var_mean_gradient, 1}, .gives_mean = true};
+    static const Spread var_mean = {
+        "var_mean", {"VarMeanBackward0", var_mean_gradient, 1}, .gives_mean = true};
     return measure_spread(&var_mean, t, dims, correction, keepdim);
 }
 
@@ -127,12 +136,14 @@ static Tensor *norm_gradient(Node *node, int input, Tensor *grad)
     if (isinf(order)) {
         const Shape dims = tt_list_dims(state->dims, x->ndim);
         Tensor *ties = tt_logical_or(tt_eq(tt_abs(x), norm), tt_isnan(x));
-        return tt_mul(tt_sign(x), tt_mul(tt_div(grad, tt_sum(ties, tt_ints(&dims), true, TT_NO_DTYPE)), ties));
+        return tt_mul(tt_sign(x),
+                      tt_mul(tt_div(grad, tt_sum(ties, tt_ints(&dims), true, TT_NO_DTYPE)), ties));
     }
     Tensor *slopes = order < 2 ? tt_mul(tt_sign(x), tt_pow(tt_abs(x), tt_constant(order - 1)))
                                : tt_mul(x, tt_pow(tt_abs(x), tt_constant(order - 2)));
     Tensor *scale = tt_div(grad, tt_pow(norm, tt_constant(order - 1)));
-    return order < 1 ? tt_mul(zero_where_zero(slopes, x), scale) : tt_mul(slopes, zero_where_zero(scale, norm));
+    return order < 1 ? tt_mul(zero_where_zero(slopes, x), scale)
+                     : tt_mul(slopes, zero_where_zero(scale, norm));
 }
 
 static void check_norm(const Tensor *t, double order, Ints dims, DType dtype)
@@ -141,18 +152,24 @@ static void check_norm(const Tensor *t, double order, Ints dims, DType dtype)
     if (t->numel == 0 && (order < 0 || order == INFINITY)) {
         if (dims.count == 0)
             tt_raise(TT_RUNTIME_ERROR,
-                     "linalg.vector_norm cannot compute the %g norm on an empty tensor because the operation does not have an identity", order);
+                     "linalg.vector_norm cannot compute the %g norm on an empty tensor because the operation "
+                     "does not have an identity",
+                     order);
         for (int i = 0; i < dims.count; i++)
             if (tt_size(t, dims.items[i]) == 0)
                 tt_raise(TT_RUNTIME_ERROR,
-                         "linalg.vector_norm cannot compute the %g norm on the dimension %dbecause this dimension is empty and the operation does not have an identity",
+                         "linalg.vector_norm cannot compute the %g norm on the dimension %dbecause this "
+                         "dimension is empty and the operation does not have an identity",
                          order, (int)dims.items[i]);
     }
     if (!tt_is_floating(dtype))
-        tt_raise(TT_RUNTIME_ERROR, "linalg.vector_norm: dtype should be floating point or complex, but got %s", tt_dtypes[dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.vector_norm: dtype should be floating point or complex, but got %s",
+                 tt_dtypes[dtype].scalar_name);
     if (tt_promote(t->dtype, dtype) != dtype)
         tt_raise(TT_RUNTIME_ERROR,
-                 "linalg.vector_norm: the dtype of the input (%s) should be convertible without narrowing to the specified dtype (%s)",
+                 "linalg.vector_norm: the dtype of the input (%s) should be convertible without narrowing to "
+                 "the specified dtype (%s)",
                  tt_dtypes[t->dtype].scalar_name, tt_dtypes[dtype].scalar_name);
 }
 
@@ -160,15 +177,20 @@ static Tensor *norm_values(Tensor *t, double order, DimSet dims, bool keepdim, D
 {
     if (order == 0 || order == 1 || order == 2 || isinf(order)) {
         const Reduction reduction = {
-            .term = order == 0 ? TERM_NONZERO : order == 2 ? TERM_SQUARE : TERM_MAGNITUDE,
-            .fold = !isinf(order) ? FOLD_SUM : order > 0 ? FOLD_MAX : FOLD_MIN,
+            .term = order == 0   ? TERM_NONZERO
+                    : order == 2 ? TERM_SQUARE
+                                 : TERM_MAGNITUDE,
+            .fold = !isinf(order) ? FOLD_SUM
+                    : order > 0   ? FOLD_MAX
+                                  : FOLD_MIN,
             .dtype = dtype,
             .takes_root = order == 2,
         };
         return tt_reduce(t, dims, keepdim, &reduction).values;
     }
     Tensor *powers = tt_pow(tt_abs(tt_packed(tt_alias(t), tt_compute_dtype(dtype))), tt_constant(order));
-    Tensor *sum = tt_reduce(powers, dims, keepdim, &(Reduction){.fold = FOLD_SUM, .dtype = powers->dtype}).values;
+    Tensor *sum =
+        tt_reduce(powers, dims, keepdim, &(Reduction){.fold = FOLD_SUM, .dtype = powers->dtype}).values;
     return tt_packed(tt_pow(sum, tt_constant(1 / order)), dtype);
 }
 
@@ -187,7 +209,9 @@ Tensor *tt_dist(Tensor *a, Tensor *b, double order)
 {
     Tensor *difference = tt_sub(a, b);
     if (!tt_is_floating(difference->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "norm(): input dtype should be either floating point or complex. Got %s instead.",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "norm(): input dtype should be either floating point or complex. Got %s instead.",
                  tt_dtypes[difference->dtype].scalar_name);
-    return tt_rename_grad_fn(tt_vector_norm(difference, order, TT_NO_INTS, false, TT_NO_DTYPE), "DistBackward0");
+    return tt_rename_grad_fn(tt_vector_norm(difference, order, TT_NO_INTS, false, TT_NO_DTYPE),
+                             "DistBackward0");
 }

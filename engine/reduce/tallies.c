@@ -8,6 +8,7 @@
 #include "engine/reduce/lanes.h"
 #include "engine/reduce/ordering.h"
 #include "engine/shapes/internal.h"
+#include "runtime/budget.h"
 
 #define SEARCH "torch.searchsorted(): "
 
@@ -24,10 +25,14 @@ static double greatest_of(Tensor *t)
 static void check_sorter(const Tensor *sorted, Tensor *sorter)
 {
     if (!tt_same_ints(tt_sizes(sorter), tt_sizes(sorted)))
-        tt_raise(TT_RUNTIME_ERROR, SEARCH "boundary and sorter must have the same size, but got boundary tensor %sand got sorter tensor %s",
-                 tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(sorter)));
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            SEARCH
+            "boundary and sorter must have the same size, but got boundary tensor %sand got sorter tensor %s",
+            tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(sorter)));
     if (sorter->dtype != TT_INT64)
-        tt_raise(TT_RUNTIME_ERROR, SEARCH "sorter must be a tensor of long dtype but got dtype %s", tt_dtypes[sorter->dtype].scalar_name);
+        tt_raise(TT_RUNTIME_ERROR, SEARCH "sorter must be a tensor of long dtype but got dtype %s",
+                 tt_dtypes[sorter->dtype].scalar_name);
     if (sorter->numel > 0 && (least_of(sorter) < 0 || greatest_of(sorter) >= tt_size(sorter, -1)))
         tt_raise(TT_RUNTIME_ERROR, SEARCH "sorter index out of range");
 }
@@ -36,17 +41,25 @@ static void check_search(const Tensor *sorted, const Tensor *values)
 {
     if (sorted->device != values->device && !values->is_number)
         tt_raise(TT_RUNTIME_ERROR,
-                 SEARCH "boundaries and input value tensors should have same device type, but got boundaries tensor device type %s and input value tensor device type %s",
+                 SEARCH "boundaries and input value tensors should have same device type, but got boundaries "
+                        "tensor device type %s and input value tensor device type %s",
                  tt_device_name(sorted->device), tt_device_name(values->device));
     if (values->ndim == 0 && sorted->ndim != 1)
         tt_raise(TT_RUNTIME_ERROR,
-                 SEARCH "input value can be a scalar only when boundaries tensor dimension is 1, but we got boundaries tensor dim(%d) and input value's dim(0) numel(1)", sorted->ndim);
+                 SEARCH "input value can be a scalar only when boundaries tensor dimension is 1, but we got "
+                        "boundaries tensor dim(%d) and input value's dim(0) numel(1)",
+                 sorted->ndim);
     if (sorted->ndim == 0)
-        tt_raise(TT_RUNTIME_ERROR, SEARCH "boundaries tensor should have positive dimension, but got 0 dimension");
-    if (sorted->ndim > 1 && !tt_same_ints((Ints){sorted->sizes, sorted->ndim - 1}, (Ints){values->sizes, values->ndim - 1}))
         tt_raise(TT_RUNTIME_ERROR,
-                 SEARCH "boundaries tensor should be 1 dimension or the first N-1 dimensions of boundaries tensor and input value tensor must match, but we got boundaries tensor %s and input value tensor %s",
-                 tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(values)));
+                 SEARCH "boundaries tensor should have positive dimension, but got 0 dimension");
+    if (sorted->ndim > 1 &&
+        !tt_same_ints((Ints){sorted->sizes, sorted->ndim - 1}, (Ints){values->sizes, values->ndim - 1}))
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            SEARCH
+            "boundaries tensor should be 1 dimension or the first N-1 dimensions of boundaries tensor and "
+            "input value tensor must match, but we got boundaries tensor %s and input value tensor %s",
+            tt_ints_text(tt_sizes(sorted)), tt_ints_text(tt_sizes(values)));
 }
 
 Tensor *tt_searchsorted(Tensor *sorted, Tensor *values, bool right, Tensor *sorter)
@@ -68,7 +81,10 @@ Tensor *tt_searchsorted(Tensor *sorted, Tensor *values, bool right, Tensor *sort
         .input = tt_data(tt_packed(sorted, dtype)),
         .count = count,
         .positions = (int64_t *)tt_data(positions),
-        .queries = tt_data(tt_packed(values->is_number ? tt_element_for(tt_allocate(TT_EMPTY_INTS, dtype, sorted->device), values) : values, dtype)),
+        .queries = tt_data(tt_packed(
+            values->is_number ? tt_element_for(tt_allocate(TT_EMPTY_INTS, dtype, sorted->device), values)
+                              : values,
+            dtype)),
         .after_equals = right,
     };
     tt_charge_elements(16 * values->numel);
@@ -96,7 +112,8 @@ Tensor *tt_isin(Tensor *elements, Tensor *candidates)
 
 static Tensor *missing_gradient(Node *node, int input, Tensor *grad)
 {
-    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "the derivative for '%s' is not implemented.", *(const char **)tt_state(node));
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "the derivative for '%s' is not implemented.",
+             *(const char **)tt_state(node));
 }
 
 /* PyTorch gives these results a grad_fn, which fails when it is reached. */
@@ -116,7 +133,8 @@ static Tensor *record_no_gradient(const char *name, const char *operation, Tenso
 static Tensor *order_of_rows(Tensor *rows)
 {
     const PoolMark mark = tt_pool_mark();
-    Tensor *order = tt_arange(tt_integer(0), tt_integer(rows->sizes[0]), tt_integer(1), TT_INT64, rows->device);
+    Tensor *order =
+        tt_arange(tt_integer(0), tt_integer(rows->sizes[0]), tt_integer(1), TT_INT64, rows->device);
     for (int64_t column = rows->sizes[1] - 1; column >= 0; column--) {
         tt_charge(500);
         Tensor *keys = tt_gather(tt_select(rows, 1, column), 0, order);
@@ -140,17 +158,21 @@ static Unique merge_runs(Tensor *items, Tensor *order, UniqueOptions options)
         unique.inverse = order ? tt_scatter(unique.inverse, 0, order, unique.inverse) : unique.inverse;
     }
     if (options.wants_counts)
-        unique.counts = tt_diff(starts, 1, 0, NULL, tt_full(TT_INTS(1), tt_integer(count), TT_INT64, items->device));
+        unique.counts =
+            tt_diff(starts, 1, 0, NULL, tt_full(TT_INTS(1), tt_integer(count), TT_INT64, items->device));
     return unique;
 }
 
 static Unique unique_elements(Tensor *t, UniqueOptions options)
 {
-    const Picked items = options.consecutive ? (Picked){flat_alias(t)} : tt_sort(flat_alias(t), 0, false, true);
+    const Picked items =
+        options.consecutive ? (Picked){flat_alias(t)} : tt_sort(flat_alias(t), 0, false, true);
     Unique unique = merge_runs(items.values, items.indices, options);
     unique.inverse = unique.inverse ? tt_alias(tt_view(unique.inverse, tt_sizes(t))) : NULL;
-    unique.values = options.consecutive ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", unique.values, t)
-                                        : record_no_gradient("Unique2Backward0", "_unique2", unique.values, t);
+    unique.values =
+        options.consecutive
+            ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", unique.values, t)
+            : record_no_gradient("Unique2Backward0", "_unique2", unique.values, t);
     return unique;
 }
 
@@ -160,9 +182,11 @@ static void check_slices(const Tensor *t, int64_t dim)
     for (int i = 0; i < t->ndim; i++)
         empty_dims += t->sizes[i] == 0;
     if (tt_size(t, dim) == 0 && empty_dims > 1)
-        tt_raise(TT_RUNTIME_ERROR, "Number of zero sized dimensions is more than one, so unique cannot be applied ");
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Number of zero sized dimensions is more than one, so unique cannot be applied ");
     if (tt_size(t, dim) > 0 && empty_dims > 0)
-        tt_raise(TT_RUNTIME_ERROR, "There are 0 sized dimensions, and they aren't selected, so unique cannot be applied");
+        tt_raise(TT_RUNTIME_ERROR,
+                 "There are 0 sized dimensions, and they aren't selected, so unique cannot be applied");
 }
 
 Unique tt_unique(Tensor *t, Ints dims, UniqueOptions options)
@@ -177,8 +201,9 @@ Unique tt_unique(Tensor *t, Ints dims, UniqueOptions options)
     Unique unique = merge_runs(order ? tt_index_select(rows, 0, order) : rows, order, options);
     sizes.items[0] = unique.values->sizes[0];
     Tensor *values = tt_alias(tt_movedim(tt_view(unique.values, tt_ints(&sizes)), TT_INTS(0), dims));
-    unique.values = options.consecutive ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", values, t)
-                                        : record_no_gradient("UniqueDimBackward0", "unique_dim", values, t);
+    unique.values = options.consecutive
+                        ? record_no_gradient("UniqueConsecutiveBackward0", "unique_consecutive", values, t)
+                        : record_no_gradient("UniqueDimBackward0", "unique_dim", values, t);
     return unique;
 }
 
@@ -186,7 +211,8 @@ Unique tt_unique(Tensor *t, Ints dims, UniqueOptions options)
 static Tensor *tally(Tensor *bins, int64_t bin_count, Tensor *weights, DType dtype)
 {
     Tensor *totals = tt_zeros(TT_INTS(bin_count), dtype, bins->device);
-    Tensor *amounts = weights->is_number ? tt_expand(tt_element_for(totals, weights), tt_sizes(bins)) : tt_packed(tt_alias(weights), dtype);
+    Tensor *amounts = weights->is_number ? tt_expand(tt_element_for(totals, weights), tt_sizes(bins))
+                                         : tt_packed(tt_alias(weights), dtype);
     return tt_scatter_add_into(totals, 0, tt_packed(bins, TT_INT64), amounts);
 }
 
@@ -204,7 +230,9 @@ Tensor *tt_bincount(Tensor *t, Tensor *weights, int64_t minimum_length)
         tt_raise(TT_RUNTIME_ERROR, "weights should be 1-d and have the same length as input");
     const int64_t greatest = tt_item(tt_max(t)).integer;
     if (greatest == INT64_MAX)
-        tt_raise(TT_RUNTIME_ERROR, "maximum value of input overflowed, it should be < %1$" PRId64 " but got %1$" PRId64, greatest);
+        tt_raise(TT_RUNTIME_ERROR,
+                 "maximum value of input overflowed, it should be < %1$" PRId64 " but got %1$" PRId64,
+                 greatest);
     const int64_t bin_count = greatest < minimum_length ? minimum_length : greatest + 1;
     if (!weights)
         return tally(t, bin_count, tt_whole(1), TT_INT64);
@@ -215,7 +243,8 @@ Tensor *tt_bincount(Tensor *t, Tensor *weights, int64_t minimum_length)
 Tensor *tt_histc(Tensor *t, int64_t bins, double low, double high)
 {
     if (bins <= 0)
-        tt_raise(TT_RUNTIME_ERROR, "torch.histogram(): bins must be > 0, but got %" PRId64 " for dimension 0", bins);
+        tt_raise(TT_RUNTIME_ERROR, "torch.histogram(): bins must be > 0, but got %" PRId64 " for dimension 0",
+                 bins);
     if (low == high && t->numel > 0) {
         low = least_of(t);
         high = greatest_of(t);

@@ -45,19 +45,25 @@ Tensor *tt_sum_to(Tensor *t, Ints sizes)
 static Tensor *mean_gradient(Node *node, int input, Tensor *grad)
 {
     const Reduced *state = tt_state(node);
-    return tt_rename_grad_fn(tt_div(sum_gradient(node, input, grad), tt_constant(state->parameter)), "DivBackward1");
+    return tt_rename_grad_fn(tt_div(sum_gradient(node, input, grad), tt_constant(state->parameter)),
+                             "DivBackward1");
 }
 
 Tensor *tt_mean(Tensor *t, Ints dims, bool keepdim, DType dtype)
 {
-    static const Derivative of_all = {"MeanBackward0", mean_gradient}, along = {"MeanBackward1", mean_gradient};
+    static const Derivative of_all = {"MeanBackward0", mean_gradient},
+                            along = {"MeanBackward1", mean_gradient};
     const DType result_dtype = dtype ? dtype : t->dtype;
     if (!tt_is_floating(result_dtype))
         tt_raise(TT_RUNTIME_ERROR,
-                 "mean(): could not infer output dtype. %s dtype must be either a floating point or complex dtype. Got: %s",
+                 "mean(): could not infer output dtype. %s dtype must be either a floating point or complex "
+                 "dtype. Got: %s",
                  dtype ? "Optional" : "Input", tt_dtypes[result_dtype].scalar_name);
     const DimSet set = tt_dim_set(t, dims);
-    const Reduction mean = {.fold = FOLD_SUM, .dtype = result_dtype, .divides = true, .divisor = tt_lane_length(tt_sizes(t), set)};
+    const Reduction mean = {.fold = FOLD_SUM,
+                            .dtype = result_dtype,
+                            .divides = true,
+                            .divisor = tt_lane_length(tt_sizes(t), set)};
     Tensor *result = tt_reduce(t, set, keepdim, &mean).values;
     tt_record_reduction(dims.items ? &along : &of_all, result, t, set, mean.divisor);
     return result;
@@ -88,7 +94,8 @@ Tensor *tt_nansum(Tensor *t, Ints dims, bool keepdim, DType dtype)
 Tensor *tt_nanmean(Tensor *t, Ints dims, bool keepdim, DType dtype)
 {
     if (!tt_is_floating(t->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "nanmean(): expected input to have floating point or complex dtype but got %s",
+        tt_raise(TT_RUNTIME_ERROR,
+                 "nanmean(): expected input to have floating point or complex dtype but got %s",
                  tt_dtypes[t->dtype].scalar_name);
     return tt_div(tt_nansum(t, dims, keepdim, dtype), tt_sum(is_number(t), dims, keepdim, TT_NO_DTYPE));
 }
@@ -120,9 +127,11 @@ static Tensor *prod_gradient(Node *node, int input, Tensor *grad)
 
 Tensor *tt_prod(Tensor *t, Ints dims, bool keepdim, DType dtype)
 {
-    static const Derivative of_all = {"ProdBackward0", prod_gradient, 2}, along = {"ProdBackward1", prod_gradient, 2};
+    static const Derivative of_all = {"ProdBackward0", prod_gradient, 2},
+                            along = {"ProdBackward1", prod_gradient, 2};
     const DimSet set = tt_dim_set(t, dims);
-    Tensor *result = total(t, set, keepdim, (Reduction){.fold = FOLD_PRODUCT, .dtype = tt_total_dtype(t, dtype)});
+    Tensor *result =
+        total(t, set, keepdim, (Reduction){.fold = FOLD_PRODUCT, .dtype = tt_total_dtype(t, dtype)});
     tt_record_reduction(dims.items ? &along : &of_all, result, t, set, 0);
     return result;
 }
@@ -175,6 +184,7 @@ Tensor *tt_count_nonzero(Tensor *t, Ints dims)
     const DimSet set = tt_dim_set(t, dims);
     const bool float_counts_exactly = tt_lane_length(tt_sizes(t), set) <= 1 << 24;
     const DType dtype = tt_compute_dtype(t->dtype);
-    const Reduction count = {TERM_NONZERO, FOLD_SUM, dtype == TT_FLOAT32 && !float_counts_exactly ? TT_FLOAT64 : dtype, TT_INT64};
+    const Reduction count = {TERM_NONZERO, FOLD_SUM,
+                             dtype == TT_FLOAT32 && !float_counts_exactly ? TT_FLOAT64 : dtype, TT_INT64};
     return tt_reduce(t, set, false, &count).values;
 }
