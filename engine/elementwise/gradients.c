@@ -16,6 +16,8 @@ enum {
     KEEP_X = KEEP_A,
     KEEP_Y = 1 << RESULT_SLOT,
     NO_EDGE = 1 << SLOT_COUNT, /* The input never has a gradient. */
+    NOT_Y_BY_NUMBER = NO_EDGE << 1,
+    KEEP_Y_OF_TENSORS = KEEP_Y | NOT_Y_BY_NUMBER, /* Only where the last input is a tensor. */
 };
 
 typedef enum { TENSOR_FORM, LAST_NUMBER_FORM, FIRST_NUMBER_FORM, FORM_COUNT } Form;
@@ -119,7 +121,8 @@ void tt_record_map(const Map *map, Tensor *result)
     Node *node = tt_record(derivative_of(map->op, form), result, sizeof(State), edges, edge_count);
     if (!node)
         return;
-    state.saved = (state.saved | KEEP_Y) & keep;
+    const bool drops_result = keep & NOT_Y_BY_NUMBER && form == LAST_NUMBER_FORM;
+    state.saved = (state.saved | (drops_result ? 0 : KEEP_Y)) & keep;
     memcpy(state.parameters, map->parameters, sizeof state.parameters);
     *(State *)tt_state(node) = state;
     for (int slot = 0; slot < SLOT_COUNT; slot++)
