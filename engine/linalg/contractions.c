@@ -176,6 +176,8 @@ Tensor *tt_cdist(Tensor *a, Tensor *b, double order, int64_t most_direct_rows)
     check_cdist(a, b, order);
     if (order == 2 && (tt_size(a, -2) > most_direct_rows || tt_size(b, -2) > most_direct_rows))
         return distances_by_product(a, b);
+    if (a->dtype < TT_FLOAT32)
+        tt_lacks_kernel(a->device == TT_CPU ? "cdist" : "cdist_cuda", a->dtype);
     Tensor *differences = tt_sub(tt_unsqueeze(a, -2), tt_unsqueeze(b, -3));
     Tensor *distances =
         tt_vector_norm(differences, differences->numel ? order : 1, TT_INTS(-1), false, TT_NO_DTYPE);

@@ -51,8 +51,9 @@ static void parse_inputs(Equation *equation, const char *text, size_t length, in
             *term++ = text[i];
             equation->label_counts[(int)text[i]]++;
         } else if (text[i] != ' ') {
-            COMPLAIN("invalid subscript given at index %zu in the equation, subscripts must be in [a-zA-Z]",
-                     i);
+            COMPLAIN(
+                "invalid subscript given at index %zu in the equation string, subscripts must be in [a-zA-Z]",
+                i);
         }
     }
     if (operand != count - 1)
@@ -99,8 +100,9 @@ static void parse_output(Equation *equation, const char *text, const char *outpu
                              : "does not appear in the equation for any input operand");
             give_place(equation, label);
         } else if (*at != ' ') {
-            COMPLAIN("invalid subscript given at index %td in the equation, subscripts must be in [a-zA-Z]",
-                     at - text);
+            COMPLAIN(
+                "invalid subscript given at index %td in the equation string, subscripts must be in [a-zA-Z]",
+                at - text);
         }
     }
 }

@@ -52,6 +52,8 @@ Tensor *tt_matrix_norm(Tensor *t, double order, Ints dims, bool keepdim, DType d
     const int summed = tt_wrap_dim(dims.items[!!isinf(order)], t->ndim);
     const int compared = tt_wrap_dim(dims.items[!isinf(order)], t->ndim);
     Tensor *sums = tt_vector_norm(t, 1, TT_INTS(summed), keepdim, dtype);
-    return (order > 0 ? tt_amax : tt_amin)(sums, TT_INTS(compared - (!keepdim && compared > summed)),
-                                           keepdim);
+    const Ints remaining = TT_INTS(compared - (!keepdim && compared > summed));
+    if (order > 0 && t->sizes[compared] == 0)
+        return tt_sum(sums, remaining, keepdim, TT_NO_DTYPE);
+    return (order > 0 ? tt_amax : tt_amin)(sums, remaining, keepdim);
 }

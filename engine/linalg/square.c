@@ -157,6 +157,8 @@ Tensor *tt_solve(Tensor *a, Tensor *b, bool left)
                    false);
     x = left ? x : transposed(x);
     Tensor *result = tt_alias(system.of_vectors ? tt_squeeze(x, -1) : x);
+    if (system.of_vectors && result->ndim > 1)
+        result = column_major_copy(result, tt_batch_sizes(result));
     Node *node = TT_RECORD(&derivative, result, sizeof system, a, b);
     if (node) {
         *(System *)tt_state(node) = system;

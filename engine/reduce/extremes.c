@@ -22,7 +22,7 @@ static DimSet dims_with_elements(const Tensor *t, Ints dims, const char *operati
                  "dim with the 'dim' argument.",
                  operation);
     for (int i = 0; i < dims.count && t->numel == 0; i++)
-        tt_expect_elements_along(t, tt_wrap_dim(dims.items[i], t->ndim), operation);
+        tt_expect_elements_along(t, dims.items[i], operation);
     return tt_dim_set(t, dims);
 }
 
@@ -81,14 +81,14 @@ Tensor *tt_min(Tensor *t)
 
 Picked tt_max_along(Tensor *t, int64_t dim, bool keepdim)
 {
-    const DimSet dims = dims_with_elements(t, TT_INTS(dim), "max()");
+    const DimSet dims = dims_with_elements(t, TT_INTS(tt_wrap_dim(dim, t->ndim)), "max()");
     return tt_record_picked("MaxBackward0", extreme(t, dims, keepdim, FOLD_MAX, true), t,
                             __builtin_ctz(dims));
 }
 
 Picked tt_min_along(Tensor *t, int64_t dim, bool keepdim)
 {
-    const DimSet dims = dims_with_elements(t, TT_INTS(dim), "min()");
+    const DimSet dims = dims_with_elements(t, TT_INTS(tt_wrap_dim(dim, t->ndim)), "min()");
     return tt_record_picked("MinBackward0", extreme(t, dims, keepdim, FOLD_MIN, true), t,
                             __builtin_ctz(dims));
 }
@@ -161,7 +161,8 @@ static Tensor *extreme_position(const char *operation, Tensor *t, Ints dims, boo
     if (dims.count == 0 && t->numel == 0)
         tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim to be specified for input.numel() == 0.",
                  operation);
-    return extreme(t, dims_with_elements(t, dims, operation), keepdim, fold, true).indices;
+    const Ints wrapped = dims.count ? TT_INTS(tt_wrap_dim(dims.items[0], t->ndim)) : dims;
+    return extreme(t, dims_with_elements(t, wrapped, operation), keepdim, fold, true).indices;
 }
 
 Tensor *tt_argmax(Tensor *t, Ints dims, bool keepdim)

@@ -36,10 +36,10 @@ int64_t tt_lane_length(Ints sizes, DimSet dims)
     return length;
 }
 
-void tt_expect_elements_along(const Tensor *t, int dim, const char *operation)
+void tt_expect_elements_along(const Tensor *t, int64_t dim, const char *operation)
 {
-    if (t->ndim > 0 && t->sizes[dim] == 0)
-        tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim %d to have non-zero size.", operation, dim);
+    if (t->ndim > 0 && tt_size(t, dim) == 0)
+        tt_raise(TT_INDEX_ERROR, "%s: Expected reduction dim %d to have non-zero size.", operation, (int)dim);
 }
 
 void tt_expect_floating_input(const Tensor *t, const char *operation)

@@ -20,7 +20,7 @@ Shape tt_list_dims(DimSet dims, int ndim);
 Shape tt_reduced_sizes(Ints sizes, DimSet dims, bool keepdim);
 int64_t tt_lane_length(Ints sizes, DimSet dims);
 /* Raises PyTorch's IndexError, in the name of `operation` ("max()"), if the dimension is empty. */
-void tt_expect_elements_along(const Tensor *t, int dim, const char *operation);
+void tt_expect_elements_along(const Tensor *t, int64_t dim, const char *operation);
 
 void tt_expect_floating_input(const Tensor *t, const char *operation); /* As torch.linalg words it. */
 /* Raises what PyTorch raises where it has no kernel of that name for the dtype. */

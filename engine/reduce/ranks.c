@@ -119,7 +119,7 @@ Picked tt_kthvalue(Tensor *t, int64_t k, int64_t dim, bool keepdim)
         tt_raise(TT_RUNTIME_ERROR, "kthvalue(): selected number k out of range for dimension %d", along);
     if (t->ndim > 0)
         refuse_bool(t, "kthvalue_cpu", "kthvalue_cuda");
-    const Picked kth = rank(t, along, (SortJob){.first = k - 1, .count = 1, .any_tie_order = true});
+    const Picked kth = rank(t, along, (SortJob){.first = k - 1, .count = 1});
     return finish_picks("KthvalueBackward0", kth, t, along, keepdim);
 }
 

@@ -105,6 +105,9 @@ Tensor *tt_cumprod(Tensor *t, int64_t dim, DType dtype)
 
 static Picked running_extreme(const char *name, Tensor *t, int64_t dim, Fold fold)
 {
+    if (t->ndim == 0 && dim != 0 && dim != -1)
+        tt_raise(TT_INDEX_ERROR, "%s(): Expected reduction dim -1 or 0 for scalar but got %" PRId64,
+                 fold == FOLD_MAX ? "cummax" : "cummin", dim);
     const int along = tt_wrap_dim(dim, t->ndim);
     return tt_record_picked(name, scan(t, along, SCAN_RUNNING, fold, t->dtype), t, along);
 }

@@ -18,7 +18,7 @@ static Tensor *through_variance(Node *node, Tensor *grad)
     const Shape dims = tt_list_dims(state->dims, x->ndim);
     Tensor *deviations = tt_sub(x, tt_mean(x, tt_ints(&dims), true, TT_NO_DTYPE));
     if (state->parameter == 0)
-        deviations = tt_abs(tt_detach(deviations));
+        deviations = tt_abs(deviations);
     return tt_mul(tt_mul(tt_constant(2 / state->parameter), tt_unreduce(node, grad)), deviations);
 }
 
