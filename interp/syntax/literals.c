@@ -169,7 +169,10 @@ static void read_field(Joined *joined, const Opening *opening)
 {
     Parser *parser = joined->parser;
     const uint32_t offset = parser->token++->span.start;
+    const bool was_in_field = parser->in_field;
+    parser->in_field = true;
     Syntax *value = parse_field_value(parser);
+    parser->in_field = was_in_field;
     const bool shows_itself = parser_accept(parser, TOKEN_ASSIGN);
     if (shows_itself)
         tt_append_bytes(joined->text, parser->source->text + offset + 1,

@@ -47,7 +47,8 @@ void parser_stumble(Parser *parser)
     if (parser_at(parser, TOKEN_INDENT) || parser_at(parser, TOKEN_DEDENT))
         py_raise_at((Place){parser->source, parser->token->span}, TT_INDENTATION_ERROR,
                     parser_at(parser, TOKEN_INDENT) ? "unexpected indent" : "unexpected unindent");
-    parser_fail(parser, parser->token->span, "invalid syntax");
+    parser_fail(parser, parser->token->span, "%s",
+                parser->in_field ? "f-string: expecting '=', or '!', or ':', or '}'" : "invalid syntax");
 }
 
 void parser_expect(Parser *parser, TokenKind kind)

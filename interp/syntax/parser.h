@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     const Token *token; /* The next one. */
     const Flaw *flaw;
+    bool in_field; /* Of an f-string. */
     Syntax **pending;
     size_t pending_count, pending_capacity;
 } Parser;

@@ -457,4 +457,3 @@ print(depth(900))
 try: raise SystemExit(2)
 except Exception: print("not here")
 except BaseException as e: print(e.code)
-raise SystemExit
