@@ -1,5 +1,7 @@
 #include "tests/interp/programs.h"
 
+#include "runtime/memory.h"
+
 typedef struct {
     const char *code;
     Outcome outcome;
