@@ -113,8 +113,6 @@ static const Binding bindings[] = {
     MAP_ROWS("div", "(Operand input, Operand other, *, str? rounding_mode)", bind_rounded_div, EVERY_FORM,
              AS_METHOD, MAP_VARIANT(div, 2, 0),
              "Divides, then rounds down ('floor') or towards zero ('trunc')."),
-    MAP_ROWS("true_divide", "(Operand input, Operand other)", bind_map, EVERY_FORM, AS_METHOD,
-             MAP_VARIANT(div, 2, 0), "Divides element by element, as / does; integers give floats."),
     MAP_ROWS("float_power", "(Operand input, Operand exponent)", bind_float_power, EVERY_FORM, AS_METHOD,
              MAP_VARIANT(pow, 2, 0), "Raises each element to a power, in float64."),
     MAP_ROWS("round", "(Tensor input, *, int decimals)", bind_round_decimals, EVERY_FORM, AS_BOTH,

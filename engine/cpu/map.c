@@ -8,10 +8,10 @@
 #include "engine/cpu/vector_math.h"
 
 enum {
-    LONG_ROW = 64,           /* Shorter rows are packed together, to be given to the loop at once. */
-    UNBUFFERED_TILE = 16384, /* Where no buffer limits a tile, it only has to divide the work evenly. */
+    LONG_ROW = 64,                 /* Shorter rows are packed together, to be given to the loop at once. */
+    UNBUFFERED_TILE_BYTES = 16384, /* Where no buffer limits a tile, it only has to divide the work evenly. */
     /* The least work that pays for a thread. */
-    THREAD_BYTES = 256 << 10,
+    THREAD_BYTES = 128 << 10,
     THREAD_LIBM_ELEMENTS = 16384,
 };
 
@@ -175,8 +175,9 @@ Status tt_cpu_map(int gpu, const MapJob *job)
 
     const MapLoop *formula = job->op == MAP_copy ? NULL : &loop_tables[job->dtype][job->op];
     const Kernel kernel = {formula, job->dtype, loop.operand_count, job->parameters};
-    const Work work = {
-        kernel, tt_plan_tiles(&loop, needs_buffers(&kernel, &loop) ? TT_TILE_ELEMENTS : UNBUFFERED_TILE)};
+    const Work work = {kernel, tt_plan_tiles(&loop, needs_buffers(&kernel, &loop)
+                                                        ? TT_TILE_ELEMENTS
+                                                        : UNBUFFERED_TILE_BYTES / tt_width(job->dtype))};
     if (work.tiling.count == 1)
         return map_tiles(&work, 0, 1);
     const int64_t grain =
