@@ -135,15 +135,21 @@ static Value call_with(Value function, Context *context, const Value *values, si
     return py_call(function, &(Call){arguments, NULL, (int)count + 1, 0});
 }
 
+/* py_nothing() unless the subclass defines it. */
+static Value overridden(Value function, Name name)
+{
+    const Value method = py_get_attribute(function, name);
+    return py_is_exactly(method, &py_native_type) &&
+                   ((Native *)method.object)->owner == &py_autograd_function_type
+               ? py_nothing()
+               : method;
+}
+
 static Sequence *call_backward(Node *node, Context *context)
 {
-    Value backward = py_find_attribute(context->function, PY_NAME("backward"));
+    Value backward = overridden(context->function, PY_NAME("vjp"));
     if (py_is_nothing(backward))
-        backward = py_find_attribute(context->function, PY_NAME("vjp"));
-    if (py_is_nothing(backward))
-        tt_raise(TT_NOT_IMPLEMENTED_ERROR,
-                 "You must implement either the backward or vjp method for your custom "
-                 "autograd.Function to use it with backward mode AD.");
+        backward = py_get_attribute(context->function, PY_NAME("backward"));
     const Sequence *are_tensors = py_sequence(context->outputs_are_tensors);
     Value *grads = tt_scratch(are_tensors->count, sizeof(Value));
     int output = 0;
@@ -208,11 +214,8 @@ static bool is_among(Value tuple, Value value)
 static Value call_forward(Value function, Context *context, Value inputs_given)
 {
     const Sequence *inputs = py_sequence(inputs_given);
-    const Value forward = py_find_attribute(function, PY_NAME("forward"));
-    if (py_is_nothing(forward))
-        tt_raise(TT_NOT_IMPLEMENTED_ERROR,
-                 "You must implement the forward function for custom autograd.Function.");
-    const Value setup_context = py_find_attribute(function, PY_NAME("setup_context"));
+    const Value forward = py_get_attribute(function, PY_NAME("forward"));
+    const Value setup_context = overridden(function, PY_NAME("setup_context"));
     const bool was_recording = tt_pause_recording();
     Value result;
     if (py_is_nothing(setup_context)) {
@@ -308,9 +311,32 @@ static Value call_instance(Value self, const Call *call)
                                "https://pytorch.org/docs/stable/autograd.html#torch.autograd.Function)");
 }
 
+static Value lacks_forward(const Arg *arg)
+{
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR,
+             "You must implement the forward function for custom autograd.Function.");
+}
+
+static Value lacks_backward(const Arg *arg)
+{
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "You must implement either the backward or vjp method for your custom "
+                                       "autograd.Function to use it with backward mode AD.");
+}
+
+static Value lacks_setup_context(const Arg *arg)
+{
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "setup_context is not implemented.");
+}
+
 static void define_function(Members *members)
 {
     static const Binding methods[] = {
+        {"forward(*args)", lacks_forward, PY_STATIC_METHOD, "Computes the outputs from ctx and the inputs."},
+        {"backward(*grad_outputs)", lacks_backward, PY_STATIC_METHOD,
+         "Computes each input's gradient from ctx and those of the outputs."},
+        {"vjp(*grad_outputs)", lacks_backward, PY_STATIC_METHOD, "Another name for backward."},
+        {"setup_context(*args)", lacks_setup_context, PY_STATIC_METHOD,
+         "Fills in ctx from the inputs and the output, for a forward that does not take it."},
         {"apply(object cls, *args)", apply, PY_CLASS_METHOD,
          "Runs forward, and records backward as its gradient."},
         {0},

@@ -50,9 +50,10 @@ static int64_t slice_bound(Value bound, int64_t fallback)
         return fallback;
     if (py_is_exactly(bound, &py_int_type))
         return py_truth(py_binary(PY_LESS, bound, py_int(0))) ? -INT64_MAX : INT64_MAX;
-    if (py_is_nothing(py_find_attribute(bound, PY_NAME("__index__"))))
+    const Value index = py_try_unary(PY_TO_INDEX, bound);
+    if (py_is_nothing(index))
         tt_raise(TT_TYPE_ERROR, "slice indices must be integers or None or have an __index__ method");
-    return py_as_index(bound);
+    return py_as_index(index);
 }
 
 /* With `may_skip`, a slice that takes everything makes no view. */
@@ -81,13 +82,14 @@ static Value plain_item(Value item)
         Tensor *index = py_tensor_from_data(item, TT_NO_DTYPE);
         return py_tensor(index->dtype <= TT_UINT8 ? index : tt_to(index, TT_INT64, TT_NO_DEVICE));
     }
-    if (item.tag == PY_FLOAT || py_is_nothing(py_find_attribute(item, PY_NAME("__index__"))))
+    const Value index = py_try_unary(PY_TO_INDEX, item);
+    if (py_is_nothing(index))
         tt_raise(TT_INDEX_ERROR,
                  "only integers, slices (`:`), ellipsis (`...`), None and long or byte Variables are valid "
                  "indices "
                  "(got %s)",
                  py_type_name(item));
-    return py_int(py_as_index(item));
+    return py_int(py_as_index(index));
 }
 
 static int dims_used_by(Value item)

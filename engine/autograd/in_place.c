@@ -15,11 +15,11 @@ void tt_expect_writable_from(const Tensor *t, const Tensor *source)
     const Tensor *base = tt_base(t);
     if (base)
         tt_expect_plain_view(t, true);
-    const Autograd *root = (base ?: t)->autograd;
-    if (t->requires_grad && !(root && root->history.node))
+    const bool base_is_leaf = base && !base->autograd->history.node;
+    if (t->requires_grad && (base_is_leaf || !t->autograd || !t->autograd->history.node))
         tt_raise(TT_RUNTIME_ERROR,
                  "a %sleaf Variable that requires grad is being used in an in-place operation.",
-                 base ? "view of a " : "");
+                 base_is_leaf ? "view of a " : "");
 }
 
 void tt_expect_writable(const Tensor *t)

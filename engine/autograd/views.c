@@ -126,10 +126,7 @@ static Tensor *copy_slices_gradient(Node *node, int input, Tensor *grad)
         return gradient_of_write(write, input - state->shift, written);
 
     Tensor *before = state->shift ? NULL : gradient_of_write(write, 0, written);
-    if (before && !may_overlap(&windows->view))
-        tt_copy_into(through(memory, &windows->view), before);
-    else
-        tt_fill_with(through(memory, &windows->view), tt_integer(0));
+    tt_copy_into(through(memory, &windows->view), before ?: tt_zeros_like(written));
     return through(memory, &windows->base);
 }
 

@@ -89,12 +89,9 @@ Tensor *tt_fill_from(Tensor *self, Tensor *value)
         tt_raise(TT_RUNTIME_ERROR,
                  "fill_ only supports 0-dimension value tensor but got tensor with %d dimensions.",
                  value->ndim);
-    if (value->is_number) {
-        tt_expect_fits(tt_item(value), self->dtype);
-        tt_raw_fill(self, tt_item(value));
-    } else {
-        tt_raw_copy(self, tt_apart_from(value, self));
-    }
+    if (self->device == value->device || self->device == TT_CPU)
+        tt_expect_no_internal_overlap(self);
+    tt_raw_copy(self, tt_apart_from(value, self));
     tt_end_write(&derivative, self, self, value, 0, 0);
     return self;
 }

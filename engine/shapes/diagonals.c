@@ -143,10 +143,12 @@ static Tensor *keep_triangle(Tensor *t, Triangle triangle)
     if (t->ndim < 2)
         tt_raise(TT_RUNTIME_ERROR, "%s: input tensor must have at least 2 dimensions",
                  triangle.is_upper ? "triu" : "tril");
-    Tensor *result =
+    const Shape strides = tt_contiguous_strides(tt_sizes(t));
+    Tensor *kept =
         t->numel == 0
             ? tt_allocate(tt_sizes(t), t->dtype, t->device)
             : tt_contiguous(tt_where(triangle_mask(t, triangle), tt_detach(t), tt_number(tt_truth(false))));
+    Tensor *result = tt_alias_strided(kept, tt_sizes(t), tt_ints(&strides), 0);
     return tt_finish_copy(&derivatives[triangle.is_upper], result, t, &triangle, sizeof triangle);
 }
 
