@@ -62,6 +62,8 @@ static bool call_hook(void *context, Tensor **grad)
         return true;
     if (!py_as_tensor(result))
         tt_raise(TT_TYPE_ERROR, "expected Variable, but hook returned '%s'", py_type_name(result));
+    if (!*grad)
+        tt_raise(TT_RUNTIME_ERROR, "can't replace a None gradient with a non-None value");
     expect_alike(function, *grad, result.object);
     *grad = result.object;
     return true;

@@ -68,6 +68,16 @@ Value bind_backward(const Arg *arg)
     return py_none();
 }
 
+static Value bind_autograd_backward(const Arg *arg)
+{
+    enum { TENSORS, GRADIENTS, RETAIN_GRAPH, CREATE_GRAPH, OLD_GRADIENTS, INPUTS };
+    const Arg gradients = py_given(arg[GRADIENTS]) ? arg[GRADIENTS] : arg[OLD_GRADIENTS];
+    if (py_given(arg[GRADIENTS]) && py_given(arg[OLD_GRADIENTS]))
+        tt_raise(TT_RUNTIME_ERROR, "`grad_tensors` and `grad_variables` (deprecated) arguments both passed "
+                                   "to `backward()`. Please only use `grad_tensors`.");
+    return bind_backward((Arg[]){arg[TENSORS], gradients, arg[RETAIN_GRAPH], arg[CREATE_GRAPH], arg[INPUTS]});
+}
+
 static Value bind_grad(const Arg *arg)
 {
     enum {
@@ -150,9 +160,8 @@ static void define_autograd(Members *module)
 {
     static const Binding functions[] = {
         {"backward(object tensors, object grad_tensors=None, object retain_graph=None, object "
-         "create_graph=False, *, "
-         "object inputs=None)",
-         bind_backward, AS_FUNCTION, "Adds the tensors' gradients to the `grad` of each leaf."},
+         "create_graph=False, object grad_variables=None, object inputs=None)",
+         bind_autograd_backward, AS_FUNCTION, "Adds the tensors' gradients to the `grad` of each leaf."},
         {"grad(object outputs, object inputs, object grad_outputs=None, object retain_graph=None, "
          "object create_graph=False, object only_inputs=True, object allow_unused=None, "
          "object is_grads_batched=False, object materialize_grads=False)",

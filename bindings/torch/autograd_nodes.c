@@ -35,9 +35,14 @@ static Value get_missing(Value self, Name name)
 {
     static const char *const lacking[] = {"_saved_",  "_raw_saved_",   "register_hook", "register_prehook",
                                           "metadata", "requires_grad", "_sequence_nr"};
-    const Node *node = self.object;
-    if (name == PY_NAME("variable") && tt_node_variable(node))
-        return py_tensor(tt_pool_share(tt_node_variable(node)));
+    Node *node = self.object;
+    Tensor *held = name == PY_NAME("variable")        ? tt_pool_share(tt_node_variable(node))
+                   : name == PY_NAME("_saved_result") ? tt_saved_result(node)
+                   : name == PY_NAME("_saved_self")   ? tt_saved_input(node, 0)
+                   : name == PY_NAME("_saved_other")  ? tt_saved_input(node, 1)
+                                                      : NULL;
+    if (held)
+        return py_tensor(held);
     for (size_t i = 0; i < TT_COUNT(lacking); i++)
         if (tt_starts_with(py_name_text(name), lacking[i]))
             tt_unsupported("a grad_fn's %s", py_name_text(name));

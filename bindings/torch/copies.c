@@ -1,6 +1,7 @@
 /* Operations that copy, fill or rearrange a tensor's elements. */
 #include "bindings/torch.h"
 #include "engine/autograd/autograd.h"
+#include "engine/create/create.h"
 #include "engine/shapes/shapes.h"
 
 static Value bind_clone(const Arg *arg)
@@ -127,6 +128,19 @@ static Value bind_triu(const Arg *arg)
     return py_tensor(tt_triu(arg[0].object, arg[1].integer));
 }
 
+static Value bind_triangle_indices(const Arg *arg)
+{
+    enum { ROWS, COLUMNS, OFFSET, DTYPE, DEVICE };
+    for (int i = ROWS; i <= COLUMNS; i++)
+        if (arg[i].integer < 0)
+            tt_raise(TT_RUNTIME_ERROR, "%s must be non-negative, got%lld", i == ROWS ? "row" : "col",
+                     (long long)arg[i].integer);
+    Tensor *all = tt_full(TT_INTS(arg[ROWS].integer, arg[COLUMNS].integer), tt_truth(true), TT_BOOL,
+                          (Device)arg[DEVICE].integer);
+    Tensor *kept = (py_variant(arg) ? tt_triu : tt_tril)(all, arg[OFFSET].integer);
+    return py_tensor(tt_to(tt_detach(tt_t(tt_nonzero(kept))), (DType)arg[DTYPE].integer, TT_NO_DEVICE));
+}
+
 static Value bind_diag(const Arg *arg)
 {
     return py_tensor(tt_diag(arg[0].object, arg[1].integer));
@@ -192,6 +206,10 @@ static const Binding bindings[] = {
      "Keeps the lower triangle and zeroes the rest."},
     {"triu(Tensor input, int diagonal=0)", bind_triu, AS_BOTH | WITH_IN_PLACE | WITH_OUT,
      "Keeps the upper triangle and zeroes the rest."},
+    {"tril_indices(int row, int col, int offset=0, *, DType? dtype=None, Device? device=None)",
+     bind_triangle_indices, AS_FUNCTION, "The rows and the columns of a lower triangle's elements.", false},
+    {"triu_indices(int row, int col, int offset=0, *, DType? dtype=None, Device? device=None)",
+     bind_triangle_indices, AS_FUNCTION, "The rows and the columns of an upper triangle's elements.", true},
     {"diag(Tensor input, int diagonal=0)", bind_diag, AS_BOTH | WITH_OUT,
      "A matrix's diagonal, or the matrix that has this vector as its diagonal."},
     {"diagflat(Tensor input, int offset=0)", bind_diagflat, AS_BOTH,

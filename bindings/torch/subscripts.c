@@ -209,6 +209,8 @@ static Tensor *assigned_tensor(const Tensor *t, Value value)
         tt_raise(TT_TYPE_ERROR, "Tensor does not support deleting items");
     if (py_as_tensor(value))
         return value.object;
+    if (value.tag == PY_OBJECT && py_is_exactly(value, &py_int_type))
+        tt_raise(TT_VALUE_ERROR, "Overflow when unpacking long long");
     const Scalar number = py_as_scalar(value);
     /* Of NumPy's floats, only float64 is a Python float. */
     const bool is_narrow_float = value.tag == PY_OBJECT && number.dtype == TT_FLOAT64 &&
@@ -216,7 +218,8 @@ static Tensor *assigned_tensor(const Tensor *t, Value value)
                                  !tt_ends_with(py_type_name(value), "64");
     if (!number.dtype || is_narrow_float)
         tt_raise(TT_TYPE_ERROR, "can't assign a %s to a %s", py_type_name(value), tt_legacy_type_name(t));
-    tt_expect_fits(number, t->dtype);
+    if (t->dtype != TT_FLOAT16 && t->dtype != TT_BFLOAT16) /* These overflow to infinity. */
+        tt_expect_fits(number, t->dtype);
     Tensor *element = tt_allocate(TT_EMPTY_INTS, t->dtype, TT_CPU);
     tt_store(tt_data(element), t->dtype, number);
     return element;

@@ -178,10 +178,8 @@ static void run(Pass *pass, const Task *task)
     Tensor **arrived = &pass->grads[task->first_grad];
     bool any_arrived = false;
     for (int output = 0; output < node->output_count; output++) {
-        if (arrived[output]) {
-            tt_run_hooks((Edge){node, output}, &arrived[output]);
-            any_arrived = true;
-        }
+        tt_run_hooks((Edge){node, output}, &arrived[output]);
+        any_arrived |= arrived[output] != NULL;
     }
     if (!task->runs)
         return;

@@ -20,7 +20,8 @@ Tensor *const *tt_gradients(const BackwardRequest *request);
 void tt_retain_grad(Tensor *t);
 bool tt_retains_grad(const Tensor *t);
 
-/* May replace *grad with a tensor like it. Returns false once it wants no more calls. */
+/* May replace *grad, unless that is NULL, with a tensor like it. Returns false once it wants no more calls.
+ */
 typedef bool (*HookFunction)(void *context, Tensor **grad);
 /* t must require a gradient. `context` is a counted object, which is kept. */
 void tt_add_hook(Tensor *t, HookFunction function, void *context);

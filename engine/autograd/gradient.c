@@ -94,10 +94,10 @@ void tt_run_hooks(Edge edge, Tensor **grad)
     call_hooks(leaf ? &leaf->autograd->hooks : &output_of(edge)->hooks, grad);
 
     Tensor *retainer = output_of(edge)->retainer;
-    if (retainer)
+    if (retainer && *grad)
         tt_store_grad(retainer,
                       tt_grad(retainer) ? tt_add(tt_grad(retainer), *grad) : tt_clone_contiguous(*grad));
-    if (tt_gradient_watcher)
+    if (tt_gradient_watcher && *grad)
         tt_gradient_watcher->saw(tt_gradient_watcher->context, edge, *grad);
     tt_pool_release(mark);
 }

@@ -19,6 +19,11 @@ int tt_output_count(const Node *node);
 Edge tt_next_edge(const Node *node, int input);
 Tensor *tt_node_variable(const Node *node); /* An AccumulateGrad's leaf; NULL for any other node. */
 
+/* What the node saved of its result, or of an input that needs a gradient; pooled, or NULL if it did not save
+ * that. Both raise as tt_saved does. */
+Tensor *tt_saved_result(Node *node);
+Tensor *tt_saved_input(Node *node, int input);
+
 /* Sees each gradient as the backward pass hands it to an output of a node, in order. `saw` may raise. It may
  * keep the node and the gradient, which nothing then changes. */
 typedef struct {

@@ -220,6 +220,27 @@ Tensor *tt_saved(Node *node, int slot)
     return result;
 }
 
+Tensor *tt_saved_result(Node *node)
+{
+    for (int slot = 0; slot < node->saved_count; slot++)
+        if ((node->saved[slot].tensor || node->saved[slot].freed) && node->saved[slot].output == 0)
+            return tt_saved(node, slot);
+    return NULL;
+}
+
+Tensor *tt_saved_input(Node *node, int input)
+{
+    if (input >= node->input_count || !tt_needs_gradient(node, input))
+        return NULL;
+    for (int slot = 0; slot < node->saved_count; slot++) {
+        Tensor *t = tt_saved(node, slot);
+        const Edge edge = t ? tt_edge_of(t) : (Edge){0};
+        if (edge.node == node->inputs[input].node && edge.output == node->inputs[input].output)
+            return t;
+    }
+    return NULL;
+}
+
 void tt_complain_of_second_backward(void)
 {
     tt_raise(

@@ -241,7 +241,9 @@ static Tensor *index_gradient(Node *node, int input, Tensor *grad)
 {
     const Indices indices = saved_indices(node);
     const bool may_repeat = ((Indexing *)tt_state(node))->accumulate;
-    return tt_index_put(tt_zeros_for_input(node, 0, grad), &indices, grad, may_repeat, true);
+    return tt_rename_grad_fn(
+        tt_index_put(tt_zeros_for_input(node, 0, grad), &indices, grad, may_repeat, true),
+        "IndexPutImplBackward0");
 }
 
 Tensor *tt_index(Tensor *t, const Indices *indices)
@@ -316,9 +318,12 @@ Tensor *tt_index_put(Tensor *t, const Indices *indices, Tensor *values, bool acc
         tt_expect_writable_from(t, values);
     Picks picks;
     check_indices(&picks, t, indices);
-    /* PyTorch refuses values that are certainly part of t, where NumPy reads them first. */
-    if (in_place && !indices->errors && !(is_one_mask(&picks) && values->numel == 1))
+    /* PyTorch refuses operands that are certainly part of t, where NumPy reads them first. */
+    if (in_place && !indices->errors && !(is_one_mask(&picks) && values->numel == 1)) {
         tt_expect_no_shared_memory(t, values);
+        for (int i = 0; i < picks.count; i++)
+            tt_expect_no_shared_memory(t, picks.items[i]);
+    }
     Tensor *result = in_place ? t : tt_begin_write(t, NULL, TO_SIMILAR_COPY);
     put(result, &picks, values, accumulate);
     save_indices(tt_end_write(&derivative, result, t, values, sizeof(Indexing), indices->count), indices,
