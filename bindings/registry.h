@@ -32,8 +32,6 @@ bool is_torch_index(Value value);
 
 /* torch_dialect's `reject`. */
 _Noreturn void reject_torch_call(const Native *function, const Call *call, Mismatch mismatch);
-/* Whether PyTorch has a function or method of that name, in any module. */
-bool is_real_operation(const char *name);
 /* The same for the real function of that dotted name. */
 _Noreturn void reject_as(const char *path, const Call *call);
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "bindings/overloads.h"
 #include "bindings/registry.h"
 
 const Observer *torch_observer;

@@ -286,7 +286,7 @@ static const Binding bindings[] = {
     {"tensor(object data, *, DType? dtype=None, Device? device=None, bool pin_memory=False, "
      "bool requires_grad=False)",
      bind_tensor, AS_FUNCTION, "Makes a tensor by copying a number, nested lists or an array."},
-    {"as_tensor(object data, DType? dtype=None, Device? device=None)", bind_as_tensor, AS_FUNCTION,
+    {"as_tensor(object data, *, DType? dtype=None, Device? device=None)", bind_as_tensor, AS_FUNCTION,
      "Makes a tensor that shares the data's memory where it can, and copies otherwise."},
     {"asarray(object obj, *, DType? dtype=None, Device? device=None, bool? copy=None, bool? "
      "requires_grad=None)",
