@@ -24,11 +24,11 @@ Value bind_map(const Arg *arg)
 }
 
 #define SIGNATURE_1(name, op, rules) name "(Tensor input)"
-#define SIGNATURE_2(name, op, rules)                                   \
-    (op == MAP_pow          ? name "(Operand input, Operand exponent)" \
-     : op == MAP_heaviside  ? name "(Tensor input, Tensor values)"     \
-     : (rules)&FIRST_NUMBER ? name "(Operand input, Operand other)"    \
-     : (rules)&OTHER_NUMBER ? name "(Tensor input, Operand other)"     \
+#define SIGNATURE_2(name, op, rules)                                  \
+    (op == MAP_pow          ? name "(Tensor input, Operand exponent)" \
+     : op == MAP_heaviside  ? name "(Tensor input, Tensor values)"    \
+     : (rules)&FIRST_NUMBER ? name "(Operand input, Operand other)"   \
+     : (rules)&OTHER_NUMBER ? name "(Tensor input, Operand other)"    \
                             : name "(Tensor input, Tensor other)")
 /* torch.sin_ exists, but torch.add_ does not. */
 #define IN_PLACE_FORMS(arity, rules) ((rules)&NO_IN_PLACE ? 0 : arity == 1 ? AS_BOTH : AS_METHOD)

@@ -5,6 +5,19 @@
 #include "bindings/torch/elementwise.h"
 #include "engine/shapes/shapes.h"
 
+/* The old order of arguments, with the factor second, which tutorials still use: p.add_(-rate, p.grad). */
+static Value bind_factor_first(const Arg *arg)
+{
+    enum { INPUT, FACTOR, FIRST, SECOND };
+    Map map = map_from_arguments(arg);
+    const bool has_two = map.op == MAP_addcmul || map.op == MAP_addcdiv;
+    map.inputs[1] = arg[FIRST].object;
+    map.inputs[2] = has_two ? arg[SECOND].object : NULL;
+    tt_warn("UserWarning", "This overload is deprecated: give the factor last, as %s=.",
+            has_two ? "value" : "alpha");
+    return py_tensor(tt_map(&map));
+}
+
 static Value bind_rounded_div(const Arg *arg)
 {
     enum { ROUNDING_MODE = 2 };
@@ -101,6 +114,15 @@ static Value bind_can_cast(const Arg *arg)
 #define CLOSENESS "(Tensor input, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False)"
 #define CLAMP_DOC "Limits each element to between min and max."
 
+#define FACTOR_FIRST(name, rest)                                                                 \
+    MAP_ROWS(#name, "(Tensor input, Scalar " rest ")", bind_factor_first, EVERY_FORM, AS_METHOD, \
+             MAP_VARIANT(name, 1, 1), "The same, in a deprecated order.")
+#define NUMBER_FIRST(name, op, other, call)                                     \
+    {                                                                           \
+#name "(Operand self, Tensor " other ")", call, AS_FUNCTION | WITH_OUT, \
+            "The same, with a number first.", MAP_VARIANT(op, 2, 0)             \
+    }
+
 enum { EVERY_FORM = AS_BOTH | WITH_OUT };
 
 static const Binding bindings[] = {
@@ -108,12 +130,12 @@ static const Binding bindings[] = {
              MAP_VARIANT(add, 2, 1), "Adds alpha times other."),
     MAP_ROWS("sub", "(Operand input, Operand other, *, Scalar alpha=1)", bind_map, EVERY_FORM, AS_METHOD,
              MAP_VARIANT(sub, 2, 1), "Subtracts alpha times other."),
-    {"rsub(Tensor input, Operand other, *, Scalar alpha=1)", bind_map, AS_FUNCTION,
+    {"rsub(Tensor input, Operand other, Scalar alpha=1)", bind_map, AS_FUNCTION,
      "Subtracts alpha times input from other.", MAP_VARIANT(rsub, 2, 1)},
     MAP_ROWS("div", "(Operand input, Operand other, *, str? rounding_mode)", bind_rounded_div, EVERY_FORM,
              AS_METHOD, MAP_VARIANT(div, 2, 0),
              "Divides, then rounds down ('floor') or towards zero ('trunc')."),
-    MAP_ROWS("float_power", "(Operand input, Operand exponent)", bind_float_power, EVERY_FORM, AS_METHOD,
+    MAP_ROWS("float_power", "(Tensor input, Operand exponent)", bind_float_power, EVERY_FORM, AS_METHOD,
              MAP_VARIANT(pow, 2, 0), "Raises each element to a power, in float64."),
     MAP_ROWS("round", "(Tensor input, *, int decimals)", bind_round_decimals, EVERY_FORM, AS_BOTH,
              MAP_VARIANT(round_decimals, 1, 0), "Rounds each element to a number of decimal places."),
@@ -159,6 +181,20 @@ static const Binding bindings[] = {
      "Gives the smallest dtype that is no narrower, and of no lower kind, than either."},
     {"can_cast(DType from_, DType to)", bind_can_cast, AS_FUNCTION,
      "Tells whether an in-place operation may put a result of the first dtype into the second."},
+
+    FACTOR_FIRST(add, "alpha, Tensor other"),
+    FACTOR_FIRST(sub, "alpha, Tensor other"),
+    FACTOR_FIRST(addcmul, "value, Tensor tensor1, Tensor tensor2"),
+    FACTOR_FIRST(addcdiv, "value, Tensor tensor1, Tensor tensor2"),
+    NUMBER_FIRST(pow, pow, "exponent", bind_map),
+    NUMBER_FIRST(float_power, pow, "exponent", bind_float_power),
+    NUMBER_FIRST(remainder, remainder, "other", bind_map),
+    NUMBER_FIRST(xlogy, xlogy, "other", bind_map),
+    NUMBER_FIRST(bitwise_and, bitwise_and, "other", bind_map),
+    NUMBER_FIRST(bitwise_or, bitwise_or, "other", bind_map),
+    NUMBER_FIRST(bitwise_xor, bitwise_xor, "other", bind_map),
+    NUMBER_FIRST(bitwise_left_shift, bitwise_left_shift, "other", bind_map),
+    NUMBER_FIRST(bitwise_right_shift, bitwise_right_shift, "other", bind_map),
     {0},
 };
 

@@ -16,7 +16,7 @@ enum {
     /* What Python offers. */
     NO_IN_PLACE = 1 << 5,
     OTHER_NUMBER = 1 << 6, /* The second input may be a Python number. */
-    FIRST_NUMBER = 1 << 7,
+    FIRST_NUMBER = 1 << 7, /* So may the first, even at the same time. */
     EITHER_NUMBER = FIRST_NUMBER | OTHER_NUMBER,
 };
 

@@ -101,3 +101,12 @@ for attempt in (
         print(attempt())
     except Exception as error:
         print(type(error).__name__, error)
+
+# %% older-and-rarer-overloads
+x = torch.tensor([1.0, 2.0])
+print(x.clone().add_(-0.5, x), torch.sub(x, 2, x), x.addcmul(2, x, x), torch.rsub(x, 1, 2))
+print(torch.add(1, 2), torch.pow(2, x), torch.remainder(5, x), torch.divide(x, 2, rounding_mode="floor"))
+try:
+    torch.pow(2, 3)
+except TypeError:
+    print("pow needs a tensor")
