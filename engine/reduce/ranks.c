@@ -133,7 +133,7 @@ Picked tt_mode(Tensor *t, int64_t dim, bool keepdim)
     const int along = dim_with_elements(t, dim, "mode()");
     const Picked sorted =
         sort_whole(tt_at_least(swapped_with_last(tt_alias(t), along), 1), t->ndim ? t->ndim - 1 : 0, false);
-    Tensor *values = sorted.values;
+    Tensor *values = tt_packed(sorted.values, t->dtype == TT_BOOL ? TT_UINT8 : t->dtype);
     Tensor *ends = tt_searchsorted(values, values, true, NULL);
     Tensor *counts = tt_sub(ends, tt_searchsorted(values, values, false, NULL));
     counts = tt_where(tt_isnan(values), tt_whole(1), counts);

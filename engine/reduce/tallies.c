@@ -70,6 +70,8 @@ Tensor *tt_searchsorted(Tensor *sorted, Tensor *values, bool right, Tensor *sort
         sorted = tt_gather(tt_alias(sorted), -1, sorter);
     }
     const DType dtype = tt_result_type((Tensor *[]){sorted, values}, 2);
+    if (dtype == TT_BOOL)
+        tt_lacks_kernel(sorted->device == TT_CPU ? "searchsorted_out_cpu" : "searchsorted_out_cuda", dtype);
     Tensor *positions = tt_allocate(tt_sizes(values), TT_INT64, sorted->device);
     if (positions->numel == 0)
         return positions;
