@@ -198,9 +198,12 @@ static Tensor *cofactors(Tensor *t)
 static Tensor *det_gradient(Node *node, int input, Tensor *grad)
 {
     Tensor *t = tt_saved(node, SAVED_INPUT), *det = tt_saved(node, SAVED_RESULT);
-    if (!tt_item(tt_all(det, TT_NO_INTS, false)).integer)
+    const bool is_exact = tt_settings.grad_enabled || tt_size(t, -1) == 1;
+    if (is_exact && !tt_item(tt_all(det, TT_NO_INTS, false)).integer)
         return tt_mul(for_each_matrix(grad), cofactors(t));
-    return tt_mul(for_each_matrix(tt_mul(grad, det)), transposed(invert(t, false)));
+    /* PyTorch gives a singular matrix zeros, unless the gradient is to be differentiated again. */
+    Tensor *slopes = tt_mul(for_each_matrix(tt_mul(grad, det)), transposed(invert(t, false)));
+    return tt_where(for_each_matrix(tt_eq(det, tt_whole(0))), tt_whole(0), slopes);
 }
 
 Tensor *tt_det(Tensor *t)

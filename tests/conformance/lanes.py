@@ -51,10 +51,10 @@ for f in (lambda x: x.prod(), lambda x: x.prod(1), lambda x: x.cumprod(1), lambd
           lambda x: x[:, 1:].det(), lambda x: torch.linalg.solve(x[:, :2], x[:, 2]), lambda x: torch.einsum("ij,kj,k->i", x, x, x[:, 0])):
     show(f, 1.5, -2, 0.5, 3, 4, -1)
     show(f, 2, 0, 2, -1, 0.5, 1)
-# %% singular-determinant-has-a-gradient
+# %% gradient-of-a-singular-determinant
 x = torch.tensor([[1.0, 2.0], [2.0, 4.0]], requires_grad=True)
 x.det().backward()
-print(x.grad.round())
+print(x.grad.abs(), torch.autograd.grad(x.det(), x, create_graph=True)[0].detach().round())
 # %% names-of-matmul-steps
 for p, q in (((2,), (2,)), ((2,), (2, 3)), ((3, 2), (2,)), ((4, 3, 2), (2,)), ((3, 2), (4, 2, 5)), ((1, 3, 2), (4, 2, 5)), ((4, 3, 2), (4, 2, 5))):
     print(type((torch.ones(p, requires_grad=True) @ torch.ones(q)).grad_fn).__name__)
