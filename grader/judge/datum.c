@@ -6,8 +6,6 @@
 #include "bindings/convert.h"
 #include "runtime/budget.h"
 
-Dict *py_instance_attributes(Value value);
-
 enum { WORK_PER_DATUM = 300, FIRST_CAPACITY = 1 };
 
 typedef struct {

@@ -55,10 +55,12 @@ static bool is_same_mistake(const Verdict *yours, const Verdict *known)
     if (!is_same_run(exercise, yours->run, known->run))
         return false;
 
-    /* Small results agree by chance, so one more case must bear it out. */
-    const Case other = {yours->deciding.number ? 0 : exercise->cases.count - 1};
-    return yours->failure || other.number == yours->deciding.number ||
-           is_same_run(exercise, rerun(yours, other), rerun(known, other));
+    /* Small results agree by chance, so the other cases must bear it out. */
+    for (Case other = {0}; !yours->failure && other.number < exercise->cases.count; other.number++)
+        if (other.number != yours->deciding.number &&
+            !is_same_run(exercise, rerun(yours, other), rerun(known, other)))
+            return false;
+    return true;
 }
 
 int known_mistake(const Verdict *verdict)

@@ -151,29 +151,39 @@ typedef struct {
     Text *notes;
 } Reading;
 
+static int newlines_in(const char *start, const char *end)
+{
+    int count = 0;
+    for (; start < end; start++)
+        count += *start == '\n';
+    return count;
+}
+
 static void try_statements(void *context)
 {
     const Reading *reading = context;
     Interpreter *interpreter = torch_interpreter(true);
-    const Token *token = py_tokenize(reading->text);
+    const char *text = reading->text, *counted = text;
     int line = 1;
-    for (size_t start = 0; token->kind != TOKEN_END;) {
-        while (token->kind == TOKEN_COMMENT || token->kind == TOKEN_NEWLINE)
+    for (const Token *token = py_tokenize(text); token->kind != TOKEN_END;) {
+        if (token->kind == TOKEN_COMMENT || token->kind == TOKEN_NEWLINE || token->kind == TOKEN_DEDENT) {
             token++;
-        if (token->kind == TOKEN_END)
-            break;
-        for (; start < token->span.start && token->kind != TOKEN_INDENT; start++)
-            line += reading->text[start] == '\n';
+            continue;
+        }
+        const char *start = text + token->span.start;
+        while (start > text && start[-1] != '\n')
+            start--;
+        line += newlines_in(counted, start);
+        counted = start;
 
         const PoolMark mark = tt_pool_mark();
-        const size_t end = statement_end(reading->text, &token);
-        Trial trial = {interpreter,
-                       py_source(reading->name, tt_substring(reading->text + start, end - start))};
+        const char *end = text + statement_end(text, &token);
+        Trial trial = {interpreter, py_source(reading->name, tt_substring(start, (size_t)(end - start)))};
         trial.source->first_line = line;
         try_statement(reading->preamble, &trial, reading->notes);
         tt_pool_release(mark);
-        for (; start < end; start++)
-            line += reading->text[start] == '\n';
+        if (token->kind != TOKEN_END && token->depth > 0) /* Forget the bracket that was never closed. */
+            token = py_tokenize(text = end);
     }
 }
 

@@ -106,28 +106,26 @@ Run *run_solution(Exercise *exercise, Case which, RunOptions options)
     return run_probed(exercise, which, &options, stored);
 }
 
-static void add_variable(Probe *probe, Name name)
+static bool has_name(Names names, Name name)
 {
-    for (int i = 0; i < probe->variables.count; i++)
-        if (probe->variables.items[i] == name)
-            return;
-    probe->variables.items[probe->variables.count++] = name;
+    for (int i = 0; i < names.count; i++)
+        if (names.items[i] == name)
+            return true;
+    return false;
 }
 
-/* The names in a check that the solution bound, or with `given_too` all that it had. */
-static void find_variables(Probe *probe, const Syntax *node, const Run *solved, bool given_too)
+static void add_name(Names *names, Name name)
 {
-    if (!node)
-        return;
-    if (node->kind == SYNTAX_NAME) {
-        const Value value = py_dict_get_name(solved->interpreter->globals, node->name);
-        const bool is_own = !py_is_nothing(value) && !py_is_exactly(value, &py_module_type) &&
-                            (given_too || !py_same(value, run_given(solved, node->name)));
-        if (is_own || node->name == PY_NAME("_"))
-            add_variable(probe, node->name);
-    }
-    for (int i = 0; i < node->count; i++)
-        find_variables(probe, node->children[i], solved, given_too);
+    if (!has_name(*names, name))
+        names->items[names->count++] = name;
+}
+
+static void collect_names(Names *names, const Syntax *node)
+{
+    if (node && node->kind == SYNTAX_NAME)
+        add_name(names, node->name);
+    for (int i = 0; node && i < node->count; i++)
+        collect_names(names, node->children[i]);
 }
 
 typedef struct {
@@ -156,38 +154,83 @@ static bool asks_for_change(Exercise *exercise, const Probe *probe, const Run *s
     return !test.is_same;
 }
 
-static void make_probe(Exercise *exercise, int index, const Run **solved)
+/* Leaves every name that the check mentions among its variables. */
+static void compile_probe(Exercise *exercise, Snippet expression, Probe *probe)
 {
-    Arena *arena = exercise->reference->arena;
-    Probe *probe = &exercise->reference->probes[index];
-    const Snippet expression = exercise->checks.items[index].expression;
-    probe->variables.items = tt_arena_alloc(arena, strlen(expression.text) + 1, sizeof(Name));
+    probe->variables.items =
+        tt_arena_alloc(exercise->reference->arena, strlen(expression.text), sizeof(Name));
     if (strcmp(expression.text, "_") == 0) {
-        add_variable(probe, probe->bare_name = PY_NAME("_"));
+        add_name(&probe->variables, probe->bare_name = PY_NAME("_"));
         return;
     }
-
     probe->code = compile(exercise, expression, PY_ANSWER);
     const Syntax *block = py_parse(tt_arena(), py_source("<lesson>", expression.text));
     if (block->count != 1 || block->children[0]->kind != SYNTAX_EXPRESSION)
         raise_fault(exercise, json_offset(expression.node), _("a check must be one expression"));
     const Syntax *tree = block->children[0]->children[0];
     probe->bare_name = tree->kind == SYNTAX_NAME ? tree->name : NULL;
+    collect_names(&probe->variables, tree);
+}
 
-    if (exercise->expected.count) {
-        const Words names = exercise->expected.items[index].variables;
-        probe->variables.items = tt_arena_alloc(arena, (size_t)names.count, sizeof(Name));
-        for (int i = 0; i < names.count; i++)
-            add_variable(probe, py_name(names.items[i]));
-        return;
+/* Adds the names in a check that the solution bound, or with `given_too` all that it had. Returns whether
+ * there were any. */
+static bool add_solutions_names(Names *variables, Names mentioned, const Run *solved, bool given_too)
+{
+    bool found = false;
+    for (const Name *name = mentioned.items; name < mentioned.items + mentioned.count; name++) {
+        const Value value = py_dict_get_name(solved->interpreter->globals, *name);
+        const bool is_own = !py_is_nothing(value) && !py_is_exactly(value, &py_module_type) &&
+                            (given_too || !py_same(value, run_given(solved, *name)));
+        if (is_own || *name == PY_NAME("_")) {
+            add_name(variables, *name);
+            found = true;
+        }
     }
-    if (!*solved) {
-        *solved = run_solution(exercise, (Case){0}, (RunOptions){.skips_checks = true});
-        expect_sound_run(exercise, (Case){0}, *solved);
+    return found;
+}
+
+/* The names that checks read from the answer. One name means one thing in all of them. */
+static Names answer_variables(Exercise *exercise)
+{
+    const Probe *probes = exercise->reference->probes;
+    size_t room = 1;
+    for (int i = 0; i < exercise->checks.count; i++)
+        room += (size_t)probes[i].variables.count +
+                (exercise->expected.count ? (size_t)exercise->expected.items[i].variables.count : 0);
+    Names variables = {tt_scratch(room, sizeof(Name))};
+    add_name(&variables, PY_NAME("_"));
+
+    for (int i = 0; i < exercise->expected.count; i++)
+        for (int k = 0; k < exercise->expected.items[i].variables.count; k++)
+            add_name(&variables, py_name(exercise->expected.items[i].variables.items[k]));
+    if (exercise->expected.count || (exercise->checks.count == 1 && !probes->code))
+        return variables;
+
+    const Run *solved = run_solution(exercise, (Case){0}, (RunOptions){.skips_checks = true});
+    expect_sound_run(exercise, (Case){0}, solved);
+    for (const Probe *probe = probes; probe < probes + exercise->checks.count; probe++)
+        if (!add_solutions_names(&variables, probe->variables, solved, false) &&
+            asks_for_change(exercise, &(Probe){.code = probe->code}, solved))
+            add_solutions_names(&variables, probe->variables, solved, true);
+    return variables;
+}
+
+static void make_probes(Exercise *exercise)
+{
+    Reference *reference = exercise->reference;
+    reference->probes = tt_arena_alloc(reference->arena, (size_t)exercise->checks.count, sizeof(Probe));
+    for (int i = 0; i < exercise->checks.count; i++)
+        compile_probe(exercise, exercise->checks.items[i].expression, &reference->probes[i]);
+
+    const Names variables = answer_variables(exercise);
+    for (int i = 0; i < exercise->checks.count; i++) {
+        Names *names = &reference->probes[i].variables;
+        int kept = 0;
+        for (int k = 0; k < names->count; k++)
+            if (has_name(variables, names->items[k]))
+                names->items[kept++] = names->items[k];
+        names->count = kept;
     }
-    find_variables(probe, tree, *solved, false);
-    if (!probe->variables.count && asks_for_change(exercise, probe, *solved))
-        find_variables(probe, tree, *solved, true);
 }
 
 static void finalize_reference(void *reference)
@@ -204,11 +247,7 @@ static void compile_exercise(Exercise *exercise)
     reference->setup = compile(exercise, exercise->setup, PY_SCRIPT);
     if (exercise->kind != EXERCISE_CHOICE)
         reference->solution = compile(exercise, exercise->solution, PY_ANSWER);
-
-    reference->probes = tt_arena_alloc(reference->arena, (size_t)exercise->checks.count, sizeof(Probe));
-    const Run *solved = NULL;
-    for (int i = 0; i < exercise->checks.count; i++)
-        make_probe(exercise, i, &solved);
+    make_probes(exercise);
 }
 
 static void run_every_case(Exercise *exercise)

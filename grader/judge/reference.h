@@ -4,12 +4,14 @@
 
 #include "grader/judge/verdict.h"
 
+typedef LIST_OF(Name) Names;
+
 /* A check sees the given variables as the set-up made them, apart from the `variables` that it reads from the
  * answer. So an answer gains nothing by rebinding a name that the check relies on. */
 typedef struct {
     const Code *code;
     Name bare_name; /* If the whole expression is one name; else NULL. */
-    LIST_OF(Name) variables;
+    Names variables;
 } Probe;
 
 typedef struct Sampling Sampling;

@@ -162,7 +162,12 @@ Value probe_value(const Run *run, const Probe *probe)
         py_dict_set(scope->globals, py_object(probe->variables.items[i]),
                     py_is_nothing(value) ? py_none() : value);
     }
-    return py_run(scope, probe->code);
+    const Value value = py_run(scope, probe->code);
+    if (scope->has_looped) { /* In a function of the answer's that the check called. */
+        run->interpreter->has_looped = true;
+        run->interpreter->first_loop = scope->first_loop;
+    }
+    return value;
 }
 
 static void run_checks(const Runner *runner)

@@ -51,6 +51,14 @@ static const char *mutation_of(const char *token, TokenKind kind)
     return is_digit ? tt_format("%ld", strtol(token, NULL, 10) + 1) : NULL;
 }
 
+static bool is_accepted(const Exercise *exercise, const char *text)
+{
+    for (int i = 0; i < exercise->accepted.count; i++)
+        if (strcmp(exercise->accepted.items[i].text, text) == 0)
+            return true;
+    return false;
+}
+
 static void warn_of_mutation(Course *course, Exercise *exercise)
 {
     const char *solution = exercise->solution.text;
@@ -63,13 +71,15 @@ static void warn_of_mutation(Course *course, Exercise *exercise)
         if (!mutation)
             continue;
         tried++;
-        if (passes_briefly(exercise, tt_format("%.*s%s%s", (int)token->span.start, solution, mutation,
-                                               solution + token->span.end))) {
+        const char *mutant =
+            tt_format("%.*s%s%s", (int)token->span.start, solution, mutation, solution + token->span.end);
+        if (!is_accepted(exercise, mutant) && passes_briefly(exercise, mutant)) {
             const JsonFile *file = exercise->lesson->file;
-            course_note(course, file, snippet_offset(file, exercise->solution, token->span.start), true,
-                        tt_format(_("%s is weak: the solution still passes with `%s` in place of `%s`; add a "
-                                    "case that tells them apart"),
-                                  exercise->id, mutation, original));
+            course_note(
+                course, file, snippet_offset(file, exercise->solution, token->span.start), true,
+                tt_format(_("%s is weak: the solution still passes with `%s` in place of `%s`; add a case "
+                            "that tells them apart, or if that is right too, add it to 'accept'"),
+                          exercise->id, mutation, original));
             return;
         }
     }

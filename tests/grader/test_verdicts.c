@@ -72,6 +72,8 @@ static const struct {
     {relative, "x = torch.zeros_like(x)\nx + 1", "fail:values"},
     {changed, "x = x + 1", "pass"},
     {changed, "x + 1", "fail:values"},
+    {GIVEN_X SOLVED("x.requires_grad_().data += 1") ", `check`: [`x`, `x.is_leaf`]",
+     "x = x.requires_grad_() + 1", "fail:values"},
     {changed, "del x", "fail:type"},
     {function, "k = 2\ndef f(t): return k * t", "pass"},
     {function, "def f(t): return torch.stack([2 * row for row in t])", "fail:rule"},
