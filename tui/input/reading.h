@@ -1,0 +1,34 @@
+/* What the text in the input is, as far as that can be told without running it. */
+#pragma once
+
+#include "interp/syntax.h"
+
+/* A pooled block; NULL if the text is not Python, or holds no statement. */
+const Syntax *statements_of(const char *text);
+
+typedef enum {
+    ENDS_IN_EXPRESSION, /* Or in a syntax error, which is best shown at once. */
+    ENDS_IN_CHANGE,     /* An assignment, an in-place call, `backward` or a final `;`. */
+    ENDS_UNFINISHED,    /* An open bracket, string or block. */
+    ENDS_IN_INDENT,     /* An empty, indented line within a block. */
+    ENDS_IN_EMPTY_LINE,
+} Ending;
+
+Ending ending_of(const char *text);
+bool ends_in_print(const char *text);
+bool is_within_brackets(const char *text, size_t at);
+
+/* Whether it only looks at variables: `x`, `x.shape`, `len(x)`, `print(x, y)`. */
+bool is_only_looking(const char *text);
+
+/* The colon of a typed command, or NULL. One may follow code, so that it can be given without clearing that.
+ */
+const char *find_command(const char *text);
+
+typedef struct {
+    const char *text;  /* NULL if nothing needs mending. */
+    const char *fault; /* Markdown. */
+} Repair;
+
+/* Undoes what a web page or a word processor does to code: `>>>` prompts, curly quotes, long dashes. */
+Repair repair_of(const char *text);

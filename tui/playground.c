@@ -1,0 +1,76 @@
+/* An ungraded prompt whose variables last until the tutor ends. */
+#include "tui/actions.h"
+
+static const Budget playground_budget = {.work = 600000000000, .memory = (int64_t)4 << 30, .output = 1 << 20};
+
+void end_playground(Playground *playground)
+{
+    tt_drop(playground->transcript);
+    tt_drop(playground->course);
+    tt_drop(playground->replay);
+    tt_drop(playground->borrowed);
+    *playground = (Playground){0};
+}
+
+static void note_borrowed(Playground *playground, const Interpreter *lender)
+{
+    size_t position = 0;
+    for (Value name, value; py_dict_next(lender->globals, &position, &name, &value);)
+        if (py_is(name, &py_str_type) && is_shown((Given){py_name_of(name), value}))
+            tt_appendf(playground->borrowed, "%s`%s`", playground->borrowed->length ? ", " : "",
+                       py_chars(name));
+}
+
+/* Copies come in once for each step, so that going back and forth loses no experiment. */
+static void borrow_variables(Tutor *tutor)
+{
+    Playground *playground = &tutor->playground;
+    const Step *step = open_step(tutor);
+    Transcript *demo = tutor->visit.demo;
+    if (step == playground->step || tutor->visit.trouble || (!step->exercise && !demo))
+        return;
+    Run *given =
+        step->exercise ? run_case(step->exercise, (Case){0}, &(RunOptions){.skips_checks = true}) : NULL;
+    const Interpreter *lender = given ? given->interpreter : demo->interpreter;
+    transcript_borrow(playground->transcript, lender, given ? (void *)given : demo);
+    TT_REPLACE(playground->course, tutor->course);
+    playground->step = step;
+    tt_truncate(playground->borrowed, 0);
+    note_borrowed(playground, lender);
+    tt_truncate(playground->replay, 0);
+    if (!given)
+        tt_appendf(playground->replay, "%s\n", step->demo.text);
+    playground->last_entry = playground->replay->length;
+}
+
+void toggle_playground(Tutor *tutor)
+{
+    Playground *playground = &tutor->playground;
+    if (tutor->view == VIEW_PLAYGROUND) {
+        show_view(tutor, playground->came_from);
+        return;
+    }
+    if (!playground->transcript) {
+        TT_REPLACE(playground->replay, tt_text());
+        TT_REPLACE(playground->borrowed, tt_text());
+        playground->transcript = tt_keep(transcript_new(playground_budget));
+    }
+    if (tutor->view == VIEW_STEP)
+        borrow_variables(tutor);
+    playground->came_from = tutor->view;
+    show_view(tutor, VIEW_PLAYGROUND);
+}
+
+void play(Tutor *tutor, const char *code)
+{
+    Playground *playground = &tutor->playground;
+    if (tutor->view != VIEW_PLAYGROUND)
+        toggle_playground(tutor);
+    const Transcript *transcript = playground->transcript;
+    if (transcript->count > 0 && transcript->cells[transcript->count - 1].failure)
+        tt_truncate(playground->replay, playground->last_entry);
+    playground->last_entry = playground->replay->length;
+    tt_appendf(playground->replay, "%s\n", code);
+    transcript_run(playground->transcript, code, PY_CELL);
+    show_reply(tutor);
+}

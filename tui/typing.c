@@ -1,0 +1,208 @@
+/* What Enter and Tab do. */
+#include <string.h>
+
+#include "tui/actions.h"
+#include "tui/input/reading.h"
+
+bool can_go_on(const Tutor *tutor)
+{
+    const Exercise *exercise = open_step(tutor)->exercise;
+    return !exercise || tutor->visit.has_passed || tutor->visit.trouble ||
+           (tutor->review.count == 0 && progress_is_solved(tutor->progress, exercise));
+}
+
+/* What someone who has not yet met the colon would type. */
+static const char *bare_command(const char *text)
+{
+    if (strcmp(text, "help") == 0 || strcmp(text, "?") == 0)
+        return ":help";
+    const char *quoted = tt_format("|%s|", text);
+    return strstr("|quit|quit()|exit|exit()|", quoted) ? ":quit" : NULL;
+}
+
+static bool gives_none(Tutor *tutor)
+{
+    const Run *preview = input_preview(tutor);
+    return preview && !preview->failure && py_is_none(preview->answer) &&
+           !ends_in_print(current_editor(tutor)->text->bytes);
+}
+
+EnterMeaning enter_meaning(Tutor *tutor)
+{
+    const char *text = current_editor(tutor)->text->bytes;
+    const Exercise *exercise = open_exercise(tutor);
+    if (is_blank(text))
+        return ENTER_GOES_ON;
+    if (find_command(text) || bare_command(text))
+        return ENTER_COMMANDS;
+    if (tutor->view == VIEW_MAP)
+        return ENTER_FINDS;
+    if (repair_of(text).text)
+        return ENTER_MENDS;
+
+    const Ending ending = ending_of(text);
+    if (ending == ENDS_UNFINISHED)
+        return ENTER_OPENS_LINE;
+    if (ending == ENDS_IN_INDENT && !tutor->is_plain)
+        return ENTER_LEAVES_BLOCK;
+    if (!exercise)
+        return tt_ends_with(text, ";") ? ENTER_OPENS_LINE : ENTER_RUNS;
+    if (exercise->kind != EXERCISE_CODE)
+        return ENTER_GRADES;
+    if (is_only_looking(text))
+        return ENTER_LOOKS;
+    return ending == ENDS_IN_CHANGE || (ending == ENDS_IN_EXPRESSION && gives_none(tutor)) ? ENTER_OPENS_LINE
+                                                                                           : ENTER_GRADES;
+}
+
+static const char *trimmed(const char *text)
+{
+    text += strspn(text, " \n");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \n", text[length - 1]))
+        length--;
+    return tt_substring(text, length);
+}
+
+static _Noreturn void reject_command(const char *name)
+{
+    NearestName nearest = {.wanted = name};
+    for (const TypedCommand *command = typed_commands; command->name; command++)
+        tt_consider_name(&nearest, command->name);
+    if (nearest.best)
+        tt_raise(TT_VALUE_ERROR, _("There is no command `:%s`. Did you mean `:%s`?"), name, nearest.best);
+    tt_raise(TT_VALUE_ERROR, _("There is no command `:%s`. `:help` lists them."), name);
+}
+
+static void run_command(Tutor *tutor)
+{
+    Editor *editor = current_editor(tutor);
+    const char *text = editor->text->bytes, *colon = find_command(text);
+    const char *words = trimmed((colon ? colon : bare_command(text)) + 1);
+    const char *name = tt_substring(words, strcspn(words, " \n"));
+    size_t start = colon ? colon - text : 0;
+    while (start > 0 && strchr(" \n", text[start - 1]))
+        start--;
+    editor_replace(editor, start, editor->text->length, "");
+    if (!request_for_command(name))
+        reject_command(name);
+    keep_draft(tutor);
+    carry_out(tutor, request_for_command(name), trimmed(words + strlen(name)));
+}
+
+bool shows_text(const Tutor *tutor)
+{
+    return tutor->sheet.kind == SHEET_KEYS || tutor->sheet.kind == SHEET_TEXT;
+}
+
+bool has_more_to_read(const Tutor *tutor)
+{
+    const bool is_page = tutor->view == VIEW_STEP && !open_exercise(tutor);
+    return (is_page || shows_text(tutor)) && tutor->scroll.offset < tutor->scroll.last;
+}
+
+static void go_on(Tutor *tutor)
+{
+    if (has_more_to_read(tutor))
+        carry_out(tutor, REQUEST_PAGE_DOWN, "");
+    else if (shows_text(tutor) && !tutor->is_plain)
+        show_reply(tutor);
+    else if (tutor->view == VIEW_MAP)
+        open_chosen(tutor);
+    else if (tutor->view == VIEW_STEP && can_go_on(tutor))
+        go_along(tutor, 1);
+    else if (tutor->view == VIEW_STEP)
+        notify(tutor, "%s", _("Type an answer first. `:hint` gives a hint, and `:skip` moves on."));
+}
+
+static void find_or_open(Tutor *tutor, const char *words)
+{
+    editor_set(current_editor(tutor), "");
+    if (words[strspn(words, "0123456789")])
+        find_on_map(tutor, words);
+    else
+        carry_out(tutor, REQUEST_GO, words);
+}
+
+static void open_line(Tutor *tutor)
+{
+    Editor *editor = current_editor(tutor);
+    const char *text = editor->text->bytes;
+    if (tutor->is_plain) {
+        editor_apply(editor, REQUEST_TYPE, "\n");
+        return;
+    }
+    /* After mending an argument, nobody means to split the call. */
+    if (is_within_brackets(text, editor->cursor) && !is_within_brackets(text, editor->text->length))
+        editor_apply(editor, REQUEST_LINE_END, "");
+    editor_apply(editor, REQUEST_NEW_LINE, "");
+}
+
+/* The input is cleared last, so that Ctrl-C leaves it there. */
+static void submit(Tutor *tutor, void (*take)(Tutor *tutor, const char *code))
+{
+    Editor *editor = current_editor(tutor);
+    const char *code = trimmed(editor->text->bytes);
+    progress_add_history(tutor->progress, code);
+    take(tutor, code);
+    editor_set(editor, "");
+    end_recall(&tutor->recall);
+}
+
+void press_enter(Tutor *tutor)
+{
+    Editor *editor = current_editor(tutor);
+    switch (enter_meaning(tutor)) {
+    case ENTER_GOES_ON:
+        editor_set(editor, "");
+        go_on(tutor);
+        break;
+    case ENTER_COMMANDS:
+        run_command(tutor);
+        break;
+    case ENTER_FINDS:
+        find_or_open(tutor, trimmed(editor->text->bytes));
+        break;
+    case ENTER_MENDS:
+        editor_set(editor, trimmed(repair_of(editor->text->bytes).text));
+        notify(tutor, "%s", _("Mended. Look it over, then press Enter."));
+        break;
+    case ENTER_OPENS_LINE:
+        open_line(tutor);
+        break;
+    case ENTER_LEAVES_BLOCK:
+        editor->cursor = editor->text->length;
+        editor_apply(editor, REQUEST_UNINDENT, "");
+        break;
+    case ENTER_RUNS:
+        submit(tutor, play);
+        break;
+    case ENTER_LOOKS:
+    case ENTER_GRADES:
+        submit(tutor, answer);
+    }
+}
+
+void press_tab(Tutor *tutor)
+{
+    Editor *editor = current_editor(tutor);
+    const char *text = editor->text->bytes;
+    const size_t line = start_of_line(text, editor->cursor), column = editor->cursor - line;
+    if (strspn(text + line, " ") >= column) {
+        editor_apply(editor, REQUEST_TYPE, tt_format("%*s", (int)(INDENT_WIDTH - column % INDENT_WIDTH), ""));
+        return;
+    }
+    const Completions completions = completions_at(input_scope(tutor), text, editor->cursor);
+    const Sequence *names = completions.names;
+    if (names->count == 0)
+        return;
+    /* They are sorted, so all share what the first and the last do. */
+    const char *first = py_chars(names->items[0]), *last = py_chars(names->items[names->count - 1]);
+    size_t shared = 0;
+    while (first[shared] && first[shared] == last[shared])
+        shared++;
+    while ((first[shared] & 0xc0) == 0x80)
+        shared--;
+    editor_replace(editor, completions.start, editor->cursor, tt_substring(first, shared));
+    tutor->lists_completions = names->count > 1;
+}
