@@ -25,7 +25,7 @@ void put_heading(Frame *frame, Role role, const char *words, const char *code)
     }
 }
 
-const char *key_name(const Tutor *tutor, Request request)
+const char *key_label(const Tutor *tutor, Request request)
 {
     const char *key = key_for_request(request), *command = command_for_request(request);
     return key && (!tutor->is_plain || !command) ? key : tt_format(":%s", command);
@@ -43,7 +43,7 @@ static void draw_hints(Frame *frame, const Tutor *tutor, int width)
                   markdown_lines(prose_text(exercise->hints.items[i]), width - lines_column(frame->reply)));
     }
     if (shown < exercise->hints.count)
-        put_markdown(frame->reply, tt_format(_("`%s` gives another hint."), key_name(tutor, REQUEST_HINT)),
+        put_markdown(frame->reply, tt_format(_("`%s` gives another hint."), key_label(tutor, REQUEST_HINT)),
                      width);
     else if (is_handout(exercise->lesson))
         put_markdown(frame->reply, _("There are no more hints."), width);

@@ -139,7 +139,7 @@ Lines *key_bar(Tutor *tutor, int width)
     if (enter)
         put_offer(bar, "Enter", enter, width);
     for (const Offer *offer = offers_for(tutor); offer->request; offer++)
-        put_offer(bar, key_name(tutor, offer->request),
+        put_offer(bar, key_label(tutor, offer->request),
                   offer->label && !tutor->is_plain ? _(offer->label) : NULL, width);
     return bar;
 }

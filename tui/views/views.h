@@ -34,4 +34,4 @@ void draw_keys(Frame *frame, const Tutor *tutor, int width);
 void put_markdown(Lines *out, const char *markdown, int width); /* After a gap. NULL puts nothing. */
 void put_heading(Frame *frame, Role role, const char *words, const char *code); /* `code` may be NULL. */
 /* A key in the form that the learner can use: "F2", or without a screen ":hint". */
-const char *key_name(const Tutor *tutor, Request request);
+const char *key_label(const Tutor *tutor, Request request);
