@@ -13,6 +13,7 @@ Source *py_source(const char *name, const char *text)
     source->text = memcpy(copies + name_size, text, size + 1);
     source->size = size;
     source->first_line = 1;
+    source->watched = false;
     return source;
 }
 

@@ -27,6 +27,9 @@ typedef struct {
         const Name *keywords;
         const Code *code;
     };
+    /* For an attribute: the version of the last type that suited the shortcut, and that type's method. */
+    uint64_t version;
+    const Value *method;
 } Instruction;
 
 typedef enum {
@@ -75,7 +78,9 @@ struct Code {
     const Local *locals; /* Parameters first, as they are written. */
     int local_count, parameter_count, positional_count, captured_count;
     bool has_cells;
-    int plain_count; /* A call with this many positional arguments need only move them; or -1. */
+    /* A call with from this many positional arguments to `parameter_count` cannot fail, and needs no new
+     * object but its frame. More than that where there is no such call. */
+    int plain_count;
     size_t frame_size;
     int64_t work; /* Of one call. */
 };

@@ -41,8 +41,28 @@ static Value builtin_named(const Frame *frame, Name name)
     return py_bind(builtin, py_object(&py_builtins), &py_module_type);
 }
 
-static Value *load_method(Name name, Value *top, PoolMark mark)
+/* Lets the instruction take its shortcut from now on, for objects of this one's type. */
+static void learn_type(Instruction *instruction, Value self)
 {
+    Type *type = py_prepared_type_of(self);
+    const Value *found = py_lookup(type, instruction->name);
+    const bool is_instance = py_as_instance(self) != NULL;
+    const bool has_shortcut =
+        instruction->opcode == OP_LOAD_METHOD
+            ? found && py_takes_self(*found) && type != &py_type_type && type != &py_super_type
+            : !found && is_instance &&
+                  !(instruction->opcode == OP_STORE_ATTRIBUTE && type->slots.set_attribute);
+    if (has_shortcut) {
+        instruction->version = type->version;
+        instruction->method = found;
+        instruction->detail = is_instance;
+    }
+}
+
+static Value *load_method(Instruction *instruction, Value *top, PoolMark mark)
+{
+    const Name name = instruction->name;
+    learn_type(instruction, top[-1]);
     bool wants_self;
     const Value method = py_get_method(top[-1], name, &wants_self);
     const Value self = py_keep(wants_self ? top[-1] : py_nothing());
@@ -51,8 +71,27 @@ static Value *load_method(Name name, Value *top, PoolMark mark)
     return top + 1;
 }
 
-static Value *binary(const Instruction *instruction, Value *top, PoolMark mark)
+/* The variable that the instruction stores to, or NULL. */
+static Value *target_of(Instruction *instruction)
 {
+    if (instruction->opcode == OP_STORE_GLOBAL)
+        return named_entry(instruction, py_frame->function->globals);
+    return instruction->opcode == OP_STORE_LOCAL ? &py_frame->slots[instruction->argument] : NULL;
+}
+
+/* Whether this is `s += text`, and only the variable and the stack hold that string. */
+static bool extends_own_string(Instruction *instruction, const Value *top)
+{
+    if (face_of(top - 2) != &py_str_type || face_of(top - 1) != &py_str_type || instruction->detail != PY_ADD)
+        return false;
+    const Value *variable = target_of(instruction + 1);
+    return variable && py_same(*variable, top[-2]) && ((const Counted *)top[-2].object)->references == 2;
+}
+
+static Value *binary(Instruction *instruction, Value *top, PoolMark mark)
+{
+    if (extends_own_string(instruction, top))
+        return replace_operands(top, 2, py_extend_string(top[-2].object, top[-1].object), mark);
     const Value result =
         (instruction->argument ? py_in_place : py_binary)(instruction->detail, top[-2], top[-1]);
     return replace_operands(top, 2, result, mark);
@@ -113,6 +152,7 @@ static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *a
     py_start_frame(frame, function, count);
     for (int i = 0; i < count; i++)
         move_value(&frame->slots[i], &arguments[i]);
+    py_fill_from_function(frame, count);
     caller->top = callable;
     return push_frame(frame);
 }
@@ -134,7 +174,7 @@ static inline Frame *call(Frame *caller, const Instruction *instruction, PoolMar
     }
     tt_charge(code->work);
     tt_enter("");
-    if (code->plain_count == given.count && !given.keyword_count && !code->source->watched)
+    if (py_is_plain_call(code, &given))
         return call_plainly(caller, callable, arguments, given.count);
     Frame *frame = tt_keep(py_new_frame(callable->object, &given));
     caller->top = pop_operands(top, instruction->argument, mark);
@@ -263,17 +303,19 @@ DO_LOAD_ATTRIBUTE:
         GO_ON();
     }
     SAVE();
+    learn_type(instruction, top[-1]);
     top = replace_operands(top, 1, py_get_attribute(top[-1], instruction->name), mark);
     GO_ON();
 DO_STORE_ATTRIBUTE:
     place = own_attribute(instruction, top - 1);
-    if (place && top[-2].tag != PY_NOTHING && !face_of(top - 1)->slots.set_attribute) {
+    if (place && top[-2].tag != PY_NOTHING) {
         replace_value(place, top - 2);
         drop_value(top - 1);
         top -= 2;
         GO_ON();
     }
     SAVE();
+    learn_type(instruction, top[-1]);
     py_set_attribute(top[-1], instruction->name, top[-2]);
     top = pop_operands(top, 2, mark);
     GO_ON();
@@ -285,13 +327,13 @@ DO_LOAD_METHOD:
             top++->tag = PY_NOTHING;
             GO_ON();
         }
-    } else if ((found = method_of(top - 1, instruction->name))) {
+    } else if ((found = method_of(instruction, top - 1))) {
         move_value(top, top - 1);
         copy_value(top++ - 1, found);
         GO_ON();
     }
     SAVE();
-    top = load_method(instruction->name, top, mark);
+    top = load_method(instruction, top, mark);
     GO_ON();
 DO_LOAD_ITEM:
     if ((found = sequence_item(top - 2, top - 1, true))) {
@@ -328,7 +370,7 @@ DO_MULTIPLY:
 DO_BINARY:
     ARITHMETIC(instruction->detail);
 DO_COMPARE:
-    if (!number_comparison(instruction->detail, top - 2, top - 1, &truth)) {
+    if (!plain_comparison(instruction->detail, top - 2, top - 1, &truth)) {
         SAVE();
         top = compare(instruction->detail, top, mark);
         GO_ON();
@@ -355,7 +397,7 @@ DO_JUMP_BACK:
     tt_charge(instruction->integer);
     JUMP();
 DO_JUMP_IF:
-    if (top[-1].tag == PY_BOOL) {
+    if (top[-1].tag == PY_BOOL || top[-1].tag == PY_INT) {
         truth = (--top)->integer;
     } else {
         SAVE();

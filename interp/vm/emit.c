@@ -150,6 +150,17 @@ static void redirect_to_cells(Unit *unit)
     }
 }
 
+static int count_plain_arguments(const Code *code)
+{
+    int required = 0;
+    bool is_plain = code->parameter_count == code->positional_count;
+    for (int i = 0; i < code->local_count; i++) {
+        required += i < code->parameter_count && !code->locals[i].has_default;
+        is_plain &= !code->locals[i].in_cell || code->locals[i].outer_slot >= 0;
+    }
+    return is_plain ? required : INT32_MAX;
+}
+
 const Code *end_unit(Compiler *compiler)
 {
     Unit *unit = compiler->unit;
@@ -168,9 +179,7 @@ const Code *end_unit(Compiler *compiler)
     code->local_count = (int)unit->local_count;
     code->frame_size = sizeof(Frame) + (unit->local_count + (size_t)unit->deepest) * sizeof(Value);
     code->work = CALL_WORK + WORK_PER_INSTRUCTION * (int64_t)unit->count;
-    const bool is_plain =
-        code->kind == CODE_FUNCTION && !code->has_cells && code->parameter_count == code->positional_count;
-    code->plain_count = is_plain ? code->parameter_count : -1;
+    code->plain_count = count_plain_arguments(code);
 
     compiler->unit = unit->outer;
     compiler->scope = compiler->scope->outer;

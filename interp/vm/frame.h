@@ -52,6 +52,24 @@ static inline void py_start_frame(Frame *frame, Function *function, int filled)
         slot->tag = PY_NOTHING;
 }
 
+static inline bool py_is_plain_call(const Code *code, const Call *call)
+{
+    return call->count >= code->plain_count && call->count <= code->parameter_count && !call->keyword_count &&
+           !code->source->watched;
+}
+
+/* Puts in the captured cells, and the defaults of the parameters from `given` on. */
+static inline void py_fill_from_function(Frame *frame, int given)
+{
+    const Code *code = frame->code;
+    const Value *values = frame->function->values, *captured = values + code->parameter_count;
+    for (int i = given; i < code->parameter_count; i++)
+        frame->slots[i] = py_keep(values[i]);
+    for (int i = code->parameter_count; code->captured_count && i < code->local_count; i++)
+        if (code->locals[i].outer_slot >= 0)
+            frame->slots[i] = py_keep(*captured++);
+}
+
 /* functions.c */
 
 /* Takes the cells from the running frame. */
@@ -84,6 +102,9 @@ void py_dispatch(void *entry);
 extern Value (*const py_operations[OPCODE_COUNT])(const Instruction *instruction, const Value *operands);
 /* The values for `count` targets, of which the one at `starred`, unless that is -1, takes the rest. */
 const Value *py_unpack(Value iterable, int count, int starred);
+
+/* The two strings joined. It may change the first, which nobody must need any more. */
+Value py_extend_string(Str *string, const Str *more);
 
 /* generators.c */
 

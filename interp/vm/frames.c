@@ -168,11 +168,10 @@ static void bind_arguments(Frame *frame, const Call *call)
 static void make_cells(Frame *frame)
 {
     const Code *code = frame->code;
-    const Value *captured = frame->function->values + code->parameter_count;
+    py_fill_from_function(frame, code->parameter_count);
     for (int i = 0; i < code->local_count; i++)
-        if (code->locals[i].in_cell)
-            py_store(&frame->slots[i],
-                     code->locals[i].outer_slot >= 0 ? *captured++ : py_new_cell(frame->slots[i]));
+        if (code->locals[i].in_cell && code->locals[i].outer_slot < 0)
+            py_store(&frame->slots[i], py_new_cell(frame->slots[i]));
 }
 
 Frame *py_new_frame(Function *function, const Call *call)

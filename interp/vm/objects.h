@@ -86,23 +86,10 @@ extern CachedLookup py_lookup_cache[PY_LOOKUP_CACHE_SIZE];
 
 const Value *py_search_type(Type *type, Name name);
 
-static inline CachedLookup *py_cache_line(const Type *type, Name name)
-{
-    return &py_lookup_cache[(name->hash + type->version) % PY_LOOKUP_CACHE_SIZE];
-}
-
-/* NULL unless the cache knows the answer. */
-static inline const CachedLookup *py_cached_lookup(const Type *type, Name name)
-{
-    const CachedLookup *line = py_cache_line(type, name);
-    return line->version == type->version && line->name == name && type->valid_until >= py_class_epoch ? line
-                                                                                                       : NULL;
-}
-
 /* Where a prepared type or one of its bases has the attribute, or NULL. Good until a class changes. */
 static inline const Value *py_lookup(Type *type, Name name)
 {
-    CachedLookup *line = py_cache_line(type, name);
+    CachedLookup *line = &py_lookup_cache[(name->hash + type->version) % PY_LOOKUP_CACHE_SIZE];
     if (__builtin_expect(line->version != type->version || line->name != name, 0))
         *line = (CachedLookup){type->version, name, py_search_type(type, name)};
     return line->found;

@@ -46,6 +46,37 @@ static Value make_string(const Instruction *instruction, const Value *operands)
     return py_str_sized(bytes, size);
 }
 
+/* Marks a string whose block has room for growing_capacity(size) bytes. */
+static void finalize_growing_string(void *object)
+{
+}
+
+static size_t growing_capacity(size_t size)
+{
+    return (size_t)2 << (63 - __builtin_clzll(size | 16));
+}
+
+/* Doubling the room keeps a loop of `s += text` linear. */
+Value py_extend_string(Str *string, const Str *more)
+{
+    const size_t size = string->size + more->size;
+    const bool has_room =
+        string->header.finalize == finalize_growing_string && size < growing_capacity(string->size);
+    tt_charge((int64_t)(has_room ? more->size : size) / 4);
+    if (!has_room) {
+        Str *roomy = tt_new_uninitialised(sizeof(Str) + growing_capacity(size), finalize_growing_string);
+        roomy->header.face = &py_str_type;
+        memcpy(&roomy->header + 1, &string->header + 1,
+               offsetof(Str, bytes) - sizeof(Counted) + string->size);
+        string = roomy;
+    }
+    memcpy(string->bytes + string->size, more->bytes, more->size + 1);
+    string->size = size;
+    string->length += more->length;
+    string->hash = 0;
+    return py_object(string);
+}
+
 static Value make_function(const Instruction *instruction, const Value *operands)
 {
     return py_object(py_new_function(instruction->code, py_frame->function->globals, operands));

@@ -104,8 +104,6 @@ SHORTCUT bool number_comparison(int op, const Value *left, const Value *right, b
                                        [PY_GREATER] = GREATER, [PY_GREATER_EQUAL] = GREATER | EQUAL};
     double a, b;
     int shift;
-    if (op > PY_GREATER_EQUAL)
-        return false;
     if (left->tag == PY_INT && right->tag == PY_INT)
         shift = (left->integer <= right->integer) + 2 * (left->integer >= right->integer);
     else if (as_real(left, &a) && as_real(right, &b))
@@ -114,6 +112,15 @@ SHORTCUT bool number_comparison(int op, const Value *left, const Value *right, b
         return false;
     *holds = outcomes[op] >> shift & 1;
     return true;
+}
+
+/* Also `is`, where that has nothing to drop. */
+SHORTCUT bool plain_comparison(int op, const Value *left, const Value *right, bool *holds)
+{
+    if (op <= PY_GREATER_EQUAL)
+        return number_comparison(op, left, right, holds);
+    *holds = py_same(*left, *right) == (op == PY_IS);
+    return op <= PY_IS_NOT && left->tag != PY_OBJECT && right->tag != PY_OBJECT;
 }
 
 /* Places. Each gives where the value is, or NULL. */
@@ -137,27 +144,27 @@ SHORTCUT const Value *module_constant(Module *module, Name name)
     return member && face_of(member) != &py_native_property_type ? member : NULL;
 }
 
-/* An object's own attribute, where its type is known to have nothing of that name. */
-SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
+SHORTCUT bool suits(const Instruction *instruction, const Type *type)
 {
-    const Type *type = face_of(self);
-    if (!type || !type->has_instances || ((const Counted *)self->object)->finalize != py_finalize_container)
-        return NULL;
-    const CachedLookup *cached = py_cached_lookup(type, instruction->name);
-    Dict *attributes = ((const Instance *)self->object)->attributes;
-    return cached && !cached->found && attributes ? named_entry(instruction, attributes) : NULL;
+    return type && type->version == instruction->version && type->valid_until >= py_class_epoch;
 }
 
-/* The function that an object's type has as a method, where the object cannot hide it. */
-SHORTCUT const Value *method_of(const Value *self, Name name)
+/* An object's own attribute, where its type is known to have no say in it. */
+SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
 {
-    const Type *type = face_of(self);
-    const CachedLookup *cached =
-        type && type != &py_type_type && type != &py_super_type ? py_cached_lookup(type, name) : NULL;
-    if (!cached || !cached->found || !py_takes_self(*cached->found))
+    const Instance *instance = self->object;
+    if (!suits(instruction, face_of(self)) || !instance->attributes)
         return NULL;
-    const Dict *attributes = type->has_instances ? py_instance_attributes(*self) : NULL;
-    return attributes && py_dict_find_name(attributes, name) >= 0 ? NULL : cached->found;
+    return named_entry(instruction, instance->attributes);
+}
+
+/* The method that an object's type is known to have, unless the object hides it. */
+SHORTCUT const Value *method_of(const Instruction *instruction, const Value *self)
+{
+    if (!suits(instruction, face_of(self)))
+        return NULL;
+    const Dict *attributes = instruction->detail ? ((const Instance *)self->object)->attributes : NULL;
+    return attributes && py_dict_find_name(attributes, instruction->name) >= 0 ? NULL : instruction->method;
 }
 
 SHORTCUT Value *sequence_item(const Value *container, const Value *key, bool may_be_tuple)

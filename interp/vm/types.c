@@ -114,8 +114,9 @@ void py_set_class_attribute(Type *type, Name name, Value value)
     if (position < 0 && py_is_nothing(value))
         py_raise_missing_attribute(py_object(type), name);
 
-    /* The cache points at the entries, so it already follows a new value of an ordinary attribute. */
-    if (position < 0 || py_is_nothing(value) || name->bytes[0] == '_')
+    /* The caches point at the entries, so they already follow a new value of plain data. */
+    if (position < 0 || py_is_nothing(value) || name->bytes[0] == '_' ||
+        py_takes_self(type->attributes->entries[position].value))
         py_class_epoch++;
     if (py_is_nothing(value))
         py_dict_remove(type->attributes, py_object(name));

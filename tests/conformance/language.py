@@ -134,6 +134,25 @@ print(look())
 del b.f, B.f
 A.__len__ = lambda self: 5
 print(look(), len(b))
+A.f = staticmethod(lambda: 6)
+print(look())
+def read(o): return o.v
+b.v = 1
+print(read(b), read(b))
+A.v = property(lambda self: "property")
+print(read(b))
+# %% growing-strings
+def grow():
+    s, kept, seen = "가" * 2, [], {}
+    for i in range(40):
+        s += str(i)
+        if i % 13 == 0: kept.append(s)
+        seen[s + ""] = s in seen
+        seen.clear()
+        s += "é"
+    s += s
+    return s, len(s), kept, {s: 1}["".join(list(s))]
+print(grow())
 # %% class-scope
 x = "global"
 def make(n):

@@ -1,0 +1,92 @@
+"""`tensortutor run` behaves as `python` does."""
+
+import json
+import os
+import pty
+import select
+import signal
+import subprocess
+
+BINARY = os.environ.get("TENSORTUTOR", "build/tensortutor")
+PATIENCE = 60  # Seconds; only there to end a hang.
+
+
+def run(*arguments, stdin=""):
+    command = [BINARY, "run", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=PATIENCE, check=False)
+
+
+def test_code_comes_from_a_file_an_option_or_a_pipe(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("print(__name__)\n1 + 1\n")
+    code = script.read_text()
+    for result in (run(script), run("-c", code), run("-", stdin=code), run(stdin=code)):
+        assert (result.returncode, result.stdout, result.stderr) == (0, "__main__\n", "")
+
+
+def test_a_script_must_import_torch_itself():
+    result = run("-c", "print(1)\ntorch.ones(1)")
+    assert (result.returncode, result.stdout) == (1, "1\n")
+    assert 'File "<string>", line 2' in result.stderr
+    assert "NameError: name 'torch' is not defined" in result.stderr
+
+
+def test_system_exit_gives_the_status():
+    assert run("-c", "raise SystemExit").returncode == 0
+    assert run("-c", "exit(3)").returncode == 3
+    result = run("-c", "raise SystemExit('why')")
+    assert (result.returncode, result.stderr) == (1, "why\n")
+
+
+def test_a_file_that_cannot_be_run_says_why(tmp_path):
+    missing = run(tmp_path / "missing.py")
+    assert missing.returncode == 2
+    assert "missing.py" in missing.stderr
+    assert "null bytes" in run(stdin="print(1)\0print(2)").stderr
+
+
+def test_a_warning_appears_once_for_each_place():
+    code = "import torch\ny = torch.ones(1, requires_grad=True) * 2\nfor _ in range(3): y.grad\ny.grad"
+    places = [line.split(": UserWarning: ")[0] for line in run("-c", code).stderr.splitlines()]
+    assert places == ["<string>:3", "<string>:4"]
+
+
+def test_a_notebook_echoes_values_and_stops_at_an_error(tmp_path):
+    sources = ["%matplotlib inline\nx = 'a'\nx", "x;", "!ls\nprint(x)", "x + 1", "print('unreached')"]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    notebook = tmp_path / "notes.ipynb"
+    notebook.write_text(json.dumps({"nbformat": 4, "cells": cells}))
+    result = run(notebook)
+    assert (result.returncode, result.stdout) == (1, "'a'\na\n")
+    assert 'notes.ipynb, cell 4", line 1' in result.stderr
+
+
+def read_until(terminal, wanted):
+    seen = b""
+    while wanted.encode() not in seen:
+        assert select.select([terminal], [], [], PATIENCE)[0], seen
+        seen += os.read(terminal, 4096)
+
+
+def test_the_prompt_continues_blocks_and_survives_errors_and_ctrl_c():
+    terminal, other_end = pty.openpty()
+    with subprocess.Popen([BINARY, "run"], stdin=other_end, stdout=other_end, stderr=other_end) as process:
+        os.close(other_end)
+        try:
+            for typed, shown in [
+                ("def f(n):\n", "... "),
+                ("  return n * 2\n\nf(21)\n", "42\r\n>>> "),
+                ("_ / 0\n", "ZeroDivisionError"),
+                ("torch.ones(2)\n", "tensor([1., 1.])"),
+                ("while True: print(f('on'))\n", "onon"),
+            ]:
+                os.write(terminal, typed.encode())
+                read_until(terminal, shown)
+            process.send_signal(signal.SIGINT)
+            read_until(terminal, "KeyboardInterrupt")
+            os.write(terminal, b"f(50)\n\x04")
+            read_until(terminal, "100")
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()
+            os.close(terminal)
