@@ -12,15 +12,15 @@ typedef struct {
 } Word;
 
 typedef struct {
+    const char *signature;
     Word *words;
     int count;
 } Option;
 
-/* Also appends the signature. */
-static Option read_option(Text *out, const RealOverload *overload)
+static Option read_option(const RealOverload *overload)
 {
-    Option option = {tt_scratch((size_t)overload->count + 1, sizeof(Word))};
-    tt_append(out, " * (");
+    Option option = {.words = tt_scratch((size_t)overload->count + 1, sizeof(Word))};
+    Text *out = tt_text();
     for (int i = 0; i < overload->count; i++) {
         const RealParameter *parameter = &overload->parameters[i];
         tt_append(out, i ? ", " : "");
@@ -34,7 +34,9 @@ static Option read_option(Text *out, const RealOverload *overload)
         option.words[option.count++] =
             parameter->fallback ? (Word){"", parameter->fallback} : (Word){parameter->type, parameter->name};
     }
-    tt_append(out, ")\n");
+    if (option.count == 0)
+        option.words[option.count++] = (Word){"", ""};
+    option.signature = out->bytes;
     return option;
 }
 
@@ -54,21 +56,22 @@ static void append_given(Text *out, const Call *call)
 
 static bool has_word(Option option, int first, const char *name)
 {
-    for (int i = first; i < option.count; i++)
+    for (int i = first > 0 ? first : 0; i < option.count; i++)
         if (strcmp(option.words[i].name, name) == 0)
             return true;
     return false;
 }
 
-static bool append_wrong_keywords(Text *out, Option option, const Call *call)
+/* Their names, or NULL if there are none. */
+static const char *wrong_keywords(Option option, const Call *call)
 {
-    int wrong = 0;
+    Text *names = tt_text();
     for (int k = call->keyword_count - 1; k >= 0; k--) {
         const char *keyword = py_name_text(call->keywords[k]);
-        if (!has_word(option, positional_count(call), keyword))
-            tt_appendf(out, "%s%s", wrong++ ? ", " : "the keywords were incorrect: ", keyword);
+        if (!has_word(option, option.count - call->keyword_count, keyword))
+            tt_appendf(names, "%s%s", names->length ? ", " : "", keyword);
     }
-    return wrong > 0;
+    return names->length ? names->bytes : NULL;
 }
 
 static void append_type(Text *out, Value value)
@@ -94,7 +97,6 @@ static Value keyword_value(const Call *call, const char *name)
 
 static void append_wrong_types(Text *out, Option option, const Call *call)
 {
-    tt_append(out, "the arguments have invalid types: (");
     for (int i = 0; i < call->count; i++) {
         const Word word = option.words[i];
         const bool is_keyword = i >= positional_count(call);
@@ -107,31 +109,46 @@ static void append_wrong_types(Text *out, Option option, const Call *call)
         append_type(out, value);
         tt_append(out, fits ? "" : "!");
     }
-    tt_append_char(out, ')');
+}
+
+static const char *explain_one(Option option, const Call *call)
+{
+    const char *keywords = wrong_keywords(option, call);
+    if (keywords)
+        return tt_format("got unrecognized keyword arguments: %s", keywords);
+    Text *given = tt_text();
+    if (option.count == call->count)
+        append_wrong_types(given, option, call);
+    else
+        append_given(given, call);
+    return tt_format("got (%s), but expected (%s)", given->bytes, option.signature);
+}
+
+static void append_remark(Text *out, Option option, const Call *call)
+{
+    const char *keywords = wrong_keywords(option, call);
+    if (keywords) {
+        tt_appendf(out, "      didn't match because some of the keywords were incorrect: %s\n", keywords);
+        return;
+    }
+    tt_append(out, "      didn't match because some of the arguments have invalid types: (");
+    append_wrong_types(out, option, call);
+    tt_append(out, ")\n");
 }
 
 const char *explain_combination(const RealOverloads *overloads, const Call *call)
 {
+    if (overloads->count == 1 || overloads->items[1].kind == OVERLOAD_HIDDEN)
+        return explain_one(read_option(&overloads->items[0]), call);
     Text *out = tt_text();
     tt_append(out, "got (");
     append_given(out, call);
-    tt_append(out, "), but expected ");
-    const bool has_one = overloads->count == 1 || overloads->items[1].kind == OVERLOAD_HIDDEN;
-    if (has_one) {
-        Text *signature = tt_text();
-        read_option(signature, &overloads->items[0]);
-        tt_append_bytes(out, signature->bytes + strlen(" * "), signature->length - strlen(" * \n"));
-        return out->bytes;
-    }
-    tt_append(out, "one of:\n");
+    tt_append(out, "), but expected one of:\n");
     for (int i = 0; i < overloads->count && overloads->items[i].kind == OVERLOAD_SHOWN; i++) {
-        const Option option = read_option(out, &overloads->items[i]);
-        if (option.count != call->count)
-            continue;
-        tt_append(out, "      didn't match because some of ");
-        if (!append_wrong_keywords(out, option, call))
-            append_wrong_types(out, option, call);
-        tt_append_char(out, '\n');
+        const Option option = read_option(&overloads->items[i]);
+        tt_appendf(out, " * (%s)\n", option.signature);
+        if (option.count == call->count)
+            append_remark(out, option, call);
     }
     return out->bytes;
 }

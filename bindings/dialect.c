@@ -1,4 +1,6 @@
 /* torch's way with arguments: its parameter types, and what goes around each call. */
+#include <string.h>
+
 #include "bindings/numpy/numpy.h"
 #include "bindings/objects.h"
 #include "bindings/registry.h"
@@ -208,13 +210,29 @@ static Name alias_of(Name keyword)
     return keyword == PY_NAME("x2") ? PY_NAME("other") : NULL;
 }
 
+/* As in PyTorch, `out` decides a dtype or a device that the call leaves open. */
+static Value call_into_out(const Native *function, const Overload *overload, const Arg *given)
+{
+    Arg slots[1 + PY_MAX_PARAMETERS], *arg = slots + 1;
+    memcpy(slots, given - 1, (size_t)(1 + overload->count) * sizeof(Arg));
+    const Value out = arg[overload->count - 1].value;
+    const Tensor *model = py_as_tensor(out);
+    for (int i = 0; model && i < overload->count; i++) {
+        if (overload->parameters[i].type->convert == convert_dtype && !py_given(arg[i]))
+            arg[i] = (Arg){py_dtype(model->dtype), .integer = model->dtype};
+        if (overload->parameters[i].type->convert == convert_device && !py_given(arg[i]))
+            arg[i] = (Arg){py_device(model->device), .integer = model->device};
+    }
+    return write_to_out(py_name_text(function->name), out, overload->binding->call(arg));
+}
+
 static Value call_form(const Native *function, const Overload *overload, const Arg *arg)
 {
     const Binding *binding = overload->binding;
     if (binding->flags & ASSIGNS_RESULT)
         return py_tensor(tt_assign_result(arg[0].object, py_as_tensor(binding->call(arg))));
     if ((binding->flags & TAKES_OUT) && py_given(arg[overload->count - 1]))
-        return write_to_out(py_name_text(function->name), arg[overload->count - 1].value, binding->call(arg));
+        return call_into_out(function, overload, arg);
     return binding->call(arg);
 }
 

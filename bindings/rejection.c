@@ -50,7 +50,7 @@ static const char *surplus_fault(const RealOverload *overload, int given)
     while (least < most && !overload->parameters[least].fallback)
         least++;
     least = overload->kind == OVERLOAD_PYTHON ? least : overload->required_count;
-    if (least < most)
+    if (least != most)
         return tt_format("%s() takes from %d to %d positional arguments but %d were given", overload->name,
                          least, most, given);
     return tt_format("%s() takes %d positional argument%s but %d %s given", overload->name, most,
@@ -118,14 +118,12 @@ static const char *bind_typed(const RealOverload *overload, const Call *call, Va
     const Value *values = call->values;
     Value gathered;
     if (overload->positional_count == 1 && is_int_list(&overload->parameters[0]) && given > 0 &&
-        !real_parameter_takes(&overload->parameters[0], values[0])) {
-        const bool spreads = is_torch_index(values[0]);
-        gathered = spreads ? py_tuple(values, (size_t)given) : values[0];
+        is_torch_index(values[0])) {
+        gathered = py_tuple(values, (size_t)given);
         values = &gathered;
         given = 1;
     }
-    if (given > overload->positional_count &&
-        !(overload->positional_count == 1 && is_int_list(&overload->parameters[0]) && overload->count == 1))
+    if (given > overload->positional_count)
         return surplus_fault(overload, given);
 
     for (int i = 0; i < overload->count; i++) {
@@ -138,7 +136,7 @@ static const char *bind_typed(const RealOverload *overload, const Call *call, Va
                               i < given ? i + 1 : 0);
         expect_tensor_items(parameter, i, bound[i]);
     }
-    return given > overload->count ? surplus_fault(overload, given) : keyword_fault(overload, call, given);
+    return keyword_fault(overload, call, given);
 }
 
 static _Noreturn void report_unsupported(const char *path, const Call *call)

@@ -4,24 +4,49 @@
 #include "engine/create/create.h"
 #include "runtime/budget.h"
 
-typedef struct {
+typedef struct StorageObject {
     Counted header;
-    Tensor *anchor; /* Any tensor on the storage, of the dtype that it is read in. */
+    Tensor *anchor;                     /* Any tensor on the storage, of the dtype that it is read in. */
+    struct StorageObject *next, **link; /* In `untyped_objects`, if it is one. */
 } StorageObject;
+
+/* Those that are alive. PyTorch has one for each storage, so that `is` tells whether memory is shared. */
+static StorageObject *untyped_objects;
 
 static void finalize_storage(void *object)
 {
-    tt_drop(((StorageObject *)object)->anchor);
+    const StorageObject *storage = object;
+    if (storage->link)
+        *storage->link = storage->next;
+    if (storage->next)
+        storage->next->link = storage->link;
+    tt_drop(storage->anchor);
+}
+
+static StorageObject *new_storage(const Type *type, const Tensor *t, DType dtype)
+{
+    Tensor *anchor = tt_alias_strided(t, TT_INTS(0), TT_INTS(1), 0);
+    anchor->dtype = dtype;
+    StorageObject *storage = py_new(type, sizeof(StorageObject), finalize_storage);
+    storage->anchor = tt_keep(anchor);
+    return storage;
 }
 
 Value py_storage(const Tensor *t, bool is_typed)
 {
-    Tensor *anchor = tt_alias_strided(t, TT_INTS(0), TT_INTS(1), 0);
-    anchor->dtype = is_typed ? t->dtype : TT_UINT8;
-    StorageObject *storage = py_new(is_typed ? &py_typed_storage_type : &py_untyped_storage_type,
-                                    sizeof(StorageObject), finalize_storage);
-    storage->anchor = tt_keep(anchor);
-    return py_object(storage);
+    if (is_typed)
+        return py_object(new_storage(&py_typed_storage_type, t, t->dtype));
+    for (StorageObject *known = untyped_objects; known; known = known->next) {
+        tt_charge(2);
+        if (known->anchor->storage == t->storage)
+            return py_pooled(py_object(known));
+    }
+    StorageObject *storage = new_storage(&py_untyped_storage_type, t, TT_UINT8);
+    storage->next = untyped_objects;
+    storage->link = &untyped_objects;
+    if (untyped_objects)
+        untyped_objects->link = &storage->next;
+    return py_object(untyped_objects = storage);
 }
 
 int64_t storage_address(Storage *storage)
@@ -100,19 +125,6 @@ static void repr_storage(Text *out, Value self)
     if (py_is_exactly(self, &py_typed_storage_type))
         tt_appendf(out, "dtype=torch.%s, ", tt_dtypes[anchor->dtype].name);
     tt_appendf(out, "device=%s) of size %zu]", tt_device_name(anchor->device), values->count);
-}
-
-/* PyTorch has one object for each storage, so == tells whether memory is shared. */
-static Value compare_storages(BinaryOp op, Value left, Value right)
-{
-    if ((op != PY_EQUAL && op != PY_NOT_EQUAL) || py_type_of(left) != py_type_of(right))
-        return py_nothing();
-    return py_bool((anchor_of(left)->storage == anchor_of(right)->storage) == (op == PY_EQUAL));
-}
-
-static uint64_t hash_storage(Value self)
-{
-    return (uint64_t)storage_address(anchor_of(self)->storage);
 }
 
 typedef enum { ADDRESS, LENGTH, BYTES, ELEMENT_SIZE, VALUES, UNTYPED } Question;
@@ -195,7 +207,7 @@ Type py_untyped_storage_type = {PY_STATIC_TYPE,
                                 .module = "torch.storage",
                                 .doc = "The bytes behind a tensor.",
                                 .define = define_untyped,
-                                .slots = {SEQUENCE_SLOTS, .binary = compare_storages, .hash = hash_storage}};
+                                .slots = {SEQUENCE_SLOTS}};
 
 void define_storage_types(Members *members)
 {

@@ -152,6 +152,8 @@ def lines() -> Iterator[str]:
     known = generated_signatures()
     for path, overloads in SPECIAL_CASES.items():
         known[path] = [f"{path.rpartition('.')[2]}({parameters})" for parameters in overloads]
+    for path in ("Tensor.cuda", "Tensor.type", "Tensor.copy_"):
+        known[path].append(known[path][0].replace("non_blocking", "async") + "|deprecated")
     for scope in SCOPES:
         owner: Any = reduce(getattr, scope.removeprefix("torch").split(".")[scope != "Tensor" :], torch)
         for name in dir(owner):

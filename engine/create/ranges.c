@@ -30,11 +30,20 @@ TT_VECTORISED static DType count_integers(const Progression *p, Block *block, in
     return TT_INT64;
 }
 
+/* PyTorch fills pairs of 32-byte vectors, each from its own rounded first value, and then the rest one by
+ * one. That shows: it is why arange(-1, 1, 0.1) has no exact zero. */
 TT_VECTORISED static DType count_reals(const Progression *p, Block *block, int64_t first, int count)
 {
     const double start = p->start.real, step = p->step.real;
-    for (int i = 0; i < count; i++)
-        block->reals[i] = fma(step, (double)first + i, start);
+    const bool is_single = p->out->dtype == TT_FLOAT32;
+    const int64_t lanes = is_single ? 8 : 4, vector_end = p->out->numel & -(2 * lanes);
+    const int skew = (int)(first % lanes),
+              in_vectors = vector_end - first < count ? (int)(vector_end - first) : count;
+    for (int i = 0; i < count; i++) {
+        const int lane = (skew + i) & (int)(lanes - 1) & -(i < in_vectors);
+        const double base = fma(step, (double)first + (i - lane), start);
+        block->reals[i] = fma(step, lane, is_single ? (float)base : base);
+    }
     return TT_FLOAT64;
 }
 
