@@ -128,7 +128,8 @@ Tensor *tt_index_add(Tensor *t, int64_t dim, Tensor *index, Tensor *source, Scal
     tt_expect_no_internal_overlap(result);
     const IndexRange range = tt_range_of_dim(result, axis, false);
     Tensor *added = scaled(tt_detach(source), tt_cast(alpha, t->dtype));
-    if (!move_slices(TT_PUT_SUM, result, axis, index, tt_apart_from(added, result), range)) {
+    if ((t->numel > 0 || t->ndim == 1) &&
+        !move_slices(TT_PUT_SUM, result, axis, index, tt_apart_from(added, result), range)) {
         if (t->ndim <= 1)
             tt_raise(TT_INDEX_ERROR, "index out of range in self");
         tt_complain_of_index(TT_RUNTIME_ERROR, "", tt_first_bad_index(index, range), axis, range.limit);

@@ -139,6 +139,14 @@ typedef struct {
     Tensor *indexed;
 } Selection;
 
+static void complain_of_pick(const Selection *selection, int rank)
+{
+    const Picks *picks = &selection->picks;
+    const IndexRange range = tt_range_of_dim(selection->t, picks->dims[rank], true);
+    picks->errors->out_of_bounds(tt_first_bad_index(picks->items[rank], range), picks->dims[rank], rank,
+                                 range.limit);
+}
+
 static void select_from(Selection *selection, const Tensor *t, const Picks *given)
 {
     Picks *picks = &selection->picks;
@@ -163,14 +171,13 @@ static void select_from(Selection *selection, const Tensor *t, const Picks *give
     }
     selection->sizes = tt_shape(layout_sizes(&layout));
     selection->indexed = alias_with(t, &layout);
-}
 
-static void complain_of_pick(const Selection *selection, int rank)
-{
-    const Picks *picks = &selection->picks;
-    const IndexRange range = tt_range_of_dim(selection->t, picks->dims[rank], true);
-    picks->errors->out_of_bounds(tt_first_bad_index(picks->items[rank], range), picks->dims[rank], rank,
-                                 range.limit);
+    bool picks_any = true;
+    for (int i = 0; i < picks->count; i++)
+        picks_any &= picks->items[i]->numel > 0;
+    for (int i = 0; picks_any && i < picks->count; i++)
+        if (t->sizes[picks->dims[i]] == 0)
+            complain_of_pick(selection, i);
 }
 
 /* The distance in bytes to each element picked. */
@@ -275,18 +282,22 @@ static Tensor *index_put_gradient(Node *node, int input, Tensor *grad)
     return tt_index_put(grad, &indices, tt_element_for(grad, tt_whole(0)), false, false);
 }
 
-static void fill_masked(Tensor *t, const Picks *picks, const Tensor *value)
+static void fill_masked(Tensor *t, const Picks *picks, Tensor *element)
 {
-    Tensor *mask = picks->items[0];
+    Tensor *mask = picks->items[0], *written = tt_detach(t);
+    written->is_unversioned = true; /* The caller counts the write. */
     mask = tt_with_trailing_ones(mask, t->ndim - picks->dims[0] - mask->ndim);
-    tt_raw_copy(t, tt_where(mask, tt_element_for(t, value), tt_detach(t)));
+    tt_map(&(Map){MAP_masked_fill, {written, mask, element}, .in_place = true});
 }
 
 static void put(Tensor *t, const Picks *picks, Tensor *values, bool accumulate)
 {
     if (!accumulate && is_one_mask(picks) && values->numel == 1 && values->device == TT_CPU) {
-        fill_masked(t, picks, values);
-        return;
+        values = tt_element_for(t, values); /* Here alone, any dtype will do. */
+        if (tt_is_dense(t)) {
+            fill_masked(t, picks, values);
+            return;
+        }
     }
     if (values->device != t->device && values->ndim > 0)
         tt_raise(TT_RUNTIME_ERROR,
