@@ -81,10 +81,30 @@ def python_lines() -> Iterator[str]:
     yield line("builtins.object", set(dir(object)) - {"__lt__", "__le__", "__gt__", "__ge__"})
     containers: list[Any] = [list, tuple, dict, set, frozenset, range, slice, str]
     views: list[Any] = [{}.keys(), {}.values(), {}.items()]
-    callables: list[Any] = [types.FunctionType, types.MethodType, types.BuiltinFunctionType, types.GeneratorType]
+    callables: list[Any] = [
+        types.FunctionType,
+        types.MethodType,
+        types.BuiltinFunctionType,
+        types.GeneratorType,
+    ]
     descriptors: list[Any] = [type, property, staticmethod, classmethod, super, types.ModuleType]
-    library: list[Any] = [collections.OrderedDict, collections.defaultdict, collections.Counter, collections.deque]
-    for sample in [int, float, BaseException, random.Random, *containers, *views, *callables, *descriptors, *library]:
+    library: list[Any] = [
+        collections.OrderedDict,
+        collections.defaultdict,
+        collections.Counter,
+        collections.deque,
+    ]
+    for sample in [
+        int,
+        float,
+        BaseException,
+        random.Random,
+        *containers,
+        *views,
+        *callables,
+        *descriptors,
+        *library,
+    ]:
         yield type_line(sample)
     for error in [AttributeError, ImportError, NameError, OSError, SyntaxError]:
         yield type_line(error, BaseException)

@@ -238,6 +238,13 @@ Syntax *parse_disjunction(Parser *parser)
     return parse_above(parser, BINDS_OR);
 }
 
+void parser_suggest_comma(Parser *parser, const Syntax *left)
+{
+    parse_above(parser, BINDS_CONDITIONAL);
+    parser_fail(parser, parser_span_since(parser, left->span.start),
+                "invalid syntax. Perhaps you forgot a comma?");
+}
+
 /* One expression directly after another is always an error; this finds the likely cause. */
 static _Noreturn void reject_juxtaposition(Parser *parser, const Token *first, const Syntax *left)
 {
@@ -250,9 +257,7 @@ static _Noreturn void reject_juxtaposition(Parser *parser, const Token *first, c
     }
     if (parser->token->depth == 0 || (first->kind == TOKEN_NAME && first[1].kind == TOKEN_STRING))
         parser_stumble(parser);
-    parse_above(parser, BINDS_CONDITIONAL);
-    parser_fail(parser, parser_span_since(parser, left->span.start),
-                "invalid syntax. Perhaps you forgot a comma?");
+    parser_suggest_comma(parser, left);
 }
 
 Syntax *parse_expression(Parser *parser)

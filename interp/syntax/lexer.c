@@ -190,7 +190,7 @@ static bool number_may_end(Lexer *lexer)
     if (!is_ascii_name_part(*end))
         return true;
     skip_name(lexer);
-    const bool keyword_follows = kind_of_word(end, (size_t)(lexer->cursor - end)) != TOKEN_NAME;
+    const bool keyword_follows = kind_of_word(end, (size_t)(lexer->cursor - end)) >= TOKEN_AND;
     lexer->cursor = end;
     return keyword_follows;
 }

@@ -66,6 +66,7 @@ Syntax *parse_value(Parser *parser);       /* Also `yield`. */
 Syntax *parse_starred(Parser *parser, Syntax *(*parse_unstarred)(Parser *parser));
 /* One item, or a tuple without parentheses. */
 Syntax *parse_items(Parser *parser, Syntax *(*parse_item)(Parser *parser));
+_Noreturn void parser_suggest_comma(Parser *parser, const Syntax *left); /* Another expression follows it. */
 int parser_augmented_op(TokenKind kind); /* The BinaryOp of `+=` and its like, or -1. */
 
 /* brackets.c. Each starts at the opening bracket. */

@@ -62,6 +62,8 @@ Syntax *parser_bind(Parser *parser, Syntax *target, const char *verb)
 Syntax *parse_loop_target(Parser *parser)
 {
     Syntax *target = parser_bind(parser, parse_items(parser, parse_operand), "assign to");
+    if (parser_at_expression(parser) && parser->token->depth > 0)
+        parser_suggest_comma(parser, target);
     parser_expect(parser, TOKEN_IN);
     return target;
 }

@@ -7,16 +7,17 @@ import select
 import signal
 import subprocess
 
-BINARY = os.environ.get("TENSORTUTOR", "build/tensortutor")
+import pytest
+
 PATIENCE = 60  # Seconds; only there to end a hang.
 
 
-def run(*arguments, stdin=""):
-    command = [BINARY, "run", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=PATIENCE, check=False)
+@pytest.fixture
+def run(tensortutor):
+    return lambda *arguments, **options: tensortutor("run", *arguments, **options)
 
 
-def test_code_comes_from_a_file_an_option_or_a_pipe(tmp_path):
+def test_code_comes_from_a_file_an_option_or_a_pipe(run, tmp_path):
     script = tmp_path / "script.py"
     script.write_text("print(__name__)\n1 + 1\n")
     code = script.read_text()
@@ -24,34 +25,34 @@ def test_code_comes_from_a_file_an_option_or_a_pipe(tmp_path):
         assert (result.returncode, result.stdout, result.stderr) == (0, "__main__\n", "")
 
 
-def test_a_script_must_import_torch_itself():
+def test_a_script_must_import_torch_itself(run):
     result = run("-c", "print(1)\ntorch.ones(1)")
     assert (result.returncode, result.stdout) == (1, "1\n")
     assert 'File "<string>", line 2' in result.stderr
     assert "NameError: name 'torch' is not defined" in result.stderr
 
 
-def test_system_exit_gives_the_status():
+def test_system_exit_gives_the_status(run):
     assert run("-c", "raise SystemExit").returncode == 0
     assert run("-c", "exit(3)").returncode == 3
     result = run("-c", "raise SystemExit('why')")
     assert (result.returncode, result.stderr) == (1, "why\n")
 
 
-def test_a_file_that_cannot_be_run_says_why(tmp_path):
+def test_a_file_that_cannot_be_run_says_why(run, tmp_path):
     missing = run(tmp_path / "missing.py")
     assert missing.returncode == 2
     assert "missing.py" in missing.stderr
     assert "null bytes" in run(stdin="print(1)\0print(2)").stderr
 
 
-def test_a_warning_appears_once_for_each_place():
+def test_a_warning_appears_once_for_each_place(run):
     code = "import torch\ny = torch.ones(1, requires_grad=True) * 2\nfor _ in range(3): y.grad\ny.grad"
     places = [line.split(": UserWarning: ")[0] for line in run("-c", code).stderr.splitlines()]
     assert places == ["<string>:3", "<string>:4"]
 
 
-def test_a_notebook_echoes_values_and_stops_at_an_error(tmp_path):
+def test_a_notebook_echoes_values_and_stops_at_an_error(run, tmp_path):
     sources = ["%matplotlib inline\nx = 'a'\nx", "x;", "!ls\nprint(x)", "x + 1", "print('unreached')"]
     cells = [{"cell_type": "code", "source": source} for source in sources]
     notebook = tmp_path / "notes.ipynb"
@@ -68,9 +69,9 @@ def read_until(terminal, wanted):
         seen += os.read(terminal, 4096)
 
 
-def test_the_prompt_continues_blocks_and_survives_errors_and_ctrl_c():
+def test_the_prompt_continues_blocks_and_survives_errors_and_ctrl_c(binary):
     terminal, other_end = pty.openpty()
-    with subprocess.Popen([BINARY, "run"], stdin=other_end, stdout=other_end, stderr=other_end) as process:
+    with subprocess.Popen([binary, "run"], stdin=other_end, stdout=other_end, stderr=other_end) as process:
         os.close(other_end)
         try:
             for typed, shown in [

@@ -364,3 +364,7 @@ x = y
 pip install torch
 # %% annotated-tuple
 a, b: int = 1, 2
+# %% comprehension-without-in
+[i for i range(3)]
+# %% number-then-constant
+x = 3None
