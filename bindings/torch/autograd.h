@@ -19,6 +19,9 @@ extern Module autograd_module;
 /* Tensor.backward, whose parameters are input, gradient, retain_graph, create_graph and inputs. */
 Value bind_backward(const Arg *arg);
 
+/* autograd_gradcheck.c */
+Value bind_gradcheck(const Arg *arg);
+
 /* autograd_hooks.c */
 Value bind_register_hook(const Arg *arg);
 CycleGuard make_cycle_guard(void);

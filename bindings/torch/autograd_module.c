@@ -167,6 +167,9 @@ static void define_autograd(Members *module)
          "object is_grads_batched=False, object materialize_grads=False)",
          bind_grad, AS_FUNCTION,
          "Returns the gradients with respect to the inputs, leaving every `grad` alone."},
+        {"gradcheck(object func, object inputs, *, float eps=1e-06, float atol=1e-05, float rtol=0.001, bool "
+         "raise_exception=True, **options)",
+         bind_gradcheck, AS_FUNCTION, "Whether backward agrees with small finite differences."},
         {0},
     };
     torch_define_functions(module, functions);

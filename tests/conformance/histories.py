@@ -128,3 +128,18 @@ for y in (x.flip(1), x.roll(2), x.rot90(), x.repeat(2, 1, 2), x.repeat_interleav
           x.scatter(0, i, x[1:]), x.index_add(1, i[0], x, alpha=2), x.masked_scatter(x > 2, x), x.scatter_reduce(0, i, x[:1], "prod")):
     weights = torch.arange(y.numel()).view(y.shape)
     print(y.grad_fn.name(), y.stride(), torch.autograd.grad((y * weights).sum(), x)[0].tolist())
+# %% error-gradcheck-finds-a-wrong-backward
+class Double(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x): return x * 2
+    @staticmethod
+    def backward(ctx, grad): return grad * 3
+x = torch.tensor([[1.0, 2.0], [3.0, 4.0]], dtype=torch.double).t().requires_grad_()
+print(torch.autograd.gradcheck(lambda a, n: (a ** n, a[0].sin()), (x, 3)), torch.autograd.gradcheck(Double.apply, x, raise_exception=False))
+try: torch.autograd.gradcheck(Double.apply, x[0])
+except RuntimeError as e: print(type(e), e)
+torch.autograd.gradcheck(torch.Tensor.detach, x)
+# %% saved-tensors-can-be-read
+x = torch.ones(2, requires_grad=True)
+y = x.exp()
+print(x.pow(2).grad_fn._saved_self is x, y.grad_fn._saved_result.equal(y), y.grad_fn._saved_result is y)
