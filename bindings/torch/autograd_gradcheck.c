@@ -146,12 +146,9 @@ static void check_inputs(const Sequence *inputs)
 
 static _Noreturn void raise_gradcheck_error(const char *message)
 {
-    Dict *body = py_dict();
-    py_dict_set(body, py_object(PY_NAME("__module__")), py_str("torch.autograd.gradcheck"));
-    const Value bases = PY_TUPLE(py_object(py_exception_type("RuntimeError")));
-    const Value error =
-        py_call(py_object(&py_type_type), PY_CALL(py_str("GradcheckError"), bases, py_object(body)));
-    py_raise(py_call(error, PY_CALL(py_str(message))));
+    static Type error = {PY_STATIC_TYPE, "GradcheckError", "torch.autograd.gradcheck"};
+    error.base = py_exception_type("RuntimeError");
+    py_raise(py_call(py_object(&error), PY_CALL(py_str(message))));
 }
 
 Value bind_gradcheck(const Arg *arg)
