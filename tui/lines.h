@@ -35,7 +35,7 @@ typedef struct {
     char *bytes;    /* Printable UTF-8, without a NUL. */
     uint8_t *roles; /* One for each byte. */
     size_t length, capacity;
-    int width; /* In columns. */
+    int width;   /* In columns. */
     bool is_gap; /* Only there for air: left out where room is short. */
 } Line;
 

@@ -73,7 +73,7 @@ void go_along(Tutor *tutor, int direction)
         visit_step(tutor, at);
         const Tally tally = progress_tally(tutor->progress, lesson);
         if (direction > 0 && at.step == 0)
-            notify(tutor, _("That was the end of “%s”, with %d of %d solved."), prose_text(lesson->title),
+            notify(tutor, _("That was the end of **%s**, with %d of %d solved."), prose_text(lesson->title),
                    tally.solved, tally.total);
     } else if (direction > 0) {
         show_map(tutor);

@@ -73,7 +73,8 @@ static void run_cell(void *context)
     if (py_is_nothing(value) || py_is_none(value))
         return;
     const char *shown = py_repr(value);
-    py_write(shown, strlen(shown));
+    tt_charge_output(strlen(shown));
+    tt_append(running->cell->output, shown);
     if (cells_of(value))
         tt_append(running->cell->facts, facts_text(value));
 }

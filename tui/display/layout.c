@@ -10,7 +10,8 @@ enum {
     MARGIN = 3,
     PROMPT_WIDTH = 4,
     LEAST_WIDTH = 40,
-    LEAST_HEIGHT = 10
+    LEAST_HEIGHT = 10,
+    ROOMY_HEIGHT = 30
 }; /* The margin is a border and air. */
 
 typedef struct {
@@ -184,7 +185,7 @@ Screen lay_out(Tutor *tutor, int width, int height)
     const Input input = input_of(current_editor(tutor), inner - PROMPT_WIDTH);
     Lines *status = lines_new();
     lines_pad(status, PROMPT_WIDTH);
-    lines_add(status, status_lines(tutor, inner - PROMPT_WIDTH));
+    lines_add(status, status_lines(tutor, inner - PROMPT_WIDTH, height >= ROOMY_HEIGHT ? 2 : 1));
     const int input_height = MIN(input.rows->count, height * 2 / 5 - 1),
               status_height = MIN(status->count, height / 5);
     const int body_height = height - 3 - input_height - status_height;

@@ -36,9 +36,22 @@ static size_t start_of_name(const char *text, size_t end)
     return end;
 }
 
+typedef struct {
+    Value owner, found;
+    const char *name;
+} LookUp;
+
+static void look_up(void *context)
+{
+    LookUp *wanted = context;
+    wanted->found = py_find_attribute(wanted->owner, py_name(wanted->name));
+}
+
+/* py_nothing() also for what raises, such as a name that PyTorch has and we lack. */
 static Value attribute_of(Value owner, const char *name)
 {
-    return py_is_nothing(owner) ? owner : py_find_attribute(owner, py_name(name));
+    LookUp wanted = {owner, py_nothing(), name};
+    return py_is_nothing(owner) || py_try(look_up, &wanted) ? py_nothing() : wanted.found;
 }
 
 static Value variable_named(Interpreter *scope, const char *name)

@@ -18,10 +18,11 @@ void put_markdown(Lines *out, const char *markdown, int width)
 void put_heading(Frame *frame, Role role, const char *words, const char *code)
 {
     lines_put(frame->heading, role, words);
-    const Lines *lines = code_lines(code ? code : "");
-    for (int i = 0; i < lines->count; i++) {
-        lines_put(frame->heading, ROLE_FAINT, i ? " ; " : "  ");
-        lines_put_line(frame->heading, &lines->items[i], INT_MAX);
+    for (const char *line = code, *joint = "  "; line && *(line += strspn(line, " \n")); joint = " ; ") {
+        const size_t length = strcspn(line, "\n");
+        lines_put(frame->heading, ROLE_FAINT, joint);
+        lines_put_line(frame->heading, &code_lines(tt_substring(line, length))->items[0], INT_MAX);
+        line += length;
     }
 }
 

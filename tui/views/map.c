@@ -13,10 +13,10 @@ static void put_greeting(Lines *out, const Tutor *tutor, int width)
     const char *title =
         step->exercise ? step_title(step) : prose_text(tutor->course->lessons.items[at.lesson]->title);
     const Tally tally = progress_tally(tutor->progress, NULL);
-    const char *greeting = step != open_step(tutor) ? _("Press Enter to open “%s”.")
+    const char *greeting = step != open_step(tutor) ? _("Press Enter to open **%s**.")
                            : tally.solved == tally.total
-                               ? _("You have solved them all. Press Enter to revisit “%s”.")
-                               : _("Welcome back. Press Enter to go on with “%s”.");
+                               ? _("You have solved them all. Press Enter to revisit **%s**.")
+                               : _("Welcome back. Press Enter to go on with **%s**.");
     lines_put_line(out, markdown_line(tt_format(greeting, title)), width);
     lines_end(out);
 

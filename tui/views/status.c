@@ -50,7 +50,7 @@ static const char *invitation(const Tutor *tutor)
                : _("Type your code, then press Enter. F2 gives a hint.");
 }
 
-static Lines *guidance(Tutor *tutor)
+static Lines *guidance(Tutor *tutor, int width, bool has_spare_line)
 {
     const Editor *editor = current_editor(tutor);
     const char *text = editor->text->bytes;
@@ -68,7 +68,9 @@ static Lines *guidance(Tutor *tutor)
         is_typing_here ? signature_at(input_scope(tutor), text, editor->cursor) : (Signature){0};
     if (signature.call) {
         lines_put(lines, ROLE_CODE, signature.call);
-        lines_putf(lines, ROLE_FAINT, "   %s", signature.doc ? signature.doc : "");
+        const bool fits = !signature.doc || lines_column(lines) + 3 + text_width(signature.doc) <= width;
+        lines_put(lines, ROLE_PLAIN, fits || !has_spare_line ? "   " : "\n");
+        lines_put(lines, ROLE_FAINT, signature.doc ? signature.doc : "");
         return lines;
     }
     if (has_result && !py_is_none(preview->answer))
@@ -78,7 +80,7 @@ static Lines *guidance(Tutor *tutor)
     return lines;
 }
 
-Lines *status_lines(Tutor *tutor, int width)
+Lines *status_lines(Tutor *tutor, int width, int height)
 {
     const Recall *recall = &tutor->recall;
     Lines *lines = lines_new();
@@ -95,9 +97,9 @@ Lines *status_lines(Tutor *tutor, int width)
         lines_put(lines, ROLE_NOTICE, "• ");
         lines_add(lines, markdown_lines(repair_of(current_editor(tutor)->text->bytes).fault, width - 2));
     } else {
-        lines = guidance(tutor);
+        lines = guidance(tutor, width, height > 1);
     }
-    if (lines->count == 0)
+    for (lines_end(lines); lines->count < height; lines_end(lines))
         lines_pad(lines, 0);
     return lines;
 }

@@ -45,7 +45,8 @@ static void put_ticks(Lines *out, const Verdict *verdict, int width)
 {
     for (int bit = 0; bit < ASPECT_COUNT; bit++) {
         const bool has_failed = verdict->failed & 1U << bit;
-        if (!has_failed && !(verdict->compared & 1U << bit))
+        const bool goes_without_saying = 1U << bit == ASPECT_RULE && verdict->failed;
+        if (!has_failed && (goes_without_saying || !(verdict->compared & 1U << bit)))
             continue;
         const char *mark = has_failed ? "✗ " : "✓ ", *text = tick_text(verdict, bit);
         if (lines_column(out) + TICK_GAP - 1 + text_width(mark) + text_width(text) > width)
@@ -134,16 +135,33 @@ static void put_block(Lines *out, const Lines *block)
     lines_add(out, block);
 }
 
-static void put_error(Lines *out, const Verdict *verdict, int width)
+static void put_labelled(Lines *out, const char *label, const Lines *block)
 {
+    if (block->count == 0)
+        return;
+    lines_gap(out);
+    lines_putf(out, ROLE_FAINT, "%s  ", label);
+    lines_add(out, block);
+}
+
+static void put_summary(Lines *out, const Verdict *verdict, int width)
+{
+    const bool has_ticks =
+        verdict->status == STATUS_FAIL && verdict->exercise->kind == EXERCISE_CODE && !verdict->failure;
+    if (has_ticks)
+        put_ticks(out, verdict, width);
+    if (has_ticks && ticks_say_all(verdict))
+        return;
     if (verdict->status != STATUS_ERROR)
         put_markdown(out, verdict_summary(verdict, true), width);
     else if (verdict->deciding.without_gpu)
         put_markdown(out, _("On a machine without a GPU:"), width);
     else if (is_hidden_case(verdict->deciding))
         put_markdown(out, _("It works for the shown case, but not for a hidden one."), width);
-    if (!verdict->failure)
-        return;
+}
+
+static void put_error(Lines *out, const Verdict *verdict, int width)
+{
     lines_gap(out);
     lines_add(out, place_lines(failure_place(verdict->failure, verdict->source), width));
     if (verdict->status == STATUS_ERROR)
@@ -166,16 +184,12 @@ static void put_failure(Lines *out, const Tutor *tutor, int width, int height)
 {
     enum { LEAST_GRID = 5 };
     const Verdict *verdict = tutor->visit.verdict;
-    if (verdict->status != STATUS_FAIL) {
-        put_error(out, verdict, width);
-    } else {
-        if (verdict->exercise->kind == EXERCISE_CODE && !verdict->failure)
-            put_ticks(out, verdict, width);
-        if (verdict->exercise->kind != EXERCISE_CODE || !ticks_say_all(verdict))
-            put_markdown(out, verdict_summary(verdict, true), width);
-    }
+    put_summary(out, verdict, width);
     if (tutor->visit.hidden_given)
-        put_block(out, given_lines(tutor->visit.hidden_given, width, height / 3));
+        put_labelled(out, _("with"),
+                     given_lines(tutor->visit.hidden_given, width - text_width(_("with")) - 2, height / 3));
+    if (verdict->failure && verdict->status != STATUS_FAIL)
+        put_error(out, verdict, width);
 
     /* The grids get what the words leave. */
     Lines *rest = lines_new();
@@ -208,13 +222,6 @@ static const char *another_way(const Verdict *verdict)
         if (!is_same_code(exercise->accepted.items[i].text, verdict->answer.text))
             return exercise->accepted.items[i].text;
     return NULL;
-}
-
-static void put_labelled(Lines *out, const char *label, const Lines *block)
-{
-    lines_gap(out);
-    lines_putf(out, ROLE_FAINT, "%s  ", label);
-    lines_add(out, block);
 }
 
 static void put_prediction(Lines *out, Exercise *exercise, int width, int height)

@@ -18,8 +18,9 @@ typedef struct {
 /* `height` is for the task, the heading and the reply together. */
 Frame frame_of(const Tutor *tutor, int width, int height);
 
-/* Under the input: a notice, a search, completions, a signature or a preview. At least one line. */
-Lines *status_lines(Tutor *tutor, int width);
+/* Under the input: a notice, a search, completions, a signature or a preview. At least `height` lines,
+ * and more only after a request, so that the input stays put while the learner types. */
+Lines *status_lines(Tutor *tutor, int width, int height);
 /* The keys that are of use now, as many as fit one line. */
 Lines *key_bar(Tutor *tutor, int width);
 
