@@ -62,7 +62,8 @@ typedef struct {
     bool (*truth)(Value self);
 
     /* These return py_nothing() for what they do not handle. `binary` is asked of the left operand's type and
-     * then of the right one's, with the operands in the order written both times. */
+     * then of the right one's, with the operands in the order written both times. A subtype is asked before
+     * its base. */
     Value (*binary)(BinaryOp op, Value left, Value right);
     Value (*in_place)(BinaryOp op, Value self, Value other);
     Value (*unary)(UnaryOp op, Value self);
@@ -80,7 +81,7 @@ typedef struct {
      * deletes. */
     bool (*set_attribute)(Value self, Name name, Value value);
 
-    /* Where a type has these, they go around the `get` and `set` of its properties. */
+    /* Where a type has these, they go around the `get` and `set` of its properties, even a NULL `set`. */
     Value (*get_property)(Value self, const struct Property *property);
     void (*set_property)(Value self, const struct Property *property, Value value);
 

@@ -39,10 +39,8 @@ LIBRARY_MODULES = """torch torch._C torch.accelerator torch.amp torch.autograd t
     torch.xpu numpy numpy.linalg numpy.random numpy.testing"""
 
 # What programs use of the names that start with one underscore.
-WANTED_PRIVATE = set(
-    """_C _base _version _grad _grad_fn _backward_hooks _is_view _nnz _modules _parameters _buffers
-    _forward_hooks _forward_pre_hooks _get_name _apply _dynamo _asdict _replace _fields _make""".split()
-)
+WANTED_PRIVATE = """_C _base _version _grad _grad_fn _backward_hooks _is_view _nnz _modules _parameters
+    _buffers _forward_hooks _forward_pre_hooks _get_name _apply _dynamo _asdict _replace _fields _make"""
 
 
 def line(heading: str, names: Iterable[str]) -> str:
@@ -52,7 +50,7 @@ def line(heading: str, names: Iterable[str]) -> str:
 def is_wanted(name: str) -> bool:
     is_special = name.startswith("__") and name.endswith("__")
     is_private = name.startswith("_") and not name.startswith(("_saved_", "_foreach_"))
-    return name.isidentifier() and (is_special or not is_private or name in WANTED_PRIVATE)
+    return name.isidentifier() and (is_special or not is_private or name in WANTED_PRIVATE.split())
 
 
 def module_line(name: str) -> str:
@@ -111,7 +109,7 @@ def python_lines() -> Iterator[str]:
 
 
 def layers() -> Iterator[object]:
-    """An object of each layer and loss that can be made from small numbers, since some names appear only then."""
+    """An object of each layer, where small numbers make one: some names appear only in an object."""
     nn = importlib.import_module("torch.nn")
     for _, layer in inspect.getmembers(nn, inspect.isclass):
         if issubclass(layer, nn.Module) and layer is not nn.Module:

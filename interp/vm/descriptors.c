@@ -73,13 +73,13 @@ void py_set_through_property(Value found, Value self, Name name, Value value)
     const Type *type = py_prepared_type_of(self);
     if (py_is_exactly(found, &py_native_property_type)) {
         const Property *property = property_for(found.object, self);
-        if (!property->set)
-            tt_raise(TT_ATTRIBUTE_ERROR, "attribute '%s' of '%s' objects is not writable", property->name,
-                     type->name);
         if (type->slots.set_property)
             type->slots.set_property(self, property, value);
-        else
+        else if (property->set)
             property->set(self, value);
+        else
+            tt_raise(TT_ATTRIBUTE_ERROR, "attribute '%s' of '%s' objects is not writable", property->name,
+                     type->name);
         return;
     }
     const PropertyObject *property = py_pooled(found).object;

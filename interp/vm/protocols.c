@@ -45,13 +45,14 @@ static _Noreturn void reject_operands(BinaryOp op, Value left, Value right, bool
 
 static Value apply_binary(BinaryOp op, Value left, Value right, bool in_place)
 {
-    Value (*const ask_left)(BinaryOp, Value, Value) = slots_of(left)->binary;
-    Value result = ask_left ? ask_left(op, left, right) : py_nothing();
-    if (!py_is_nothing(result))
-        return result;
-    Value (*const ask_right)(BinaryOp, Value, Value) = slots_of(right)->binary;
-    if (ask_right && ask_right != ask_left)
-        result = ask_right(op, left, right);
+    const Type *first = py_prepared_type_of(left), *second = py_prepared_type_of(right);
+    if (second->base && first != second && py_is_subtype(second, first)) {
+        second = first;
+        first = py_type_of(right);
+    }
+    Value result = first->slots.binary ? first->slots.binary(op, left, right) : py_nothing();
+    if (py_is_nothing(result) && second->slots.binary && second->slots.binary != first->slots.binary)
+        result = second->slots.binary(op, left, right);
     if (!py_is_nothing(result))
         return result;
 
