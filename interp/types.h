@@ -123,6 +123,9 @@ Value py_ellipsis(void);
 /* Python's `%` and format mini-language for a float or an int, for types that format as one. */
 void py_format_number(Text *out, Value number, const char *spec);
 
+/* copy.deepcopy, with the memo that a `__deepcopy__` method is given. */
+Value py_deep_copy(Value value, Dict *memo);
+
 /* What help() prints: the signatures, then the description. */
 void py_append_help(Text *out, Value value);
 

@@ -17,7 +17,7 @@ Value py_iterate_each(const Value *iterables, size_t count)
 static Value next_numbered(Value self)
 {
     Cursor *cursor = self.object;
-    const Value item = py_pull(cursor->source), number = cursor->helper;
+    const Value item = py_next(cursor->source), number = cursor->helper;
     if (py_is_nothing(item))
         return item;
     const Value pair = PY_TUPLE(number, item);
@@ -45,7 +45,7 @@ static Sequence *next_of_each(const Sequence *iterators)
 {
     Sequence *items = py_empty_tuple(iterators->count);
     for (size_t i = 0; i < iterators->count; i++) {
-        const Value item = py_pull(iterators->items[i]);
+        const Value item = py_next(iterators->items[i]);
         if (py_is_nothing(item))
             break;
         items->items[items->count++] = py_keep(item);
@@ -69,7 +69,7 @@ static Value next_zipped(Value self)
     if (cursor->limit && items->count > 0)
         refuse_uneven(items->count, "shorter");
     for (size_t i = 1; cursor->limit && i < iterators->count; i++)
-        if (!py_is_nothing(py_pull(iterators->items[i])))
+        if (!py_is_nothing(py_next(iterators->items[i])))
             refuse_uneven(i, "longer");
     return py_nothing();
 }
@@ -94,7 +94,7 @@ static Value next_mapped(Value self)
     const Cursor *cursor = self.object;
     const Sequence *iterators = cursor->source.object;
     if (iterators->count == 1) {
-        const Value item = py_pull(iterators->items[0]);
+        const Value item = py_next(iterators->items[0]);
         return py_is_nothing(item) ? item : py_call(cursor->helper, PY_CALL(item));
     }
     const Sequence *items = next_of_each(iterators);
@@ -118,7 +118,7 @@ static Value next_filtered(Value self)
 {
     const Cursor *cursor = self.object;
     for (const PoolMark mark = tt_pool_mark();; tt_pool_release(mark)) {
-        const Value item = py_pull(cursor->source);
+        const Value item = py_next(cursor->source);
         if (py_is_nothing(item) ||
             py_truth(py_is_none(cursor->helper) ? item : py_call(cursor->helper, PY_CALL(item))))
             return item;

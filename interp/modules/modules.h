@@ -3,8 +3,23 @@
 
 #include "interp/types/common.h"
 
+#define PY_MODULE(module_name, definer)                                        \
+    {                                                                          \
+        .header = PY_STATIC_MODULE, .name = (module_name), .define = (definer) \
+    }
+
+extern Module py_collections_module, py_copy_module, py_functools_module, py_future_module,
+    py_itertools_module, py_math_module, py_operator_module, py_random_module, py_time_module,
+    py_typing_module, py_warnings_module;
+
 void py_define_iteration_builtins(Members *members);
 void py_define_reducing_builtins(Members *members);
+void py_define_integer_math(Members *members);
+void py_define_combinatorics(Members *members);
+void py_define_counter(Members *members);
+void py_define_named_tuple(Members *members);
 
 /* A tuple of an iterator for each iterable. */
 Value py_iterate_each(const Value *iterables, size_t count);
+/* operator.itemgetter(key) */
+Value py_item_getter(Value key);

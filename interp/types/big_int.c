@@ -275,21 +275,6 @@ Value py_big_binary(BinaryOp op, Value left, Value right)
     }
 }
 
-/* Newton's method from above. libtommath's own converges slowly on long numbers. */
-Value py_big_square_root(Value integer)
-{
-    if (py_int_sign(integer) == 0)
-        return py_int(0);
-    Value *root = py_hold(py_binary(PY_SHIFT_LEFT, py_int(1), py_int((py_int_bit_length(integer) + 1) / 2)));
-    for (const PoolMark mark = tt_pool_mark();; tt_pool_release(mark)) {
-        const Value sum = py_binary(PY_ADD, *root, py_binary(PY_FLOOR_DIVIDE, integer, *root));
-        const Value better = py_binary(PY_SHIFT_RIGHT, sum, py_int(1));
-        if (!py_less(better, *root))
-            return *root;
-        py_store(root, better);
-    }
-}
-
 Value py_big_common_divisor(Value a, Value b)
 {
     const mp_int *x = number_of(a), *y = number_of(b);

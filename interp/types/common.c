@@ -1,6 +1,7 @@
 #include "interp/types/common.h"
 
 #include "interp/types/number.h"
+#include "interp/vm/objects.h"
 
 Value py_compared(BinaryOp op, int order)
 {
@@ -20,20 +21,9 @@ Value py_compared(BinaryOp op, int order)
     }
 }
 
-Value py_own_conversion(UnaryOp op, Value value)
-{
-    for (const Type *type = py_type_of(value); type; type = type->base)
-        if (type->slots.unary)
-            return type->slots.unary(op, value);
-    return py_nothing();
-}
-
 bool py_is_subscriptable(Value value)
 {
-    for (const Type *type = py_type_of(value); type; type = type->base)
-        if (type->slots.get_item)
-            return true;
-    return false;
+    return py_prepared_type_of(value)->slots.get_item;
 }
 
 Value py_itself(Value self)
@@ -76,14 +66,6 @@ Cursor *py_cursor(const Type *type, Value source, Value helper)
     cursor->source = py_keep(source);
     cursor->helper = py_keep(helper);
     return cursor;
-}
-
-Value py_pull(Value iterator)
-{
-    tt_enter("");
-    const Value item = py_next(iterator);
-    tt_leave();
-    return item;
 }
 
 Value py_construct(Constructor *constructor, const Call *call)
@@ -138,7 +120,7 @@ void py_append_items(Text *out, Value iterable)
 
 bool py_subscript(Value key, int64_t *index)
 {
-    const Value integer = key.tag == PY_INT ? key : py_own_conversion(PY_TO_INDEX, key);
+    const Value integer = key.tag == PY_INT ? key : py_try_unary(PY_TO_INDEX, key);
     if (py_is_big(integer))
         tt_raise(TT_INDEX_ERROR, "cannot fit 'int' into an index-sized integer");
     *index = integer.integer;

@@ -41,9 +41,6 @@ static inline bool py_less(Value a, Value b)
     return py_truth(py_binary(PY_LESS, a, b));
 }
 
-/* What the value's own __index__, __int__ or __float__ gives; py_nothing() if it has none. */
-Value py_own_conversion(UnaryOp op, Value value);
-
 bool py_is_subscriptable(Value value);
 
 /* Gives back its argument: an iterator's `iterate` slot. */
@@ -93,9 +90,6 @@ Cursor *py_cursor(const Type *type, Value source, Value helper);
     {                                                                                                \
         .header = PY_STATIC_TYPE, .name = (type_name), .slots = {.iterate = py_itself, __VA_ARGS__ } \
     }
-
-/* py_next for an iterator that another one wraps, since a program decides how deep that goes. */
-Value py_pull(Value iterator);
 
 /* A signature for a `construct` slot, which py_construct matches. */
 typedef struct {

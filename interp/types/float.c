@@ -140,15 +140,7 @@ static void float_repr(Text *out, Value self)
 static Value convert_to_float(const Arg *arg)
 {
     const Value source = arg[0].value;
-    if (py_is_str(source))
-        return py_float(py_parse_float(source));
-    Value number = py_own_conversion(PY_TO_FLOAT, source);
-    if (py_is_nothing(number))
-        number = py_own_conversion(PY_TO_INDEX, source);
-    if (!py_is_number(number))
-        tt_raise(TT_TYPE_ERROR, "float() argument must be a string or a real number, not '%s'",
-                 py_type_name(source));
-    return py_float(real_of(number));
+    return py_float(py_is_str(source) ? py_parse_float(source) : py_as_double(py_unary(PY_TO_FLOAT, source)));
 }
 
 static Value construct_float(Type *type, const Call *call)

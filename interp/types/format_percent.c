@@ -93,9 +93,7 @@ static void append_as_text(Text *out, Value value, const FormatSpec *spec)
 static void append_as_int(Text *out, Value value, FormatSpec spec)
 {
     const bool decimal = !strchr("oxX", spec.type);
-    Value integer = decimal ? py_own_conversion(PY_TO_INT, value) : py_nothing();
-    if (py_is_nothing(integer))
-        integer = py_own_conversion(PY_TO_INDEX, value);
+    const Value integer = py_try_unary(decimal ? PY_TO_INT : PY_TO_INDEX, value);
     if (!py_is_integer(integer))
         tt_raise(TT_TYPE_ERROR, "%%%c format: %s is required, not %s", spec.type,
                  decimal ? "a real number" : "an integer", py_type_name(value));
@@ -108,7 +106,7 @@ static Bytes character_for(Value value)
 {
     if (py_is_str(value) && py_str_length(value) == 1)
         return py_bytes_of(value);
-    const Value integer = py_own_conversion(PY_TO_INDEX, value);
+    const Value integer = py_try_unary(PY_TO_INDEX, value);
     if (py_is_nothing(integer))
         tt_raise(TT_TYPE_ERROR, "%%c requires int or char");
     return py_character_for_format(integer);

@@ -92,10 +92,7 @@ static Value int_unary(UnaryOp op, Value self)
 
 Value py_as_integer(Value value)
 {
-    const Value integer = py_is_integer(value) ? value : py_own_conversion(PY_TO_INDEX, value);
-    if (py_is_nothing(integer))
-        tt_raise(TT_TYPE_ERROR, "'%s' object cannot be interpreted as an integer", py_type_name(value));
-    return plain_int(integer);
+    return plain_int(py_is_integer(value) ? value : py_unary(PY_TO_INDEX, value));
 }
 
 Value py_round_int(Value integer, int64_t places)
@@ -145,13 +142,7 @@ static Value convert_to_int(const Arg *arg)
         return py_int(0);
     if (py_is_str(source))
         return py_parse_int(source, 10);
-    Value integer = py_own_conversion(PY_TO_INT, source);
-    if (py_is_nothing(integer))
-        integer = py_own_conversion(PY_TO_INDEX, source);
-    if (py_is_nothing(integer))
-        tt_raise(TT_TYPE_ERROR,
-                 "int() argument must be a string, a bytes-like object or a real number, not '%s'",
-                 py_type_name(source));
+    const Value integer = py_unary(PY_TO_INT, source);
     if (!py_is_integer(integer))
         tt_raise(TT_TYPE_ERROR, "__int__ returned non-int (type %s)", py_type_name(integer));
     return plain_int(integer);

@@ -61,7 +61,6 @@ Value py_power_modulo(Value base, Value exponent, Value modulus);
 Value py_big_binary(BinaryOp op, Value left, Value right);
 uint64_t py_big_hash(Value integer);
 int64_t py_big_count_ones(Value integer);
-Value py_big_square_root(Value integer);
 Value py_big_common_divisor(Value a, Value b);
 
 /* int(text, base) and float(text). */

@@ -55,6 +55,14 @@ int64_t py_find_item(const Sequence *sequence, Value item, int64_t start, int64_
     return -1;
 }
 
+bool py_holds_the_same(const Sequence *a, const Sequence *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!py_same(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
 static Value compare(BinaryOp op, const Sequence *a, const Sequence *b)
 {
     const bool tests_equality = op == PY_EQUAL || op == PY_NOT_EQUAL;

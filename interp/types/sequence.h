@@ -23,6 +23,11 @@ void py_push_items(Sequence *sequence, const Value *items, size_t count);
 /* A tuple of what an iterable gives. */
 Value py_collect_tuple(Value iterable);
 
+/* A tuple whose face is a subtype, which it keeps. */
+Value py_tuple_of_class(Type *type, const Value *items, size_t count);
+
+/* Whether they have the very same objects in the same order. */
+bool py_holds_the_same(const Sequence *a, const Sequence *b);
 void py_reverse_items(Sequence *list);
 /* Stable. `key` may be None. A raise leaves the list as it was. */
 void py_sort(Sequence *list, Value key, bool reverse);

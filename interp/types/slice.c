@@ -23,7 +23,7 @@ int64_t py_slice_bound(Value bound, int64_t fallback)
 {
     if (bound.tag <= PY_NONE)
         return fallback;
-    const Value integer = bound.tag == PY_INT ? bound : py_own_conversion(PY_TO_INDEX, bound);
+    const Value integer = bound.tag == PY_INT ? bound : py_try_unary(PY_TO_INDEX, bound);
     if (py_is_nothing(integer))
         tt_raise(TT_TYPE_ERROR, "slice indices must be integers or None or have an __index__ method");
     return py_is_big(integer) ? py_int_sign(integer) * INT64_MAX : integer.integer;

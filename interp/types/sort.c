@@ -99,14 +99,6 @@ static const Sequence *keys_for(Value items, Value key)
     return keys;
 }
 
-static bool holds_the_same(const Sequence *a, const Sequence *b)
-{
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!py_same(a->items[i], b->items[i]))
-            return false;
-    return a->count == b->count;
-}
-
 void py_sort(Sequence *list, Value key, bool reverse)
 {
     const size_t count = list->count;
@@ -124,7 +116,7 @@ void py_sort(Sequence *list, Value key, bool reverse)
         merge_sort(entries, sorted, count, entries + count);
 
     tt_charge(PY_ITEM_WORK * (int64_t)count);
-    if (!holds_the_same(list, items))
+    if (!py_holds_the_same(list, items))
         tt_raise(TT_VALUE_ERROR, "list modified during sort");
     for (size_t i = 0; i < count; i++)
         list->items[i] = items->items[entries[reverse ? count - 1 - i : i].position];

@@ -31,6 +31,20 @@ Value py_tuple(const Value *items, size_t count)
     return py_object(tuple);
 }
 
+static void finalize_tuple_of_class(void *object)
+{
+    finalize_tuple(object);
+    tt_drop((Type *)py_face(object));
+}
+
+Value py_tuple_of_class(Type *type, const Value *items, size_t count)
+{
+    Counted *tuple = py_tuple(items, count).object;
+    tuple->face = tt_keep(type);
+    tuple->finalize = finalize_tuple_of_class;
+    return py_object(tuple);
+}
+
 Value py_collect_tuple(Value iterable)
 {
     if (py_is_exactly(iterable, &py_tuple_type))

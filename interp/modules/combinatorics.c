@@ -1,0 +1,131 @@
+/* itertools' product, permutations and combinations. Each steps a row of indices, last one fastest. */
+#include "interp/modules/modules.h"
+#include "interp/types/sequence.h"
+
+typedef enum { PRODUCT, PERMUTATIONS, COMBINATIONS, WITH_REPLACEMENT } Scheme;
+
+typedef struct {
+    Counted header;
+    Scheme scheme;
+    Sequence *pools; /* Tuples. Place i draws on pool i % count. */
+    bool started, finished;
+    size_t width;
+    size_t indices[];
+} Odometer;
+
+static const Sequence *pool_at(const Odometer *odometer, size_t place)
+{
+    return odometer->pools->items[place % odometer->pools->count].object;
+}
+
+static bool is_taken(const Odometer *odometer, size_t place, size_t index)
+{
+    tt_charge((int64_t)place);
+    for (size_t i = 0; i < place; i++)
+        if (odometer->indices[i] == index)
+            return true;
+    return false;
+}
+
+/* Gives a place the first index from `least` up that the scheme allows. False if there is none. */
+static bool settle(Odometer *odometer, size_t place, size_t least)
+{
+    const Scheme scheme = odometer->scheme;
+    size_t index = least;
+    if (place > 0 && scheme >= COMBINATIONS && index <= odometer->indices[place - 1])
+        index = odometer->indices[place - 1] + (scheme == COMBINATIONS);
+    while (scheme == PERMUTATIONS && is_taken(odometer, place, index))
+        index++;
+    odometer->indices[place] = index;
+    const size_t still_needed = scheme == COMBINATIONS ? odometer->width - 1 - place : 0;
+    return index + still_needed < pool_at(odometer, place)->count;
+}
+
+static bool advance(Odometer *odometer)
+{
+    size_t settled = 0;
+    if (odometer->started) {
+        settled = odometer->width;
+        while (settled > 0 && !settle(odometer, settled - 1, odometer->indices[settled - 1] + 1))
+            settled--;
+        if (settled == 0)
+            return false;
+    }
+    odometer->started = true;
+    while (settled < odometer->width && settle(odometer, settled, 0))
+        settled++;
+    return settled == odometer->width;
+}
+
+static Value next_row(Value self)
+{
+    Odometer *odometer = self.object;
+    tt_charge(PY_ITEM_WORK * (int64_t)odometer->width);
+    if (odometer->finished)
+        return py_nothing();
+    odometer->finished = true; /* So it stays if a limit strikes while the indices are half changed. */
+    if (!advance(odometer))
+        return py_nothing();
+    odometer->finished = false;
+    Sequence *row = py_empty_tuple(odometer->width);
+    for (size_t i = 0; i < odometer->width; i++)
+        py_push_items(row, &pool_at(odometer, i)->items[odometer->indices[i]], 1);
+    return py_object(row);
+}
+
+static void finalize_odometer(void *object)
+{
+    tt_drop(((Odometer *)object)->pools);
+}
+
+static Value new_odometer(Scheme scheme, Sequence *pools, size_t width)
+{
+    static Type types[] = {
+        [PRODUCT] = PY_ITERATOR_TYPE("itertools.product", .next = next_row),
+        [PERMUTATIONS] = PY_ITERATOR_TYPE("itertools.permutations", .next = next_row),
+        [COMBINATIONS] = PY_ITERATOR_TYPE("itertools.combinations", .next = next_row),
+        [WITH_REPLACEMENT] = PY_ITERATOR_TYPE("itertools.combinations_with_replacement", .next = next_row),
+    };
+    const size_t size = width < UINT32_MAX ? sizeof(Odometer) + width * sizeof(size_t) : SIZE_MAX;
+    Odometer *odometer = py_new(&types[scheme], size, finalize_odometer);
+    odometer->scheme = scheme;
+    odometer->pools = tt_keep(pools);
+    odometer->width = width;
+    py_charge_bytes(size);
+    return py_object(odometer);
+}
+
+static Value itertools_product(const Arg *arg)
+{
+    if (arg[1].integer < 0)
+        tt_raise(TT_VALUE_ERROR, "repeat argument cannot be negative");
+    Sequence *pools = py_empty_tuple(py_items_of(arg[0].value)->count);
+    for (Walk walk = py_walk(arg[0].value); py_step(&walk);)
+        py_push_items(pools, (const Value[]){py_collect_tuple(walk.item)}, 1);
+    return new_odometer(PRODUCT, pools, tt_array_size(pools->count, (size_t)arg[1].integer));
+}
+
+static Value itertools_pick(const Arg *arg)
+{
+    const Value pool = py_collect_tuple(arg[0].value);
+    if (arg[1].integer < 0)
+        tt_raise(TT_VALUE_ERROR, "r must be non-negative");
+    return new_odometer((Scheme)py_variant(arg), PY_TUPLE(pool).object,
+                        py_given(arg[1]) ? (size_t)arg[1].integer : py_items_of(pool)->count);
+}
+
+void py_define_combinatorics(Members *members)
+{
+    static const Binding functions[] = {
+        {"product(*iterables, int repeat=1)", itertools_product, 0,
+         "Every tuple of one item from each, as nested loops give."},
+        {"permutations(object iterable, int? r=None)", itertools_pick, 0, "Every ordering of r of the items.",
+         PERMUTATIONS},
+        {"combinations(object iterable, int r)", itertools_pick, 0, "Every choice of r of the items.",
+         COMBINATIONS},
+        {"combinations_with_replacement(object iterable, int r)", itertools_pick, 0,
+         "Every choice of r items, which may repeat.", WITH_REPLACEMENT},
+        {0},
+    };
+    py_define_functions(members, functions, NULL);
+}

@@ -1,0 +1,140 @@
+/* The functools module: reduce, partial and wraps. */
+#include "interp/modules/modules.h"
+#include "interp/types/dict.h"
+#include "interp/vm/objects.h"
+
+static Value functools_reduce(const Arg *arg)
+{
+    if (!py_is_iterable(arg[1].value))
+        tt_raise(TT_TYPE_ERROR, "reduce() arg 2 must support iteration");
+    Value *total = py_hold(arg[2].value);
+    for (Walk walk = py_walk(arg[1].value); py_step(&walk);)
+        py_store(total,
+                 py_is_nothing(*total) ? walk.item : py_call(arg[0].value, PY_CALL(*total, walk.item)));
+    if (py_is_nothing(*total))
+        tt_raise(TT_TYPE_ERROR, "reduce() of empty iterable with no initial value");
+    return py_pooled(*total);
+}
+
+/* A partial is a Cursor: `source` is the function, `helper` a tuple of arguments and `latest` a dict of them.
+ */
+static Type partial_type;
+
+static Value new_partial(Value function, Value arguments, Value keywords)
+{
+    if (!py_is_callable(function))
+        tt_raise(TT_TYPE_ERROR, "the first argument must be callable");
+    Cursor *partial = py_cursor(&partial_type, function, arguments);
+    partial->latest = py_keep(py_is_none(keywords) ? py_object(py_dict()) : keywords);
+    return py_object(partial);
+}
+
+static Value make_partial(const Arg *arg)
+{
+    return new_partial(arg[0].value, arg[1].value, arg[2].value);
+}
+
+static Value construct_partial(Type *type, const Call *call)
+{
+    static Constructor constructor = {{"partial(object func, /, *args, **keywords)", make_partial}};
+    return py_construct(&constructor, call);
+}
+
+static Value call_partial(Value self, const Call *call)
+{
+    const Cursor *partial = self.object;
+    const int given = call->count - call->keyword_count;
+    const Value arguments = py_binary(PY_ADD, partial->helper, py_tuple(call->values, (size_t)given));
+    Dict *keywords = py_fill_dict(py_dict(), partial->latest, py_none()).object;
+    for (int k = 0; k < call->keyword_count; k++)
+        py_dict_set(keywords, py_object(call->keywords[k]), call->values[given + k]);
+    const Call whole = py_spread_call(arguments.object, keywords);
+    return py_call(partial->source, &whole);
+}
+
+static void append_partial(Text *out, Value self)
+{
+    const Cursor *partial = self.object;
+    tt_append(out, "functools.partial(");
+    py_append_items(out, py_binary(PY_ADD, PY_TUPLE(partial->source), partial->helper));
+    for (Walk walk = py_walk(partial->latest); py_step(&walk);)
+        tt_appendf(out, ", %s=%s", py_str_of(walk.item), py_repr(py_get_item(partial->latest, walk.item)));
+    tt_append_char(out, ')');
+}
+
+static void partial_repr(Text *out, Value self)
+{
+    py_append_once(out, self, append_partial, "...");
+}
+
+static Value partial_function(Value self)
+{
+    return py_pooled(((const Cursor *)self.object)->source);
+}
+
+static Value partial_arguments(Value self)
+{
+    return py_pooled(((const Cursor *)self.object)->helper);
+}
+
+static Value partial_keywords(Value self)
+{
+    return py_pooled(((const Cursor *)self.object)->latest);
+}
+
+static void define_partial(Members *members)
+{
+    static const Property properties[] = {
+        {"func", partial_function, NULL, "The function that it calls."},
+        {"args", partial_arguments, NULL, "The arguments that it puts first."},
+        {"keywords", partial_keywords, NULL, "The keyword arguments that it adds."},
+        {0},
+    };
+    py_define_properties(members, properties);
+}
+
+static Type partial_type = {
+    .header = PY_STATIC_TYPE,
+    .name = "functools.partial",
+    .module = "functools",
+    .doc = "partial(function, *args, **keywords) is the function with those arguments already given.",
+    .define = define_partial,
+    .slots = {.construct = construct_partial, .call = call_partial, .repr = partial_repr},
+};
+
+static Value functools_update_wrapper(const Arg *arg)
+{
+    const Value wrapper = arg[0].value, wrapped = arg[1].value;
+    const Name copied[] = {PY_NAME("__name__"), PY_NAME("__qualname__"), PY_NAME("__doc__")};
+    for (size_t i = 0; i < TT_COUNT(copied); i++) {
+        const Value value = py_find_attribute(wrapped, copied[i]);
+        if (!py_is_nothing(value))
+            py_set_attribute(wrapper, copied[i], value);
+    }
+    py_set_attribute(wrapper, PY_NAME("__wrapped__"), wrapped);
+    return py_pooled(wrapper);
+}
+
+static Value functools_wraps(const Arg *arg)
+{
+    Dict *keywords = py_dict();
+    py_dict_set(keywords, py_str("wrapped"), arg[0].value);
+    const Value update = py_get_attribute(py_object(&py_functools_module), PY_NAME("update_wrapper"));
+    return new_partial(update, py_tuple(NULL, 0), py_object(keywords));
+}
+
+static void define_functools(Members *members)
+{
+    static const Binding functions[] = {
+        {"reduce(object function, object iterable, object initial=..., /)", functools_reduce, 0,
+         "Folds the items into one value, from the left, with a function of two arguments."},
+        {"update_wrapper(object wrapper, object wrapped)", functools_update_wrapper, 0,
+         "Gives the wrapper the name and the docstring of what it wraps."},
+        {"wraps(object wrapped)", functools_wraps, 0, "A decorator that applies update_wrapper."},
+        {0},
+    };
+    py_define(members, "partial", py_object(&partial_type));
+    py_define_functions(members, functions, NULL);
+}
+
+Module py_functools_module = PY_MODULE("functools", define_functools);

@@ -1,0 +1,207 @@
+/* collections.namedtuple: a class with `_fields` and a property for each, on a base that makes the tuples. */
+#include "interp/modules/modules.h"
+#include "interp/types/sequence.h"
+#include "interp/types/str.h"
+#include "interp/vm/objects.h"
+
+static Sequence *fields_of(Value class)
+{
+    return py_collect_tuple(py_get_attribute(class, PY_NAME("_fields"))).object;
+}
+
+static Value class_of(Value self)
+{
+    return py_object(py_face(self.object));
+}
+
+static const char *quoted_names(const Sequence *names)
+{
+    Text *text = tt_text();
+    for (size_t i = 0; i < names->count; i++) {
+        const char *separator = i + 1 < names->count ? ", " : names->count > 2 ? ", and " : " and ";
+        tt_appendf(text, "%s%s", i ? separator : "", py_repr(names->items[i]));
+    }
+    return text->bytes;
+}
+
+static void place_keywords(const Type *type, const Sequence *fields, const Call *call, Value *items)
+{
+    for (int k = 0; k < call->keyword_count; k++) {
+        const int64_t position = py_find_item(fields, py_object(call->keywords[k]), 0, INT64_MAX);
+        if (position < 0 || !py_is_nothing(items[position]))
+            tt_raise(TT_TYPE_ERROR, "%s.__new__() got %s argument '%s'", type->name,
+                     position < 0 ? "an unexpected keyword" : "multiple values for",
+                     py_name_text(call->keywords[k]));
+        items[position] = call->values[call->count - call->keyword_count + k];
+    }
+}
+
+static void place_defaults(const Type *type, const Sequence *fields, Value *items)
+{
+    Sequence *missing = py_empty_list(0);
+    for (size_t i = 0; i < fields->count; i++) {
+        if (!py_is_nothing(items[i]))
+            continue;
+        const Value defaults = py_get_attribute(py_object(type), PY_NAME("_field_defaults"));
+        if (py_contains(defaults, fields->items[i]))
+            items[i] = py_get_item(defaults, fields->items[i]);
+        else
+            py_list_append(py_object(missing), fields->items[i]);
+    }
+    if (missing->count)
+        tt_raise(TT_TYPE_ERROR, "%s.__new__() missing %zu required positional argument%s: %s", type->name,
+                 missing->count, missing->count == 1 ? "" : "s", quoted_names(missing));
+}
+
+static Value construct_named(Type *type, const Call *call)
+{
+    const Sequence *fields = fields_of(py_object(type));
+    const size_t given = (size_t)(call->count - call->keyword_count);
+    tt_charge(PY_ITEM_WORK * (int64_t)fields->count);
+    if (given > fields->count)
+        tt_raise(TT_TYPE_ERROR, "%s.__new__() takes %zu positional arguments but %zu were given", type->name,
+                 fields->count + 1, given + 1);
+    Value *items = tt_scratch_zeroed(fields->count, sizeof(Value));
+    for (size_t i = 0; i < given; i++)
+        items[i] = call->values[i];
+    place_keywords(type, fields, call, items);
+    place_defaults(type, fields, items);
+    return py_tuple_of_class(type, items, fields->count);
+}
+
+static Value as_dict(Value self)
+{
+    const Sequence *fields = fields_of(class_of(self)), *items = self.object;
+    tt_charge(4 * PY_ITEM_WORK * (int64_t)fields->count);
+    Dict *dict = py_dict();
+    for (size_t i = 0; i < fields->count && i < items->count; i++)
+        py_dict_set(dict, fields->items[i], items->items[i]);
+    return py_object(dict);
+}
+
+static void named_repr(Text *out, Value self)
+{
+    const Value named = as_dict(self);
+    tt_appendf(out, "%s(", py_type_name(self));
+    const char *separator = "";
+    for (Walk walk = py_walk(named); py_step(&walk); separator = ", ") {
+        tt_appendf(out, "%s%s=", separator, py_str_of(walk.item));
+        py_append_repr(out, py_get_item(named, walk.item));
+    }
+    tt_append_char(out, ')');
+}
+
+static Value named_as_dict(const Arg *arg)
+{
+    return as_dict(arg[0].value);
+}
+
+static Value made_from(Value class, Value iterable)
+{
+    const Sequence *items = py_collect(iterable), *fields = fields_of(class);
+    if (items->count != fields->count)
+        tt_raise(TT_TYPE_ERROR, "Expected %zu arguments, got %zu", fields->count, items->count);
+    return py_tuple_of_class(class.object, items->items, items->count);
+}
+
+static Value named_make(const Arg *arg)
+{
+    return made_from(arg[0].value, arg[1].value);
+}
+
+static Value named_replace(const Arg *arg)
+{
+    const Value named = as_dict(arg[0].value), unknown = py_list(NULL, 0);
+    for (Walk walk = py_walk(py_given(arg[1]) ? arg[1].value : unknown); py_step(&walk);) {
+        if (py_contains(named, walk.item))
+            py_set_item(named, walk.item, py_get_item(arg[1].value, walk.item));
+        else
+            py_list_append(unknown, walk.item);
+    }
+    if (py_truth(unknown))
+        tt_raise(TT_VALUE_ERROR, "Got unexpected field names: %s", py_repr(unknown));
+    return made_from(class_of(arg[0].value), py_call_method(named, PY_NAME("values"), PY_NO_ARGUMENTS));
+}
+
+static void define_named(Members *members)
+{
+    static const Binding methods[] = {
+        {"_asdict(object self, /)", named_as_dict, 0, "A dict from the fields' names to their values."},
+        {"_replace(object self, /, **kwargs)", named_replace, 0, "A copy with new values for some fields."},
+        {"_make(object cls, /, object iterable)", named_make, PY_CLASS_METHOD, "Makes one from an iterable."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+}
+
+static Type named_base = {
+    .header = PY_STATIC_TYPE,
+    .name = "tuple",
+    .base = &py_tuple_type,
+    .subclassable = true,
+    .define = define_named,
+    .slots = {.construct = construct_named, .repr = named_repr},
+};
+
+static Value checked_name(Value given)
+{
+    const Value name = py_str(py_str_of(given));
+    if (!py_truth(py_call_method(name, PY_NAME("isidentifier"), PY_NO_ARGUMENTS)))
+        tt_raise(TT_VALUE_ERROR, "Type names and field names must be valid identifiers: %s", py_repr(name));
+    return name;
+}
+
+/* Adds a property for each field to the class's body, and returns a tuple of their names. */
+static Value define_fields(Dict *body, Value given)
+{
+    if (py_is_str(given)) {
+        const Value spaced = py_call_method(given, PY_NAME("replace"), PY_CALL(py_str(","), py_str(" ")));
+        given = py_call_method(spaced, PY_NAME("split"), PY_NO_ARGUMENTS);
+    }
+    int64_t position = 0;
+    for (Walk walk = py_walk(given); py_step(&walk); position++) {
+        const Value name = checked_name(walk.item);
+        if (py_chars(name)[0] == '_')
+            tt_raise(TT_VALUE_ERROR, "Field names cannot start with an underscore: %s", py_repr(name));
+        if (py_contains(py_object(body), name))
+            tt_raise(TT_VALUE_ERROR, "Encountered duplicate field name: %s", py_repr(name));
+        py_dict_set(body, name,
+                    py_call(py_object(&py_property_type), PY_CALL(py_item_getter(py_int(position)))));
+    }
+    return py_collect_tuple(py_object(body));
+}
+
+static Value defaults_by_name(const Sequence *fields, Value given)
+{
+    const Sequence *defaults = py_is_none(given) ? py_empty_tuple(0) : py_collect(given);
+    if (defaults->count > fields->count)
+        tt_raise(TT_TYPE_ERROR, "Got more default values than field names");
+    Dict *named = py_dict();
+    for (size_t i = 0; i < defaults->count; i++)
+        py_dict_set(named, fields->items[fields->count - defaults->count + i], defaults->items[i]);
+    return py_object(named);
+}
+
+static Value make_named_tuple_class(const Arg *arg)
+{
+    enum { NAME, FIELDS, RENAME, DEFAULTS, MODULE };
+    if (arg[RENAME].flag || py_given(arg[MODULE]))
+        tt_unsupported("namedtuple with rename or module");
+    const Name name = py_name_of(checked_name(arg[NAME].value));
+    Dict *body = py_dict();
+    const Value fields = define_fields(body, arg[FIELDS].value);
+    py_dict_set(body, py_str("_fields"), fields);
+    py_dict_set(body, py_str("_field_defaults"), defaults_by_name(fields.object, arg[DEFAULTS].value));
+    return py_new_class(name, name, PY_TUPLE(py_object(&named_base)), body);
+}
+
+void py_define_named_tuple(Members *members)
+{
+    static const Binding functions[] = {
+        {"namedtuple(object typename, object field_names, *, bool rename=False, object defaults=None, "
+         "object module=None)",
+         make_named_tuple_class, 0, "Makes a class of tuples whose items have names."},
+        {0},
+    };
+    py_define_functions(members, functions, NULL);
+}
