@@ -70,9 +70,14 @@ static Constant memory_formats[] = {
     {PY_STATIC_OBJECT(&py_memory_format_type), "contiguous_format", CONTIGUOUS_FORMAT},
 };
 
+Value py_exact_dtype(DType dtype)
+{
+    return py_object(&dtypes[dtype]);
+}
+
 Value py_dtype(DType dtype)
 {
-    return dtype == TT_NO_DTYPE ? py_none() : py_object(&dtypes[tt_unwiden(dtype)]);
+    return dtype == TT_NO_DTYPE ? py_none() : py_exact_dtype(tt_unwiden(dtype));
 }
 
 Value py_strided(void)

@@ -141,18 +141,32 @@ static bool has_instance(const Type *type, Value value)
     return t && legacy_type(tt_unwiden(t->dtype), t->device) == type;
 }
 
+static LegacyType types[2][TT_DTYPE_COUNT];
+
+static void define_legacy_type(Members *members)
+{
+    for (int is_cuda = 0; is_cuda < 2; is_cuda++) {
+        for (DType dtype = TT_BOOL; dtype < TT_DTYPE_COUNT; dtype++) {
+            if (types[is_cuda][dtype].type.members != members)
+                continue;
+            py_define(members, "dtype", py_exact_dtype(dtype));
+            py_define(members, "layout", py_strided());
+            py_define(members, "is_cuda", py_bool(is_cuda));
+        }
+    }
+}
+
 Type *legacy_type(DType dtype, Device device)
 {
-    static LegacyType types[2][TT_DTYPE_COUNT];
     const bool is_cuda = device != TT_CPU;
     LegacyType *legacy = &types[is_cuda][dtype];
     if (!legacy->dtype) {
-        *legacy =
-            (LegacyType){{PY_STATIC_TYPE, .name = legacy->name, .module = is_cuda ? "torch.cuda" : "torch",
-                          .doc = "Makes a tensor of this dtype from a list, or an unset one from sizes.",
-                          .has_instance = has_instance, .slots.construct = construct_typed},
-                         dtype,
-                         is_cuda};
+        *legacy = (LegacyType){
+            {PY_STATIC_TYPE, .name = legacy->name, .module = is_cuda ? "torch.cuda" : "torch",
+             .doc = "Makes a tensor of this dtype from a list, or an unset one from sizes.",
+             .define = define_legacy_type, .has_instance = has_instance, .slots.construct = construct_typed},
+            dtype,
+            is_cuda};
         char *end = stpcpy(stpcpy(legacy->name, legacy->type.module), ".");
         strcpy(stpcpy(end, tt_dtypes[dtype].scalar_name), "Tensor");
     }

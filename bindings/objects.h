@@ -18,6 +18,8 @@ extern Module return_types_module, storage_module;
 /* Adds the dtypes, layouts and memory formats, with their types, finfo and iinfo. */
 void define_constants(Members *torch);
 Value py_strided(void);
+Value py_exact_dtype(
+    DType dtype); /* py_dtype shows a widened float as the program asked for it; this does not. */
 
 /* A torch.dtype, or Python's float, int or bool. TT_NO_DTYPE for anything else. It is not widened. */
 DType py_as_dtype(Value value);
