@@ -258,6 +258,7 @@ static Value invoke(const Native *function, const Overload *overload, const Arg 
 }
 
 const Dialect torch_dialect = {torch_types, alias_of, reject_torch_call, invoke};
+const Dialect torch_python_dialect = {torch_types, NULL, reject_torch_call, invoke};
 
 Value call_constructor(Native **constructor, const Binding *overloads, const Call *call)
 {

@@ -80,10 +80,17 @@ static size_t count_rows(void)
     return count;
 }
 
+static const Dialect *dialect_for(Name name)
+{
+    const bool is_python = name == PY_NAME("split") || name == PY_NAME("norm") || name == PY_NAME("unique") ||
+                           name == PY_NAME("unique_consecutive");
+    return is_python ? &torch_python_dialect : &torch_dialect;
+}
+
 static void add_form(Forms *forms, Form form)
 {
     forms->forms[forms->count++] = form;
-    py_define_function(forms->members, form.name, form.binding, &torch_dialect);
+    py_define_function(forms->members, form.name, form.binding, dialect_for(form.name));
 }
 
 static void add_rows(Forms *forms, unsigned role)

@@ -40,6 +40,8 @@ typedef struct {
 Scalar scalar_arg(Arg arg); /* TT_NO_DTYPE for None. */
 
 extern const Dialect torch_dialect;
+/* The same without NumPy's keywords, for what PyTorch has written in Python, such as F.softmax. */
+extern const Dialect torch_python_dialect;
 extern Module torch_module;
 
 /* Defines a submodule's functions in torch_dialect, honouring WITH_OUT. */

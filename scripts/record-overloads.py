@@ -27,7 +27,10 @@ GENERATED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "torch": (generator.is_py_torch_function, ""),
     "torch.linalg": (generator.is_py_linalg_function, "linalg_"),
     "torch.special": (generator.is_py_special_function, "special_"),
-    "torch.nn.functional": (lambda f: generator.is_py_nn_function(f) or generator.is_py_torch_function(f), ""),
+    "torch.nn.functional": (
+        lambda f: generator.is_py_nn_function(f) or generator.is_py_torch_function(f),
+        "",
+    ),
 }
 SCOPES = [*GENERATED, "torch.nn.init", "torch.nn.utils", "torch.autograd", "torch.cuda", "torch.testing"]
 
@@ -52,7 +55,9 @@ SPECIAL_CASES = {f"Tensor.{name}": [FORMAT] for name in CASTS.split()} | {
     "Tensor.requires_grad_": ["bool requires_grad=True"],
     "Tensor.numpy": ["*, bool force=False"],
     "Tensor.nonzero": ["", "*, bool as_tuple"],
-    "Tensor.new_tensor": ["PyObject* data, *, ScalarType dtype=None, Device? device=None, bool requires_grad=False"],
+    "Tensor.new_tensor": [
+        "PyObject* data, *, ScalarType dtype=None, Device? device=None, bool requires_grad=False"
+    ],
     "Tensor.new": [
         "*, Device? device=None",
         "Storage storage",
@@ -95,7 +100,9 @@ TYPES = {
 }
 
 # These take a Python number wherever they take a tensor.
-NUMBERS_AS_TENSORS = re.compile(r"(add|sub|subtract|mul|multiply|div|divide|true_divide|floor_divide|to|copy)_?")
+NUMBERS_AS_TENSORS = re.compile(
+    r"(add|sub|subtract|mul|multiply|div|divide|true_divide|floor_divide|to|copy)_?"
+)
 
 
 def spell_parameter(parameter: str, function: str) -> str:
@@ -105,7 +112,9 @@ def spell_parameter(parameter: str, function: str) -> str:
     name, _, default = declaration.partition("=")
     base = re.sub(r"\[\d+\]|\?", "", kind)
     spelt = TYPES.get(base, f"torch.{base}")
-    if (spelt == "tuple of ints" and "[" in kind) or (spelt == "Tensor" and NUMBERS_AS_TENSORS.fullmatch(function)):
+    if (spelt == "tuple of ints" and "[" in kind) or (
+        spelt == "Tensor" and NUMBERS_AS_TENSORS.fullmatch(function)
+    ):
         spelt += "+"
     if "?" in kind or default == "None":
         spelt += "?"
@@ -134,7 +143,9 @@ def generated_signatures() -> dict[str, list[str]]:
     native = parse_native_yaml(
         str(PACKAGED / "ATen/native/native_functions.yaml"), str(PACKAGED / "ATen/native/tags.yaml")
     )
-    bound = [function for function in native.native_functions if generator.should_generate_py_binding(function)]
+    bound = [
+        function for function in native.native_functions if generator.should_generate_py_binding(function)
+    ]
     pairs = {
         method: generator.load_signatures(bound, str(PACKAGED / "autograd/deprecated.yaml"), method=method)
         for method in (False, True)
@@ -142,9 +153,13 @@ def generated_signatures() -> dict[str, list[str]]:
     found = {}
     for scope, (belongs, prefix) in GENERATED.items():
         for name, overloads in generator.group_filter_overloads(pairs[scope == "Tensor"], belongs).items():
-            signatures = [group.signature.signature_str(symint=True) for group in generator.group_overloads(overloads)]
+            signatures = [
+                group.signature.signature_str(symint=True) for group in generator.group_overloads(overloads)
+            ]
             if not generator.is_noarg(overloads):
-                found[f"{scope}.{str(name).removeprefix(prefix)}"] = sorted(signatures, key=lambda s: "|" in s)
+                found[f"{scope}.{str(name).removeprefix(prefix)}"] = sorted(
+                    signatures, key=lambda s: "|" in s
+                )
     return found
 
 

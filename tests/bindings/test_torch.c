@@ -12,13 +12,25 @@ static const char *shown(const char *code)
     return run_program(torch_interpreter(true), code).shown;
 }
 
+typedef struct {
+    Value owner, name, member;
+} Lookup;
+
+static void look_up(void *context)
+{
+    Lookup *lookup = context;
+    lookup->member = py_find_attribute(lookup->owner, py_name_of(lookup->name));
+}
+
 /* A malformed signature trips an assertion as it is parsed. Returns how many were. */
 static int parse_members(Value owner, int depth)
 {
     int parsed = 0;
     const Sequence *names = py_attribute_names(owner).object;
     for (size_t i = 0; i < names->count; i++) {
-        const Value member = py_find_attribute(owner, py_name_of(names->items[i]));
+        Lookup lookup = {owner, names->items[i]};
+        py_catch(look_up, &lookup, py_exception_type("NotImplementedError"));
+        const Value member = lookup.member;
         if (py_is_exactly(member, &py_native_type)) {
             const Native *function = member.object;
             for (int k = 0; k < function->overload_count; k++, parsed++)
@@ -148,7 +160,7 @@ static const struct {
 } refused_calls[] = {
     {"torch.ones(2, pin_memory=True)", true},
     {"torch.ones(2).to(memory_format=torch.channels_last)", true},
-    {"torch.add(torch.ones(2), 2, torch.ones(2))", true},
+    {"torch.randint_like(torch.ones(2), torch.tensor(5.0))", true},
     {"torch.ones(2, shape=3)", false},
     {"torch.ones(2).sum('0')", false},
 };

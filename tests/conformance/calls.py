@@ -77,7 +77,7 @@ for f in (
     lambda: torch.zeros(2, out=i.clone()),
     lambda: torch.add(x, 1, out=torch.empty(0)),
     lambda: torch.add(x, x, out=x.long()),
-    lambda: torch.max(x, 0, out=(torch.empty(3), torch.empty(3).long())),
+    lambda: torch.max(x, 0, out=(torch.empty(3), torch.empty(3).long()))[1],
     lambda: torch.neg(x.clone().requires_grad_(), out=x),
 ):
     try: print(f())
