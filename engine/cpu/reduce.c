@@ -11,7 +11,8 @@ enum {
     TILE = 256,           /* Columns that are folded side by side. */
     PIECE = GROUP * TILE, /* Elements that are cast at a time. */
     PIECE_ROWS = GROUP * GROUP,
-    NARROW = 64, /* Fewer columns than this do not keep the vector units busy. */
+    SHORT_ROW = 24, /* Up to here, a vector runs across rows rather than along one. */
+    NARROW = 64,    /* Fewer columns than this do not keep the vector units busy. */
 };
 
 /* One round: lanes are cut into `pieces`, each of which leaves `ways` results. */
@@ -23,7 +24,7 @@ typedef struct {
 } Round;
 
 typedef struct {
-    RangeBody fold_rows, fold_columns, find_in_rows, find_in_columns;
+    RangeBody fold_rows, fold_columns, find_in_rows, find_in_short_rows, find_in_columns;
 } Kernels;
 
 #define T uint8_t
@@ -130,6 +131,8 @@ Status tt_cpu_reduce(int gpu, const ReduceJob *job)
     const Kernels *kernels = kernels_for[job->compute_dtype];
     const int64_t elements = lanes.outer * lanes.length * lanes.inner;
     if (lanes.inner == 1)
-        return share_out(lanes.outer, elements, kernels->find_in_rows, job);
+        return share_out(lanes.outer, elements,
+                         lanes.length <= SHORT_ROW ? kernels->find_in_short_rows : kernels->find_in_rows,
+                         job);
     return share_out(lanes.outer * pieces_of(lanes.inner, TILE), elements, kernels->find_in_columns, job);
 }

@@ -121,8 +121,19 @@ INLINED T TYPED(fold_row)(Fold fold, const T *x, int64_t length)
 
 INLINED void TYPED(fold_each_row_with)(Fold fold, T *results, const T *x, int64_t rows, int64_t length)
 {
-    for (int64_t i = 0; i < rows; i++)
-        results[i] = TYPED(fold_row)(fold, x + i * length, length);
+    if (fold == FOLD_SUM || length > SHORT_ROW) {
+        for (int64_t i = 0; i < rows; i++)
+            results[i] = TYPED(fold_row)(fold, x + i * length, length);
+        return;
+    }
+    TYPED(start)(fold, results, rows);
+    for (int64_t j = 0; j < length; j++) {
+#pragma omp simd
+        for (int64_t i = 0; i < rows; i++) {
+            const T next = x[i * length + j];
+            results[i] = TT_FOLD(fold, results[i], next);
+        }
+    }
 }
 
 TT_VECTORISED static void TYPED(fold_each_row)(Fold fold, T *results, const T *x, int64_t rows,
@@ -255,6 +266,29 @@ TT_VECTORISED static Status TYPED(find_in_rows)(const void *context, int64_t beg
     return TT_OK;
 }
 
+TT_VECTORISED static Status TYPED(find_in_short_rows)(const void *context, int64_t begin, int64_t end)
+{
+    enum { ROWS = PIECE / SHORT_ROW };
+    const ReduceJob *job = context;
+    const int64_t length = job->lanes.length;
+    T buffer[PIECE], extremes_buffer[ROWS];
+    for (int64_t row = begin; row < end; row += ROWS) {
+        const int64_t rows = least(ROWS, end - row);
+        const T *extremes = TYPED(read_extremes)(job, row, rows, extremes_buffer);
+        const T *x = TYPED(read_input)(job, row * length, rows * length, buffer);
+        int32_t found[ROWS];
+        memset(found, 0, rows * sizeof *found);
+        for (int32_t j = length - 1; j >= 0; j--) {
+#pragma omp simd
+            for (int64_t i = 0; i < rows; i++)
+                found[i] = TT_IS_EXTREME(x[i * length + j], extremes[i]) ? j : found[i];
+        }
+        for (int64_t i = 0; i < rows; i++)
+            job->positions[row + i] = found[i];
+    }
+    return TT_OK;
+}
+
 TT_VECTORISED static Status TYPED(find_in_columns)(const void *context, int64_t begin, int64_t end)
 {
     const ReduceJob *job = context;
@@ -277,7 +311,7 @@ TT_VECTORISED static Status TYPED(find_in_columns)(const void *context, int64_t 
 }
 
 static const Kernels TYPED(kernels) = {TYPED(fold_rows), TYPED(fold_columns), TYPED(find_in_rows),
-                                       TYPED(find_in_columns)};
+                                       TYPED(find_in_short_rows), TYPED(find_in_columns)};
 
 #undef T
 #undef TYPED

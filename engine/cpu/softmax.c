@@ -10,6 +10,19 @@
 
 enum { BLOCK = 4096 };
 
+typedef struct {
+    Lanes lanes;
+    ScanKind kind;
+    const void *input;
+    void *output, *maxima, *sums;
+} Block;
+
+/* A run is a whole lane if lanes are contiguous, and otherwise one element each of neighbouring lanes. */
+INLINED int64_t run_width(Lanes lanes)
+{
+    return lanes.inner == 1 ? lanes.length : lanes.inner;
+}
+
 static int64_t lanes_per_block(Lanes lanes)
 {
     return pieces_of(BLOCK, lanes.length * lanes.inner);

@@ -1,6 +1,7 @@
 /* Products that are built from element-wise operations and mm. */
 #include <inttypes.h>
 
+#include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
 #include "engine/linalg/linalg.h"
 #include "engine/reduce/lanes.h"
@@ -47,9 +48,11 @@ static Tensor *cross_gradient(Node *node, int input, Tensor *grad)
     return input == 0 ? tt_cross(tt_saved(node, 1), grad, dim) : tt_cross(grad, tt_saved(node, 0), dim);
 }
 
-static Tensor *rotated(Tensor *t, int dim, int64_t places)
+/* t's three elements along dim, starting from the second and from the third. Records nothing. */
+static TensorPair rotations(Tensor *t, int dim)
 {
-    return tt_roll(tt_alias(t), TT_INTS(places), TT_INTS(dim));
+    Tensor *plain = t->requires_grad ? tt_alias(t) : t, *twice = tt_cat((Tensor *[]){plain, plain}, 2, dim);
+    return (TensorPair){tt_part_of(twice, dim, 1, 3), tt_part_of(twice, dim, 2, 3)};
 }
 
 Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim)
@@ -68,9 +71,8 @@ Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim)
         tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[a->dtype].scalar_name,
                  tt_dtypes[b->dtype].scalar_name);
     const int along = tt_wrap_dim(dim, a->ndim);
-    Tensor *behind =
-        tt_sub(tt_mul(tt_alias(a), rotated(b, along, -1)), tt_mul(rotated(a, along, -1), tt_alias(b)));
-    Tensor *result = tt_packed(rotated(behind, along, -1), a->dtype);
+    const TensorPair x = rotations(a, along), y = rotations(b, along);
+    Tensor *result = tt_packed(tt_sub(tt_mul(x.first, y.second), tt_mul(x.second, y.first)), a->dtype);
     Node *node = TT_RECORD(&derivative, result, sizeof along, a, b);
     if (node) {
         *(int *)tt_state(node) = along;
@@ -161,10 +163,13 @@ static Tensor *squared_lengths(Tensor *rows)
 /* |a|^2 - 2ab + |b|^2, which needs no tensor of all the differences. */
 static Tensor *distances_by_product(Tensor *a, Tensor *b)
 {
-    Tensor *squares = tt_matmul(tt_mul(a, tt_whole(-2)), tt_transpose(b, -2, -1));
-    squares = tt_add(tt_add(squares, squared_lengths(a)), tt_transpose(squared_lengths(b), -2, -1));
+    Tensor *a_squared = squared_lengths(a), *b_squared = squared_lengths(b);
+    Tensor *left = tt_cat((Tensor *[]){tt_mul(a, tt_whole(-2)), a_squared, tt_ones_like(a_squared)}, 3, -1);
+    Tensor *right = tt_cat((Tensor *[]){b, tt_ones_like(b_squared), b_squared}, 3, -1);
+    Tensor *squares = tt_matmul(left, tt_transpose(right, -2, -1));
     if (!tt_is_tracked(squares))
-        return tt_sqrt(tt_clamp(squares, tt_whole(0), NULL));
+        return tt_map(
+            &(Map){MAP_sqrt, {tt_map(&(Map){MAP_relu, {squares}, .in_place = true})}, .in_place = true});
     /* The root's slope at zero must not reach the gradient. */
     Tensor *coincide = tt_le(squares, tt_whole(0));
     Tensor *distances = tt_where(coincide, tt_whole(0), tt_sqrt(tt_where(coincide, tt_whole(1), squares)));

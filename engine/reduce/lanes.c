@@ -184,6 +184,10 @@ static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Pick
         launch(t, lanes, reduction, result);
         return;
     }
+    if (t->ndim == 1) {
+        reduce_into(tt_packed(t, t->dtype), dims, reduction, result);
+        return;
+    }
     int order[TT_MAX_DIMS];
     order_for_reading(t, dims, reduction->wants_positions, false, order);
     Tensor *view = reordered(t, order);

@@ -151,7 +151,7 @@ static Tensor *count_numbers(Tensor *t, int64_t dim)
 }
 
 /* Keeps dim. Records nothing. */
-static Picked medians(Tensor *t, int dim, bool ignores_nan)
+static Picked medians(Tensor *t, int dim, bool ignores_nan, bool wants_indices)
 {
     const int64_t middle = (length_along(t, dim) - 1) / 2;
     if (!tt_is_floating(t->dtype))
@@ -163,12 +163,12 @@ static Picked medians(Tensor *t, int dim, bool ignores_nan)
                             tt_where(tt_eq(numbers, tt_whole(0)), tt_whole(middle), ranks));
     }
     /* A lane's maximum is its first NaN, if it has one. */
-    const Reduction maximum = {.fold = FOLD_MAX, .dtype = t->dtype, .wants_positions = true};
+    const Reduction maximum = {.fold = FOLD_MAX, .dtype = t->dtype, .wants_positions = wants_indices};
     const Picked largest = tt_reduce(t, 1u << dim, true, &maximum);
     const Picked median = rank(t, dim, (SortJob){.first = middle, .count = 1});
     Tensor *has_nan = tt_isnan(largest.values);
     return (Picked){tt_where(has_nan, largest.values, median.values),
-                    tt_where(has_nan, largest.indices, median.indices)};
+                    wants_indices ? tt_where(has_nan, largest.indices, median.indices) : NULL};
 }
 
 Tensor *tt_median(Tensor *t, bool ignores_nan)
@@ -176,7 +176,8 @@ Tensor *tt_median(Tensor *t, bool ignores_nan)
     refuse_bool(t, "median_cpu", "median_cuda");
     Tensor *median;
     if (t->numel > 0) {
-        median = packed_as(medians(packed_as(t, TT_INTS(t->numel)), 0, ignores_nan).values, TT_EMPTY_INTS);
+        median =
+            packed_as(medians(packed_as(t, TT_INTS(t->numel)), 0, ignores_nan, false).values, TT_EMPTY_INTS);
     } else {
         median = tt_allocate(TT_EMPTY_INTS, t->dtype, t->device);
         tt_raw_fill(median, tt_real(NAN));
@@ -189,7 +190,7 @@ Picked tt_median_along(Tensor *t, int64_t dim, bool keepdim, bool ignores_nan)
     const int along = dim_with_elements(t, dim, "median()");
     refuse_bool(t, "median_out", "median_out_impl");
     return finish_picks(ignores_nan ? "NanmedianBackward1" : "MedianBackward1",
-                        medians(t, along, ignores_nan), t, along, keepdim);
+                        medians(t, along, ignores_nan, true), t, along, keepdim);
 }
 
 typedef enum { LINEAR, LOWER, HIGHER, MIDPOINT, NEAREST } Interpolation;
