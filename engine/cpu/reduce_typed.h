@@ -121,7 +121,7 @@ INLINED T TYPED(fold_row)(Fold fold, const T *x, int64_t length)
 
 INLINED void TYPED(fold_each_row_with)(Fold fold, T *results, const T *x, int64_t rows, int64_t length)
 {
-    if (fold == FOLD_SUM || length > SHORT_ROW) {
+    if (fold == FOLD_SUM || length > SHORT_ROW || rows < GROUP) {
         for (int64_t i = 0; i < rows; i++)
             results[i] = TYPED(fold_row)(fold, x + i * length, length);
         return;

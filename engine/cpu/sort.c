@@ -152,8 +152,9 @@ static int64_t discard_far_ranks(Item *items, int64_t count, int bits, int64_t *
         base += low << shift;
         int64_t kept = 0;
         for (int64_t i = 0; i < count; i++) {
-            items[kept] = items[i];
-            kept += items[i] >= base && (items[i] - base) >> shift <= span;
+            const Item item = items[i];
+            items[kept] = item;
+            kept += (item >= base) & ((item - base) >> shift <= span);
         }
         count = kept;
         if (span > 0)

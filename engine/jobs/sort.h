@@ -29,9 +29,8 @@ struct SortJob {
 TT_SHARED uint64_t tt_float_sort_key(uint64_t bits, int width, uint64_t infinity)
 {
     const uint64_t sign = (uint64_t)1 << (width - 1), magnitude = bits & (sign - 1);
-    if (magnitude > infinity)
-        return sign + infinity + 1;
-    return bits & sign ? sign - magnitude : sign + magnitude;
+    const uint64_t negative = 0 - (bits >> (width - 1));
+    return sign + (magnitude > infinity ? infinity + 1 : (magnitude ^ negative) - negative);
 }
 
 /* A number as wide as the dtype that orders as element `index` does. All NaNs are equal and come last; the
@@ -65,13 +64,12 @@ TT_SHARED int64_t tt_insertion_point(const SortJob *job, int64_t query, DType dt
 {
     const uint64_t key = tt_sort_key(job->queries, query, dtype);
     const int64_t start = job->rows == 1 ? 0 : query / job->count * job->length;
-    int64_t low = 0, high = job->length;
-    while (low < high) {
-        const int64_t middle = (low + high) >> 1;
-        const uint64_t found = tt_sort_key(job->input, start + middle, dtype);
-        const bool goes_after = (found < key) | (job->after_equals & (found == key));
-        low = goes_after ? middle + 1 : low;
-        high = goes_after ? high : middle;
+    int64_t low = 0;
+    /* The same number of steps for every query, so that no branch depends on the data. */
+    for (int64_t left = job->length; left > 0; left /= 2) {
+        const uint64_t found = tt_sort_key(job->input, start + low + (left - 1) / 2, dtype);
+        const int64_t goes_after = (found < key) | (job->after_equals & (found == key));
+        low += -goes_after & (left + 1) / 2;
     }
     return low;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
 #include "engine/jobs/sort.h"
 #include "engine/reduce/lanes.h"
@@ -134,11 +135,10 @@ Picked tt_mode(Tensor *t, int64_t dim, bool keepdim)
     const Picked sorted =
         sort_whole(tt_at_least(swapped_with_last(tt_alias(t), along), 1), t->ndim ? t->ndim - 1 : 0, false);
     Tensor *values = tt_packed(sorted.values, t->dtype == TT_BOOL ? TT_UINT8 : t->dtype);
-    Tensor *ends = tt_searchsorted(values, values, true, NULL);
-    Tensor *counts = tt_sub(ends, tt_searchsorted(values, values, false, NULL));
-    counts = tt_where(tt_isnan(values), tt_whole(1), counts);
-    Tensor *last = tt_sub(tt_gather(ends, -1, tt_argmax(counts, TT_INTS(-1), true)), tt_whole(1));
-    const Picked mode = gather_picks(sorted, -1, last);
+    Tensor *places =
+        tt_arange(tt_integer(0), tt_integer(tt_size(values, -1)), tt_integer(1), TT_INT64, t->device);
+    Tensor *equals_before = tt_sub(places, tt_searchsorted(values, values, false, NULL));
+    const Picked mode = gather_picks(sorted, -1, tt_argmax(equals_before, TT_INTS(-1), true));
     return finish_picks(
         "ModeBackward0",
         (Picked){swapped_with_last(mode.values, along), swapped_with_last(mode.indices, along)}, t, along,

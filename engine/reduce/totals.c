@@ -150,7 +150,8 @@ Tensor *tt_logsumexp(Tensor *t, Ints dims, bool keepdim)
     Tensor *x = tt_is_floating(t->dtype) ? t : tt_packed(t, tt_settings.default_dtype);
     Tensor *peak = tt_reduce(x, set, true, &(Reduction){.fold = FOLD_MAX, .dtype = x->dtype}).values;
     peak = tt_where(tt_isinf(peak), tt_whole(0), peak);
-    Tensor *sum = tt_sum(tt_exp(tt_sub(x, peak)), dims, keepdim, TT_NO_DTYPE);
+    Tensor *sum =
+        tt_sum(tt_map(&(Map){MAP_exp, {tt_sub(x, peak)}, .in_place = true}), dims, keepdim, TT_NO_DTYPE);
     Tensor *result = tt_add(tt_log(sum), tt_view(peak, tt_sizes(sum)));
     tt_resume_recording(was_recording);
     tt_record_reduction(&derivative, result, t, set, 0);
