@@ -1,5 +1,7 @@
 /* The dispatch loop. Operands stay on the stack, which owns them, until an instruction can no longer raise.
  */
+#include <stdalign.h>
+
 #include "interp/vm/exceptions.h"
 #include "interp/vm/shortcuts.h"
 #include "runtime/budget.h"
@@ -134,7 +136,12 @@ static void delegate(Frame *frame, const Instruction *instruction, PoolMark mark
     frame->next += has_yielded ? 0 : instruction->argument;
 }
 
-/* Calls */
+/* Calls. The frame of a plain call ends before its caller's, so it is cut from a stack while that has room.
+ */
+
+enum { FRAME_STACK_SIZE = 256 << 10 };
+static alignas(Frame) char frame_stack[FRAME_STACK_SIZE];
+static size_t frame_stack_used;
 
 static inline Frame *push_frame(Frame *frame)
 {
@@ -147,8 +154,9 @@ static inline Frame *push_frame(Frame *frame)
 static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *arguments, int count)
 {
     Function *function = callable->object;
-    Frame *frame = tt_alloc(function->code->frame_size);
-    frame->header = (Counted){.references = 1, .finalize = py_finalize_frame};
+    Frame *frame = (Frame *)(frame_stack + frame_stack_used);
+    frame_stack_used += function->code->frame_size;
+    frame->header.references = 0;
     py_start_frame(frame, function, count);
     for (int i = 0; i < count; i++)
         move_value(&frame->slots[i], &arguments[i]);
@@ -174,23 +182,36 @@ static inline Frame *call(Frame *caller, const Instruction *instruction, PoolMar
     }
     tt_charge(code->work);
     tt_enter("");
-    if (py_is_plain_call(code, &given))
+    if (py_is_plain_call(code, &given) && code->frame_size <= FRAME_STACK_SIZE - frame_stack_used)
         return call_plainly(caller, callable, arguments, given.count);
     Frame *frame = tt_keep(py_new_frame(callable->object, &given));
     caller->top = pop_operands(top, instruction->argument, mark);
     return push_frame(frame);
 }
 
-static inline Frame *return_to_caller(Frame *frame, Value *top)
+static inline Frame *pop_frame(Frame *frame, Value *top)
 {
-    Frame *caller = frame->caller;
-    move_value(caller->top++, --top);
+    py_frame = frame->caller;
     while (top > frame->slots)
         drop_value(--top);
     tt_drop(frame->function);
-    tt_free(frame);
+    if (frame->header.references)
+        tt_free(frame);
+    else
+        frame_stack_used = (size_t)((char *)frame - frame_stack);
+    return py_frame;
+}
+
+void py_abandon_frame(void)
+{
+    pop_frame(py_frame, py_frame->top);
+}
+
+static inline Frame *return_to_caller(Frame *frame, Value *top)
+{
+    move_value(frame->caller->top++, --top);
     tt_leave();
-    return py_frame = caller;
+    return pop_frame(frame, top);
 }
 
 /* Brings the frame up to date, as it must be before anything that can raise. */

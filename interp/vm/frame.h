@@ -20,7 +20,7 @@ typedef struct {
 
 /* `next` and `top` are brought up to date before anything that can raise or look at the frame. */
 typedef struct Frame {
-    Counted header;
+    Counted header; /* No references at all in one that is not on the heap. */
     struct Frame *caller;
     Function *function;
     const Code *code;
@@ -79,7 +79,6 @@ Value py_new_cell(Value value);
 
 /* frames.c */
 
-void py_finalize_frame(void *object);
 Frame *py_new_frame(Function *function, const Call *call); /* With the arguments in their slots. */
 const Origin *py_origin_of(const Frame *frame);
 Place py_place_of(const Frame *frame);
@@ -96,6 +95,7 @@ Value py_execute(Frame *frame, Value sent);
 
 /* Runs from py_frame on until `entry` returns or yields, which leaves the value on its stack. */
 void py_dispatch(void *entry);
+void py_abandon_frame(void); /* Ends the innermost frame, which the dispatch loop must have begun. */
 
 /* operations.c */
 

@@ -5,7 +5,7 @@
 
 Frame *py_frame;
 
-void py_finalize_frame(void *object)
+static void finalize_frame(void *object)
 {
     Frame *frame = object;
     while (frame->top > frame->slots)
@@ -177,7 +177,7 @@ static void make_cells(Frame *frame)
 Frame *py_new_frame(Function *function, const Call *call)
 {
     const Code *code = function->code;
-    Frame *frame = tt_new_uninitialised(code->frame_size, py_finalize_frame);
+    Frame *frame = tt_new_uninitialised(code->frame_size, finalize_frame);
     py_start_frame(frame, tt_keep(function), 0);
     bind_arguments(frame, call);
     if (code->has_cells)

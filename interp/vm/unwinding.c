@@ -55,8 +55,7 @@ static bool unwind(const Frame *entry, const Error *error)
         }
         if (frame == entry)
             return false;
-        py_frame = frame->caller;
-        tt_drop(frame);
+        py_abandon_frame();
     }
 }
 
