@@ -21,6 +21,7 @@ typedef struct {
 /* The functions or the methods, on their way into `members`. */
 typedef struct {
     Members *members;
+    unsigned role; /* AS_FUNCTION or AS_METHOD. */
     Form *forms;
     size_t count;
 } Forms;
@@ -80,21 +81,23 @@ static size_t count_rows(void)
     return count;
 }
 
-static const Dialect *dialect_for(Name name)
+static const Dialect *dialect_for(Name name, unsigned role)
 {
     const bool is_python = name == PY_NAME("split") || name == PY_NAME("norm") || name == PY_NAME("unique") ||
-                           name == PY_NAME("unique_consecutive");
+                           name == PY_NAME("unique_consecutive") ||
+                           (name == PY_NAME("unflatten") && role == AS_METHOD);
     return is_python ? &torch_python_dialect : &torch_dialect;
 }
 
 static void add_form(Forms *forms, Form form)
 {
     forms->forms[forms->count++] = form;
-    py_define_function(forms->members, form.name, form.binding, dialect_for(form.name));
+    py_define_function(forms->members, form.name, form.binding, dialect_for(form.name, forms->role));
 }
 
-static void add_rows(Forms *forms, unsigned role)
+static void add_rows(Forms *forms)
 {
+    const unsigned role = forms->role;
     for (size_t i = 0; i < torch_family_count; i++)
         for (const Binding *row = torch_families[i]->bindings; row && row->signature; row++)
             if (row->flags & role)
@@ -136,8 +139,8 @@ static void add_alias(Name alias, Name name, void *context)
 static void define_forms(Members *members, unsigned role)
 {
     const PoolMark mark = tt_pool_mark();
-    Forms forms = {members, tt_scratch(2 * count_rows(), sizeof(Form))};
-    add_rows(&forms, role);
+    Forms forms = {members, role, tt_scratch(2 * count_rows(), sizeof(Form))};
+    add_rows(&forms);
     if (role == AS_METHOD)
         add_in_place_forms(&forms);
     for (size_t i = 0; i < torch_family_count; i++)
