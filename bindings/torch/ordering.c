@@ -119,7 +119,7 @@ static Value bind_bucketize(const Arg *arg)
 static Value bind_isin(const Arg *arg)
 {
     enum { ELEMENTS, TEST_ELEMENTS, ASSUME_UNIQUE, INVERT };
-    Tensor *found = tt_isin(arg[ELEMENTS].object, arg[TEST_ELEMENTS].object);
+    Tensor *found = tt_isin(py_as_operand(arg[ELEMENTS].value), arg[TEST_ELEMENTS].object);
     return py_tensor(arg[INVERT].flag ? tt_logical_not(found) : found);
 }
 
@@ -195,8 +195,10 @@ static const Binding bindings[] = {
      bind_searchsorted, AS_FUNCTION | WITH_OUT, "Where each value would go in a sorted sequence."},
     {"bucketize(Operand input, Tensor boundaries, *, bool out_int32=False, bool right=False)", bind_bucketize,
      AS_FUNCTION | WITH_OUT, "The number of the bucket that each value falls into."},
-    {"isin(Operand elements, Operand test_elements, *, bool assume_unique=False, bool invert=False)",
+    {"isin(Tensor elements, Operand test_elements, *, bool assume_unique=False, bool invert=False)",
      bind_isin, AS_FUNCTION | WITH_OUT, "Whether each element is among the test elements."},
+    {"isin(Scalar element, Tensor test_elements, *, bool assume_unique=False, bool invert=False)", bind_isin,
+     AS_FUNCTION | WITH_OUT, "Whether a number is among the test elements."},
     {"unique(Tensor input, object sorted=True, object return_inverse=False, object return_counts=False, int? "
      "dim=None)",
      bind_unique, AS_BOTH, "The different values, sorted."},
