@@ -1,12 +1,10 @@
 /* Gathers and scatters. */
 #include "engine/jobs/index.h"
 
-#include <string.h>
-
 #include "engine/cpu/map_tiles.h"
 #include "engine/jobs/half.h"
 
-enum { TILE_ELEMENTS = 8192, GRAIN = 16384, SHORTEST_SHARED_ROW = 64 };
+enum { TILE_ELEMENTS = 8192, GRAIN = 16384, SHORTEST_SHARED_ROW = 64, SHORTEST_ROW = 8 };
 
 /* Elements that follow each other along the loop's innermost dimension. Steps are in bytes. */
 typedef struct {
@@ -19,55 +17,68 @@ typedef struct {
 /* False at an index that is out of range. */
 typedef bool (*RowKernel)(Row row, IndexRange range);
 
-/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. A row with one
- * index throughout has a loop of its own, and a contiguous one a third, which the compiler vectorises. */
-#define ROW_KERNEL(name, type, statement)                                                          \
-    static inline void name##_element(type *dense, type *indexed)                                  \
-    {                                                                                              \
-        statement;                                                                                 \
-    }                                                                                              \
-    static bool name(Row row, IndexRange range)                                                    \
-    {                                                                                              \
-        if (row.index_step != 0) {                                                                 \
-            for (int64_t i = 0; i < row.count; i++) {                                              \
-                const int64_t index = *(const int64_t *)(row.index + i * row.index_step);          \
-                if (!tt_index_fits(range, index))                                                  \
-                    return false;                                                                  \
-                name##_element(                                                                    \
-                    (type *)(row.dense + i * row.dense_step),                                      \
-                    (type *)(row.indexed + i * row.indexed_step + tt_index_offset(range, index))); \
-            }                                                                                      \
-            return true;                                                                           \
-        }                                                                                          \
-        if (!tt_index_fits(range, *(const int64_t *)row.index))                                    \
-            return false;                                                                          \
-        row.indexed += tt_index_offset(range, *(const int64_t *)row.index);                        \
-        if (row.dense_step == sizeof(type) && row.indexed_step == sizeof(type))                    \
-            for (int64_t i = 0; i < row.count; i++)                                                \
-                name##_element((type *)row.dense + i, (type *)row.indexed + i);                    \
-        else                                                                                       \
-            for (int64_t i = 0; i < row.count; i++)                                                \
-                name##_element((type *)(row.dense + i * row.dense_step),                           \
-                               (type *)(row.indexed + i * row.indexed_step));                      \
-        return true;                                                                               \
+/* Most indices need no wrapping, and one comparison tells that. */
+static inline bool find_offset(IndexRange range, const char *index, int64_t *offset)
+{
+    const int64_t position = *(const int64_t *)index;
+    if (__builtin_expect((uint64_t)position < (uint64_t)range.limit, 1)) {
+        *offset = position * range.stride;
+        return true;
+    }
+    *offset = tt_index_offset(range, position);
+    return tt_index_fits(range, position);
+}
+
+/* Runs `visit` on each pair of elements. A row with one index throughout has a loop of its own where it is
+ * contiguous, which the compiler vectorises. */
+static inline __attribute__((always_inline)) bool visit_row(Row row, IndexRange range, int64_t width,
+                                                            void (*visit)(void *dense, void *indexed))
+{
+    int64_t offset;
+    if (row.index_step == 0 && row.dense_step == width && row.indexed_step == width) {
+        if (!find_offset(range, row.index, &offset))
+            return false;
+        for (int64_t i = 0; i < row.count; i++)
+            visit(row.dense + i * width, row.indexed + offset + i * width);
+        return true;
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < row.count; i++) {
+        if (!find_offset(range, row.index + i * row.index_step, &offset))
+            return false;
+        visit(row.dense + i * row.dense_step, row.indexed + i * row.indexed_step + offset);
+    }
+    return true;
+}
+
+/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. */
+#define ROW_KERNEL(name, type, statement, attributes)                   \
+    static inline void name##_element(void *dense_at, void *indexed_at) \
+    {                                                                   \
+        type *dense = dense_at, *indexed = indexed_at;                  \
+        statement;                                                      \
+    }                                                                   \
+    attributes static bool name(Row row, IndexRange range)              \
+    {                                                                   \
+        return visit_row(row, range, sizeof(type), name##_element);     \
     }
 
-#define MOVING_KERNELS(type)                         \
-    ROW_KERNEL(take_##type, type, *dense = *indexed) \
-    ROW_KERNEL(put_##type, type, *indexed = *dense)
+#define MOVING_KERNELS(type)                                        \
+    ROW_KERNEL(take_##type, type, *dense = *indexed, TT_VECTORISED) \
+    ROW_KERNEL(put_##type, type, *indexed = *dense, TT_VECTORISED)
 
 MOVING_KERNELS(uint8_t)
 MOVING_KERNELS(uint16_t)
 MOVING_KERNELS(uint32_t)
 MOVING_KERNELS(uint64_t)
 
-#define COMBINING_KERNEL(name, action, type, load, store) \
-    ROW_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))))
+#define COMBINING_KERNEL(name, action, type, load, store, attributes) \
+    ROW_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))), attributes)
 #define COMBINING_KERNELS(suffix, type, load, store)                                                  \
-    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store)                                     \
-    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store)                             \
-    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store)                           \
-    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store)                                 \
+    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store, TT_VECTORISED)                      \
+    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store, )                           \
+    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store, )                         \
+    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store, )                               \
     static const RowKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, \
                                                    least_##suffix};
 
@@ -122,29 +133,52 @@ typedef struct {
     Tiling tiling;
 } Walk;
 
+static bool walk_rows(RowKernel kernel, IndexRange range, const Tile *tile)
+{
+    const Grid *dense = &tile->grids[TT_DENSE_OPERAND], *indexed = &tile->grids[TT_INDEXED_OPERAND],
+               *index = &tile->grids[TT_INDEX_OPERAND];
+    for (int64_t i = 0; i < tile->rows; i++) {
+        const Row row = {dense->data + i * dense->row_step,
+                         indexed->data + i * indexed->row_step,
+                         index->data + i * index->row_step,
+                         dense->column_step,
+                         indexed->column_step,
+                         index->column_step,
+                         tile->columns};
+        if (!kernel(row, range))
+            return false;
+    }
+    return true;
+}
+
+/* Short rows go faster as columns. Each column has elements of its own, so the order of writes holds. */
+static bool walk_tile(RowKernel kernel, IndexRange range, const Tile *tile)
+{
+    if (tile->columns >= SHORTEST_ROW || tile->rows <= tile->columns ||
+        tile->grids[TT_INDEXED_OPERAND].column_step == 0)
+        return walk_rows(kernel, range, tile);
+    Tile turned;
+    turned.columns = tile->rows;
+    turned.rows = tile->columns;
+    for (int i = 0; i <= TT_INDEX_OPERAND; i++) {
+        const Grid *grid = &tile->grids[i];
+        turned.grids[i] = (Grid){grid->data, grid->dtype, grid->row_step, grid->column_step};
+    }
+    return walk_rows(kernel, range, &turned);
+}
+
 static Status walk_tiles(const void *context, int64_t begin, int64_t end)
 {
     const Walk *walk = context;
     const RowKernel kernel = kernel_for(walk->job);
     Tile tile;
-    const Grid *dense = &tile.grids[TT_DENSE_OPERAND], *indexed = &tile.grids[TT_INDEXED_OPERAND],
-               *index = &tile.grids[TT_INDEX_OPERAND];
     for (int64_t number = begin; number < end; number++) {
         if (number == begin)
             tt_find_tile(&walk->tiling, number, &tile);
         else
             tt_next_tile(&walk->tiling, &tile);
-        for (int64_t i = 0; i < tile.rows; i++) {
-            const Row row = {dense->data + i * dense->row_step,
-                             indexed->data + i * indexed->row_step,
-                             index->data + i * index->row_step,
-                             dense->column_step,
-                             indexed->column_step,
-                             index->column_step,
-                             tile.columns};
-            if (!kernel(row, walk->job->range))
-                return TT_BAD_VALUE;
-        }
+        if (!walk_tile(kernel, walk->job->range, &tile))
+            return TT_BAD_VALUE;
     }
     return TT_OK;
 }

@@ -1,4 +1,6 @@
 /* Diagonals and triangles. */
+#include <string.h>
+
 #include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
 #include "engine/shapes/internal.h"
@@ -119,15 +121,16 @@ typedef struct {
     bool is_upper;
 } Triangle;
 
-/* Whether an element is kept depends only on its column less its row, so one run of flags, read at a shift
+/* Whether an element is outside depends only on its column less its row, so one run of flags, read at a shift
  * for each row, is the whole mask. */
-static Tensor *triangle_mask(const Tensor *t, Triangle triangle)
+static Tensor *outside_mask(const Tensor *t, Triangle triangle)
 {
     const int64_t rows = t->sizes[t->ndim - 2], columns = t->sizes[t->ndim - 1];
     const int64_t lower_count = rows + clamp(triangle.diagonal, -rows, columns) + !triangle.is_upper;
-    Tensor *flags = tt_full(TT_INTS(rows + columns + 1), tt_truth(triangle.is_upper), TT_BOOL, t->device);
-    tt_raw_fill(tt_part_of(flags, 0, 0, lower_count), tt_truth(!triangle.is_upper));
-    return tt_alias_strided(flags, TT_INTS(rows, columns), TT_INTS(-1, 1), rows);
+    Tensor *flags = tt_allocate(TT_INTS(rows + columns + 1), TT_BOOL, TT_CPU);
+    memset(tt_data(flags), !triangle.is_upper, (size_t)flags->numel);
+    memset(tt_data(flags), triangle.is_upper, (size_t)lower_count);
+    return tt_alias_strided(tt_to(flags, TT_BOOL, t->device), TT_INTS(rows, columns), TT_INTS(-1, 1), rows);
 }
 
 static Tensor *triangle_gradient(Node *node, int input, Tensor *grad)
@@ -143,12 +146,8 @@ static Tensor *keep_triangle(Tensor *t, Triangle triangle)
     if (t->ndim < 2)
         tt_raise(TT_RUNTIME_ERROR, "%s: input tensor must have at least 2 dimensions",
                  triangle.is_upper ? "triu" : "tril");
-    const Shape strides = tt_contiguous_strides(tt_sizes(t));
-    Tensor *kept =
-        t->numel == 0
-            ? tt_allocate(tt_sizes(t), t->dtype, t->device)
-            : tt_contiguous(tt_where(triangle_mask(t, triangle), tt_detach(t), tt_number(tt_truth(false))));
-    Tensor *result = tt_alias_strided(kept, tt_sizes(t), tt_ints(&strides), 0);
+    Tensor *result = t->numel == 0 ? tt_allocate(tt_sizes(t), t->dtype, t->device)
+                                   : tt_masked_fill(tt_detach(t), outside_mask(t, triangle), tt_whole(0));
     return tt_finish_copy(&derivatives[triangle.is_upper], result, t, &triangle, sizeof triangle);
 }
 
