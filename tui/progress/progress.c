@@ -309,6 +309,7 @@ Progress *progress_read(Course *course)
     const Error *error = tt_try(load, progress);
     if (error && error->kind == TT_OS_ERROR && !database_is_damaged(&progress->database))
         error = load_unlocked(progress);
+    database_close(&progress->database);
     if (error)
         tt_reraise(error);
     return progress;
