@@ -72,7 +72,11 @@ static Tensor *filled(Tensor *t, Scalar value)
 Tensor *tt_leave_uninitialised(Tensor *t)
 {
     tt_settings.made_uninitialised |= t->numel > 0;
-    return tt_settings.fills_uninitialised ? filled(t, tt_integer(tt_settings.uninitialised_value)) : t;
+    if (!tt_settings.fills_uninitialised)
+        return t;
+    /* Real memory may hold a NaN, which even multiplying by zero does not clear. */
+    const bool holds_nan = tt_settings.uninitialised_value == 0 && tt_is_floating(t->dtype);
+    return filled(t, holds_nan ? tt_real(NAN) : tt_integer(tt_settings.uninitialised_value));
 }
 
 Tensor *tt_empty(Ints sizes, DType dtype, Device device)

@@ -96,15 +96,13 @@ Tensor *tt_fill_from(Tensor *self, Tensor *value)
     return self;
 }
 
-/* The new elements are unset as far as a program may know, but never hold what another one left there. */
 static void grow_storage_of(const Tensor *t, size_t size)
 {
     const size_t item_size = tt_dtypes[t->dtype].size;
     const int64_t kept = (int64_t)((t->storage->size + item_size - 1) / item_size);
     tt_grow_storage(t->storage, size);
-    tt_settings.made_uninitialised = true;
-    tt_raw_fill(tt_alias_strided(t, TT_INTS((int64_t)(size / item_size) - kept), TT_INTS(1), kept),
-                tt_integer(tt_settings.fills_uninitialised ? tt_settings.uninitialised_value : 0));
+    tt_leave_uninitialised(
+        tt_alias_strided(t, TT_INTS((int64_t)(size / item_size) - kept), TT_INTS(1), kept));
 }
 
 Tensor *tt_resize(Tensor *self, Ints sizes)
