@@ -1,7 +1,7 @@
 /* An ungraded prompt whose variables last until the tutor ends. */
 #include "tui/actions.h"
 
-static const Budget playground_budget = {.work = 600000000000, .memory = (int64_t)4 << 30, .output = 1 << 20};
+static const Budget playground_budget = {.work = 60000000000, .memory = (int64_t)2 << 30, .output = 1 << 18};
 
 void end_playground(Playground *playground)
 {

@@ -58,22 +58,31 @@ static Lines *shortened(const Lines *lines, int height)
         if (i < head || i >= lines->count - tail)
             lines_put_line(kept, &lines->items[i], lines->items[i].width);
         else if (i == head)
-            lines_putf(kept, ROLE_FAINT, _("… %d more lines"), lines->count - head - tail);
+            lines_put(kept, ROLE_FAINT, _("… the middle is left out"));
         lines_end(kept);
     }
     return kept;
 }
 
+/* The two ends of a long text: more than the room can show of either, but quick to lay out. */
+static Lines *ends_of(const char *text, int width, int height)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    const size_t length = strlen(text), room = (size_t)MAX(width, 2) * MAX(height, 3) * LONGEST_CHARACTER;
+    return lines_of(ROLE_PLAIN,
+                    length <= 2 * room ? text : tt_format("%.*s%s", (int)room, text, text + length - room));
+}
+
 Lines *output_lines(const char *output, int width, int height)
 {
-    return shortened(lines_folded(lines_of(ROLE_PLAIN, output), width), height);
+    return shortened(lines_folded(ends_of(output, width, height), width), height);
 }
 
 Lines *repr_lines(Value value, int width, int height)
 {
     if (py_is_nothing(value))
         return lines_of(ROLE_FAINT, _("no value"));
-    return shortened(lines_wrapped(lines_of(ROLE_PLAIN, safe_repr(value)), width), height);
+    return shortened(lines_wrapped(ends_of(safe_repr(value), width, height), width), height);
 }
 
 Lines *value_lines(Value value, int width, int height)
@@ -84,7 +93,7 @@ Lines *value_lines(Value value, int width, int height)
 
 Lines *cell_lines(const Cell *cell, int width)
 {
-    enum { MOST_OUTPUT_LINES = 300 };
+    enum { MOST_OUTPUT_LINES = 200 };
     Lines *lines = output_lines(cell->output->bytes, width, MOST_OUTPUT_LINES);
     if (cell->facts->length > 0) {
         const Lines *facts = lines_of(ROLE_FAINT, cell->facts->bytes);

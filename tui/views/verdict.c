@@ -77,8 +77,9 @@ static Lines *side_lines(const Comparison *comparison, bool is_yours, int width,
 {
     const Datum *datum = is_yours ? comparison->yours : comparison->expected;
     const Datum *other = is_yours ? comparison->expected : comparison->yours;
-    if (!datum->cells || datum->kind == DATUM_NUMBER)
-        return value_lines(datum->value, width, height);
+    /* A list and a tensor would look alike as grids. */
+    if (!datum->cells || datum->kind == DATUM_NUMBER || (comparison->failed & ASPECT_TYPE))
+        return repr_lines(datum->value, width, height);
     GridOptions options = {width, height, .marked_role = is_yours ? ROLE_BAD : ROLE_GOOD};
     if (comparison->differs && other->cells && tt_same_ints(tt_sizes(datum->cells), tt_sizes(other->cells))) {
         options.marked = comparison->differs;
@@ -175,8 +176,11 @@ static Lines *printed_lines(const Run *run, int width, int height)
         lines_putf(lines, ROLE_FAINT, "%s  ", _("printed"));
         lines_add(lines, output_lines(run->output->bytes, width - lines_column(lines), height));
     }
-    if (run && run->warning)
-        lines_add(lines, output_lines(run->warning, width, 3));
+    if (run && run->warning) {
+        const char *stop = strstr(run->warning, ". "); /* PyTorch's warnings go on at length. */
+        const char *sentence = stop ? tt_substring(run->warning, stop + 1 - run->warning) : run->warning;
+        lines_add(lines, lines_wrapped(lines_of(ROLE_FAINT, sentence), width));
+    }
     return lines;
 }
 
