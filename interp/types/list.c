@@ -108,8 +108,7 @@ static void assign_slice(Sequence *list, const Slice *slice, Value source)
     const Slice bounds = py_plain_slice(slice);
     const bool deletes = py_is_nothing(source), spaced = bounds.step.integer != 1;
     if (!deletes && !py_is_iterable(source))
-        tt_raise(TT_TYPE_ERROR,
-                 spaced ? "must assign iterable to extended slice" : "can only assign an iterable");
+        tt_raise(TT_TYPE_ERROR, "must assign iterable to extended slice");
     const Sequence *new = deletes ? py_empty_tuple(0) : py_collect(source);
     const Selection picked = py_select(&bounds, (int64_t)list->count);
     if (!spaced) {
