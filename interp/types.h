@@ -111,6 +111,8 @@ bool py_dict_next(const Dict *dict, size_t *position, Value *key, Value *value);
 
 Value py_set(void);
 void py_set_add(Value set, Value item);
+/* The set that a display of three or more constants makes. CPython folds those, which affects their order. */
+Value py_set_of_constants(Value list);
 
 typedef struct {
     Counted header;

@@ -13,19 +13,20 @@ Value py_iterate_each(const Value *iterables, size_t count)
     return py_object(iterators);
 }
 
-/* `helper` is the next number. */
+/* `helper` is the next number, and `latest` the pair. */
 static Value next_numbered(Value self)
 {
     Cursor *cursor = self.object;
+    Sequence *pair = py_recycled_tuple(&cursor->latest, 2);
     const Value item = py_next(cursor->source), number = cursor->helper;
     if (py_is_nothing(item))
         return item;
-    const Value pair = PY_TUPLE(number, item);
+    py_push_items(pair, (const Value[]){number, item}, 2);
     if (number.tag == PY_INT && number.integer < INT64_MAX)
         cursor->helper.integer++;
     else
         py_store(&cursor->helper, py_binary(PY_ADD, number, py_int(1)));
-    return pair;
+    return py_object(pair);
 }
 
 static Value make_enumerate(const Arg *arg)
@@ -40,10 +41,11 @@ static Value construct_enumerate(Type *type, const Call *call)
     return py_construct(&constructor, call);
 }
 
-/* One item from each iterator, as far as they go. */
-static Sequence *next_of_each(const Sequence *iterators)
+/* One item from each of the iterators in `source`, as far as they go. */
+static Sequence *next_of_each(Cursor *cursor)
 {
-    Sequence *items = py_empty_tuple(iterators->count);
+    const Sequence *iterators = cursor->source.object;
+    Sequence *items = py_recycled_tuple(&cursor->latest, iterators->count);
     for (size_t i = 0; i < iterators->count; i++) {
         const Value item = py_next(iterators->items[i]);
         if (py_is_nothing(item))
@@ -62,8 +64,8 @@ static _Noreturn void refuse_uneven(size_t position, const char *comparison)
 /* `source` is the iterators, and `limit` says whether they must end together. */
 static Value next_zipped(Value self)
 {
-    const Cursor *cursor = self.object;
-    const Sequence *iterators = cursor->source.object, *items = next_of_each(iterators);
+    Cursor *cursor = self.object;
+    const Sequence *iterators = cursor->source.object, *items = next_of_each(cursor);
     if (items->count == iterators->count && items->count > 0)
         return py_object(items);
     if (cursor->limit && items->count > 0)
@@ -91,13 +93,13 @@ static Value construct_zip(Type *type, const Call *call)
 /* `source` is the iterators, and `helper` the function. */
 static Value next_mapped(Value self)
 {
-    const Cursor *cursor = self.object;
+    Cursor *cursor = self.object;
     const Sequence *iterators = cursor->source.object;
     if (iterators->count == 1) {
         const Value item = py_next(iterators->items[0]);
         return py_is_nothing(item) ? item : py_call(cursor->helper, PY_CALL(item));
     }
-    const Sequence *items = next_of_each(iterators);
+    const Sequence *items = next_of_each(cursor);
     if (items->count < iterators->count)
         return py_nothing();
     return py_call(cursor->helper, &(Call){.values = items->items, .count = (int)items->count});

@@ -54,13 +54,23 @@ static Value normalised(BigInt *big)
     return py_object(big);
 }
 
+/* Only to be read: a small int is dressed up in pooled limbs that libtommath does not own. */
 static const mp_int *number_of(Value integer)
 {
     if (integer.tag == PY_OBJECT)
         return &((const BigInt *)integer.object)->number;
-    mp_int *number = temporary(2, 0);
-    mp_set_i64(number, integer.integer);
-    return number;
+    struct {
+        mp_int number;
+        mp_digit limbs[2];
+    } *small = tt_scratch(1, sizeof *small);
+    const uint64_t size = py_magnitude(integer.integer);
+    small->limbs[0] = size & MP_MASK;
+    small->limbs[1] = size >> MP_DIGIT_BIT;
+    small->number = (mp_int){.used = small->limbs[1] ? 2 : size != 0,
+                             .alloc = 2,
+                             .sign = integer.integer < 0 ? MP_NEG : MP_ZPOS,
+                             .dp = small->limbs};
+    return &small->number;
 }
 
 static double limbs_for(double bits)
@@ -195,8 +205,23 @@ static Value true_quotient(const mp_int *a, const mp_int *b)
     return py_float(real);
 }
 
+static bool fits_in_128_bits(const mp_int *number, unsigned __int128 *result)
+{
+    if (mp_isneg(number) || mp_count_bits(number) > 128)
+        return false;
+    *result = 0;
+    for (int i = number->used; i-- > 0;)
+        *result = *result << MP_DIGIT_BIT | number->dp[i];
+    return true;
+}
+
 static Value floor_division(BinaryOp op, const mp_int *a, const mp_int *b)
 {
+    /* The commonest use of a big int: a product of two words, reduced to one. */
+    unsigned __int128 x = 0, y = 0;
+    if (op == PY_MODULO && fits_in_128_bits(a, &x) && fits_in_128_bits(b, &y) && (y - 1) >> 64 == 0)
+        return py_int_from_unsigned((uint64_t)(x % y));
+
     const double limbs = fmax(a->used - b->used, 0) + 1;
     BigInt *quotient = new_big(limbs, DIVISION_FACTOR * limbs * b->used + a->used),
            *rest = new_big(b->used, 0);
@@ -218,7 +243,9 @@ static Value power(Value base, Value exponent)
         py_is_small(base) ? log2(fabs((double)base.integer)) : (double)py_int_bit_length(base);
     const double limbs = py_is_small(exponent) ? limbs_for(bits * (double)exponent.integer) : INFINITY;
     BigInt *result = new_big(limbs, product_work(limbs, limbs));
-    check(mp_expt_u32(number_of(base), (uint32_t)exponent.integer, &result->number));
+    check(py_same(base, py_int(2))
+              ? mp_2expt(&result->number, (int)exponent.integer)
+              : mp_expt_u32(number_of(base), (uint32_t)exponent.integer, &result->number));
     return normalised(result);
 }
 
@@ -242,6 +269,15 @@ static Value combine(mp_err (*operation)(const mp_int *, const mp_int *, mp_int 
     return normalised(result);
 }
 
+/* mp_mul is several times slower than it need be when a factor has one limb. */
+static mp_err multiply(const mp_int *a, const mp_int *b, mp_int *product)
+{
+    const mp_int *shorter = a->used < b->used ? a : b;
+    if (shorter->used == 1 && !mp_isneg(shorter))
+        return mp_mul_d(shorter == a ? b : a, shorter->dp[0], product);
+    return mp_mul(a, b, product);
+}
+
 Value py_big_binary(BinaryOp op, Value left, Value right)
 {
     if (op == PY_POWER)
@@ -260,7 +296,7 @@ Value py_big_binary(BinaryOp op, Value left, Value right)
     case PY_XOR:
         return combine(mp_xor, a, b, longer, 0);
     case PY_MULTIPLY:
-        return combine(mp_mul, a, b, a->used + b->used, product_work(a->used, b->used));
+        return combine(multiply, a, b, a->used + b->used, product_work(a->used, b->used));
     case PY_DIVIDE:
         return true_quotient(a, b);
     case PY_FLOOR_DIVIDE:

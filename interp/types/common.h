@@ -110,8 +110,9 @@ typedef struct {
 } Selection;
 
 Selection py_select(const Slice *slice, int64_t length);
-/* The same slice with an int in each field, from which py_select runs no Python code. */
-Slice py_plain_slice(const Slice *slice);
+/* Its two halves, for a sequence whose length could change: only the first may run Python code. */
+Selection py_read_slice(const Slice *slice);
+Selection py_select_within(Selection bounds, int64_t length);
 /* How many numbers a range has. */
 uint64_t py_count_steps(int64_t start, int64_t stop, int64_t step);
 /* One end of a slice or a search: `fallback` for None, and as far as int64_t goes for a huge int. */

@@ -39,10 +39,16 @@ static Value next_value(Value self)
     return entry ? py_pooled(entry->value) : py_nothing();
 }
 
+/* `helper` is the latest pair. */
 static Value next_item(Value self)
 {
-    const DictEntry *entry = next_entry(self.object);
-    return entry ? PY_TUPLE(entry->key, entry->value) : py_nothing();
+    Cursor *cursor = self.object;
+    Sequence *pair = py_recycled_tuple(&cursor->helper, 2);
+    const DictEntry *entry = next_entry(cursor);
+    if (!entry)
+        return py_nothing();
+    py_push_items(pair, (const Value[]){entry->key, entry->value}, 2);
+    return py_object(pair);
 }
 
 Value py_dict_iterator(Value self, DictPart part, bool backwards)

@@ -113,7 +113,7 @@ static void format_int(Text *out, Value integer, const FormatSpec *spec)
     }
     refuse_if(spec->sign, "Sign not allowed with integer format specifier 'c'");
     refuse_if(spec->alternate, "Alternate form (#) not allowed with integer format specifier 'c'");
-    py_lay_out_text(out, py_character_for_format(integer), spec);
+    py_lay_out_text(out, py_character_for_format(py_int(py_as_index(integer))), spec);
 }
 
 void py_format_number(Text *out, Value number, const char *text)

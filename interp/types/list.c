@@ -105,12 +105,12 @@ static void delete_spaced(Sequence *list, Selection picked)
 
 static void assign_slice(Sequence *list, const Slice *slice, Value source)
 {
-    const Slice bounds = py_plain_slice(slice);
-    const bool deletes = py_is_nothing(source), spaced = bounds.step.integer != 1;
+    const Selection bounds = py_read_slice(slice);
+    const bool deletes = py_is_nothing(source), spaced = bounds.step != 1;
     if (!deletes && !py_is_iterable(source))
         tt_raise(TT_TYPE_ERROR, "must assign iterable to extended slice");
     const Sequence *new = deletes ? py_empty_tuple(0) : py_collect(source);
-    const Selection picked = py_select(&bounds, (int64_t)list->count);
+    const Selection picked = py_select_within(bounds, (int64_t)list->count);
     if (!spaced) {
         splice(list, (size_t)picked.start, (size_t)picked.count, new->items, new->count);
     } else if (deletes) {

@@ -13,13 +13,6 @@ Sequence *py_sequence(Value value)
     return NULL;
 }
 
-void py_push_items(Sequence *sequence, const Value *items, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        sequence->items[sequence->count + i] = items ? py_keep(items[i]) : py_none();
-    sequence->count += count;
-}
-
 static Sequence *empty_like(Value model, size_t count)
 {
     return py_is_list(model) ? py_empty_list(count) : py_empty_tuple(count);
@@ -134,8 +127,8 @@ Value py_sequence_get_item(Value self, Value key)
         const size_t position = py_item_position(self, key, "index");
         return py_pooled(sequence->items[position]);
     }
-    const Slice bounds = py_plain_slice(key.object); /* First, since __index__ could change the list. */
-    const Selection picked = py_select(&bounds, py_sequence_length(self));
+    const Selection bounds = py_read_slice(key.object); /* First, since __index__ could change the list. */
+    const Selection picked = py_select_within(bounds, py_sequence_length(self));
     Sequence *part = empty_like(self, (size_t)picked.count);
     for (int64_t i = 0; i < picked.count; i++)
         part->items[i] = py_keep(sequence->items[picked.start + i * picked.step]);

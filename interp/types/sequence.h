@@ -17,8 +17,17 @@ static inline bool py_is_list(Value value)
 Sequence *py_empty_list(size_t count);
 Sequence *py_empty_tuple(size_t count);
 
+/* An empty tuple, which is also stored in `last`. If nobody else holds the one there, that is used again. */
+Sequence *py_recycled_tuple(Value *last, size_t count);
+
 /* Adds items for which there is room; with NULL, each is None. */
-void py_push_items(Sequence *sequence, const Value *items, size_t count);
+static inline void py_push_items(Sequence *sequence, const Value *items, size_t count)
+{
+    Value *end = sequence->items + sequence->count;
+    for (size_t i = 0; i < count; i++)
+        end[i] = items ? py_keep(items[i]) : py_none();
+    sequence->count += count;
+}
 
 /* A tuple of what an iterable gives. */
 Value py_collect_tuple(Value iterable);

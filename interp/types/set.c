@@ -13,6 +13,12 @@ static Set *copy_of(Set *set)
     return set_of(py_face(set), py_object(set));
 }
 
+Value py_set_of_constants(Value list)
+{
+    const Value folded = py_object(py_collect(py_object(set_of(&py_frozenset_type, list))));
+    return py_object(set_of(&py_set_type, py_object(set_of(&py_frozenset_type, folded))));
+}
+
 static size_t count_of(Value set)
 {
     return ((const Set *)set.object)->count;

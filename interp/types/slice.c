@@ -21,23 +21,23 @@ Value py_slice(Value start, Value stop, Value step)
 
 int64_t py_slice_bound(Value bound, int64_t fallback)
 {
-    if (bound.tag <= PY_NONE)
-        return fallback;
-    const Value integer = bound.tag == PY_INT ? bound : py_try_unary(PY_TO_INDEX, bound);
+    if (bound.tag <= PY_INT)
+        return bound.tag <= PY_NONE ? fallback : bound.integer;
+    const Value integer = py_try_unary(PY_TO_INDEX, bound);
     if (py_is_nothing(integer))
         tt_raise(TT_TYPE_ERROR, "slice indices must be integers or None or have an __index__ method");
     return py_is_big(integer) ? py_int_sign(integer) * INT64_MAX : integer.integer;
 }
 
-Slice py_plain_slice(const Slice *slice)
+Selection py_read_slice(const Slice *slice)
 {
     const int64_t step = py_slice_bound(slice->step, 1);
     if (step == 0)
         tt_raise(TT_VALUE_ERROR, "slice step cannot be zero");
     const int64_t start = py_slice_bound(slice->start, step < 0 ? INT64_MAX : 0);
-    return (Slice){.start = py_int(start),
-                   .stop = py_int(py_slice_bound(slice->stop, step < 0 ? INT64_MIN : INT64_MAX)),
-                   .step = py_int(step == INT64_MIN ? -INT64_MAX : step)};
+    return (Selection){.start = start,
+                       .stop = py_slice_bound(slice->stop, step < 0 ? INT64_MIN : INT64_MAX),
+                       .step = step == INT64_MIN ? -INT64_MAX : step};
 }
 
 static int64_t clamped(int64_t position, int64_t length, bool backwards)
@@ -55,13 +55,16 @@ uint64_t py_count_steps(int64_t start, int64_t stop, int64_t step)
     return step == 1 ? distance : (distance - 1) / py_magnitude(step) + 1;
 }
 
+Selection py_select_within(Selection bounds, int64_t length)
+{
+    const int64_t start = clamped(bounds.start, length, bounds.step < 0);
+    const int64_t stop = clamped(bounds.stop, length, bounds.step < 0);
+    return (Selection){start, stop, bounds.step, (int64_t)py_count_steps(start, stop, bounds.step)};
+}
+
 Selection py_select(const Slice *slice, int64_t length)
 {
-    const Slice plain = py_plain_slice(slice);
-    const int64_t step = plain.step.integer;
-    const int64_t start = clamped(plain.start.integer, length, step < 0);
-    const int64_t stop = clamped(plain.stop.integer, length, step < 0);
-    return (Selection){start, stop, step, (int64_t)py_count_steps(start, stop, step)};
+    return py_select_within(py_read_slice(slice), length);
 }
 
 static Value parts_of(Value self)

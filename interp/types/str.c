@@ -28,7 +28,7 @@ Str *py_blank_str(size_t size, size_t length)
 }
 
 /* The empty string and single ASCII characters are made once. */
-static Value make_str(const char *bytes, size_t size, size_t length)
+static inline Value make_str(const char *bytes, size_t size, size_t length)
 {
     static Name shared[0x80 + 1];
     if (size == 0 || (size == 1 && (unsigned char)*bytes < 0x80)) {

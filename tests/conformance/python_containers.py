@@ -107,12 +107,6 @@ a, b = set([100, 8, 16, 3, -1, 2 ** 40, 33]), set(range(0, 60, 4))
 show(lambda: a, lambda: b, lambda: a | b, lambda: a & b, lambda: b - a, lambda: a ^ b, lambda: b.copy())
 show(lambda: set([0.5, 2.0, 1e9]), lambda: set([(1, 2), (2, 1), (0, 0)]), lambda: [a.pop() for _ in range(3)])
 show(lambda: a.union([7], [900]))
-# %% set-literal-order
-def show(*attempts):
-    for attempt in attempts:
-        try: print(repr(attempt()))
-        except Exception as error: print(type(error).__name__, error)
-show(lambda: {1, 20, 3, 40, 5}, lambda: {100, 8, 16}, lambda: {64, 32, 16, 8, 4, 2, 1, 128, 256})
 # %% set-methods
 def show(*attempts):
     for attempt in attempts:

@@ -18,7 +18,7 @@ def show(*attempts):
     for attempt in attempts:
         try: print(repr(attempt()))
         except Exception as error: print(type(error).__name__, error)
-show(lambda: "\x7f\x80\xa0\xad\u200b\U0001f600\ud800", lambda: ascii("가é\U0001f600"), lambda: "a\0")
+show(lambda: "\x7f\x80\xa0\xad\u200b\U0001f600" + chr(0xd800), lambda: ascii("가é\U0001f600"), lambda: "a\0")
 show(lambda: ord("\U0001f600"), lambda: chr(0x110000), lambda: ord("ab"), lambda: ord(1))
 # %% searching
 def show(*attempts):
