@@ -20,11 +20,14 @@ static void append_parameter(Text *out, Bytes parameter)
 static void append_signature(Text *out, Name name, const char *signature, bool skips_self)
 {
     tt_appendf(out, "%s(", py_name_text(name));
+    const size_t start = out->length;
     Bytes rest = {strchr(signature, '(') + 1, strrchr(signature, ')')};
     const char *separator = "";
     for (; rest.start < rest.end; skips_self = false) {
         const char *comma = py_find_bytes(rest, PY_LITERAL_BYTES(", "));
-        if (!skips_self && (*separator || *rest.start != '/')) {
+        const bool is_needless_slash = *rest.start == '/' && !*separator;
+        const bool is_needless_star = tt_starts_with(rest.start, "*,") && strchr(out->bytes + start, '*');
+        if (!skips_self && !is_needless_slash && !is_needless_star) {
             tt_append(out, separator);
             append_parameter(out, (Bytes){rest.start, comma ? comma : rest.end});
             separator = ", ";
