@@ -1,6 +1,8 @@
 /* Filled tensors, and the choice of their dtype. */
 #include "engine/create/create.h"
 
+#include <math.h>
+
 static DType asked_default = TT_FLOAT32, last_asked = TT_FLOAT32;
 
 DType tt_widen(DType asked)
