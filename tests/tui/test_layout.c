@@ -1,3 +1,5 @@
+#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -83,6 +85,49 @@ static void expect_full_screen(Tutor *tutor, int width, int height)
     tt_pool_release(mark);
 }
 
+static void remove_data_folder(void *folder)
+{
+    char path[100];
+    snprintf(path, sizeof path, "%s/tensortutor/progress.sqlite", (char *)folder);
+    unlink(path);
+    rmdir(dirname(path));
+    rmdir(folder);
+}
+
+static Tutor *new_learner(const char *id)
+{
+    char *folder = mkdtemp(tt_format("/tmp/tensortutor-test-XXXXXX"));
+    setenv("XDG_DATA_HOME", folder, 1);
+    tt_defer(remove_data_folder, folder);
+    return tutor_start("tests/tui/lesson.json", id, false);
+}
+
+static void enter(Tutor *tutor, const char *input)
+{
+    tutor_handle(tutor, REQUEST_CANCEL, NULL);
+    tutor_handle(tutor, REQUEST_PASTE, input);
+    tutor_handle(tutor, REQUEST_ENTER, NULL);
+}
+
+static const char *const risky_inputs[] = {"x.view(3, 2)", "x",       ":play",      ":skip",
+                                           ":prev",        ":find x", ":help view", ":answer"};
+
+START_TEST(the_tutor_goes_on_wherever_memory_runs_out)
+{
+    Tutor *tutor = new_learner("swap");
+    for (int64_t nth = 1, unused = 0; unused == 0; nth++) {
+        enter(tutor, ":go swap");
+        tt_fail_allocation(nth);
+        enter(tutor, risky_inputs[_i]);
+        unused = tt_fail_allocation(0);
+        expect_full_screen(tutor, 80, 24);
+    }
+    enter(tutor, ":go swap");
+    enter(tutor, "x.T");
+    ck_assert(tutor->visit.has_passed);
+}
+END_TEST
+
 START_TEST(every_screen_fills_the_terminal_exactly)
 {
     static const char *const inputs[] = {
@@ -96,24 +141,18 @@ START_TEST(every_screen_fills_the_terminal_exactly)
         ":play",      "cube",     "1 / 0",
         ":reset",     ":review",  "[가나다, ",
     };
-    char folder[] = "/tmp/tensortutor-test-XXXXXX";
-    setenv("XDG_DATA_HOME", mkdtemp(folder), 1);
+
     tt_language = screens[_i].language;
     lines_are_ascii = screens[_i].is_ascii;
-    const PoolMark mark = tt_pool_mark();
-    Tutor *tutor = tutor_start("tests/tui/lesson.json", NULL, false);
+    Tutor *tutor = new_learner(NULL);
     for (size_t i = 0; i < TT_COUNT(inputs); i++) {
         tutor_handle(tutor, REQUEST_PASTE, inputs[i]);
         expect_full_screen(tutor, screens[_i].width, screens[_i].height);
         tutor_handle(tutor, REQUEST_ENTER, NULL);
         expect_full_screen(tutor, screens[_i].width, screens[_i].height);
     }
-    tt_pool_release(mark);
     tt_language = TT_ENGLISH;
     lines_are_ascii = false;
-    unlink(tt_format("%s/progress.sqlite", progress_folder()));
-    rmdir(progress_folder());
-    ck_assert_int_eq(rmdir(folder), 0);
 }
 END_TEST
 
@@ -122,5 +161,6 @@ TEST_SUITE(layout)
     ADD_TABLE_TEST(markdown_wraps_by_columns, texts);
     ADD_TABLE_TEST(a_grid_folds_around_its_focus, grids);
     tcase_add_test(tests, cells_that_differ_look_different);
+    ADD_TABLE_TEST(the_tutor_goes_on_wherever_memory_runs_out, risky_inputs);
     ADD_TABLE_TEST(every_screen_fills_the_terminal_exactly, screens);
 }

@@ -237,9 +237,11 @@ static void add_help(Query *query, const char *prefix, const char *name, Value v
         return;
     tt_appendf(query->help, "**%s%s**\n\n", prefix, name);
     if (!py_is_exactly(value, &py_native_type)) {
-        tt_append(query->help, "~~~~\n");
-        py_append_help(query->help, value);
-        tt_append(query->help, "\n~~~~\n\n");
+        Text *help = tt_text();
+        py_append_help(help, value);
+        const char *end = strchrnul(help->bytes, '\n');
+        const bool repeats_name = *end && tt_ends_with(name, tt_substring(help->bytes, end - help->bytes));
+        tt_appendf(query->help, "~~~~\n%s\n~~~~\n\n", repeats_name ? end + strspn(end, "\n ") : help->bytes);
         return;
     }
     const Native *function = value.object;
@@ -256,8 +258,12 @@ static void find_help(void *context)
 {
     Query *query = context;
     const char *last_dot = strrchr(query->text, '.'), *name = last_dot ? last_dot + 1 : query->text;
-    if (last_dot)
+    /* `F.relu` or `Tensor.view` is looked for by its last name, unless the first is a variable. */
+    const char *first_name = tt_substring(query->text, strcspn(query->text, "."));
+    if (last_dot && !py_is_nothing(variable_named(query->scope, first_name))) {
         add_help(query, "", query->text, meaning_at(query->scope, query->text, strlen(query->text)));
+        return;
+    }
 
     const Value nn = attribute_of(py_object(&torch_module), "nn");
     const struct {
@@ -271,7 +277,7 @@ static void find_help(void *context)
     query->nearest.wanted = name;
     for (size_t i = 0; i < TT_COUNT(places); i++) {
         /* Most operations are both a method and a function, and then both are shown. */
-        if (py_is_nothing(places[i].owner) || (query->help->length > 0 && (last_dot || i > 1)))
+        if (py_is_nothing(places[i].owner) || (query->help->length > 0 && i > 1))
             continue;
         const Sequence *names = py_sequence(py_attribute_names(places[i].owner));
         for (size_t k = 0; k < names->count; k++) {

@@ -4,7 +4,7 @@
 
 #include "tui/views/views.h"
 
-enum { BAR_WIDTH = 10 };
+enum { BAR_WIDTH = 10, ROOMY_HEIGHT = 14 };
 
 static void put_greeting(Lines *out, const Tutor *tutor, int width)
 {
@@ -161,17 +161,18 @@ void draw_map(Frame *frame, const Tutor *tutor, int width, int height)
         draw_found(frame, tutor, width, height);
         return;
     }
-    lines_pad(frame->task, 0);
-    lines_end(frame->task);
+    const char *air = height >= ROOMY_HEIGHT && !tutor->is_plain ? "\n" : "";
+    lines_put(frame->task, ROLE_PLAIN, air);
     put_greeting(frame->task, tutor, width);
-    lines_gap(frame->task);
+    if (*air)
+        lines_gap(frame->task);
     const int rows = MAX(height - 1 - frame->task->count, 1);
     if (tutor->is_plain || width < 56) {
         frame->reply =
             tutor->map.is_among_steps ? step_list(tutor, width, rows) : lesson_list(tutor, width, rows);
         return;
     }
-    const int left_width = MIN(width * 58 / 100, 50);
+    const int left_width = MIN(width * 3 / 5, 50);
     const Lines *left = lesson_list(tutor, left_width, rows),
                 *right = step_list(tutor, width - left_width - 3, rows);
     frame->divider = left_width + 1;
