@@ -1,0 +1,188 @@
+#include "grader/batch/job.h"
+
+#include <string.h>
+
+static void finalize_job(void *object)
+{
+    Job *job = object;
+    tt_free(job->tasks);
+    tt_drop(job->arena);
+}
+
+Job *job_new(void)
+{
+    Job *job = tt_new(sizeof(Job), finalize_job);
+    job->arena = tt_keep(tt_arena());
+    return job;
+}
+
+Text *job_request(const Job *job)
+{
+    Text *request = wire_message();
+    int file_number = -1;
+    for (const Task *task = job->tasks; task < job->tasks + job->count; task++) {
+        if (task->is_abandoned)
+            continue;
+        wire_put_number(request, (int32_t)(task - job->tasks));
+        wire_put_string(request, task->file_number != file_number ? task->file_name : NULL);
+        wire_put_string(request, task->file_number != file_number ? task->preamble : NULL);
+        wire_put_number(request, task->exercise->index);
+        wire_put_string(request, task->code);
+        wire_put_number(request, task->line);
+        wire_put_number(request, task->skips_diagnosis);
+        file_number = task->file_number;
+    }
+    return request;
+}
+
+static void beat(Pulse *pulse, WorkStep step)
+{
+    atomic_store_explicit(&pulse->step, step, memory_order_relaxed);
+    atomic_fetch_add_explicit(&pulse->beats, 1, memory_order_relaxed);
+}
+
+/* Even the name of a mistake or of an exception could tell of a hidden case. */
+static const char *cause_of(const Verdict *verdict, bool staff)
+{
+    const bool is_secret = is_hidden_case(verdict->deciding) && !staff;
+    if (verdict->cause && (!is_secret || verdict->diagnosis_is_public))
+        return verdict->cause;
+    if (is_secret)
+        return _("fails a hidden case");
+    return verdict->status == STATUS_ERROR ? verdict->failure->type_name : verdict->unsupported;
+}
+
+static void put_verdict(Text *reply, const Verdict *verdict, bool staff)
+{
+    wire_put_number(reply, verdict->status);
+    if (verdict->status == STATUS_PASS)
+        return;
+    wire_put_number(reply, (int32_t)verdict->failed);
+    wire_put_string(reply, verdict_message(verdict, staff));
+    wire_put_string(reply,
+                    staff && is_hidden_case(verdict->deciding) ? verdict_message(verdict, false) : NULL);
+    wire_put_string(reply, cause_of(verdict, staff));
+}
+
+Text *job_reply(Received *request, const Course *course, bool staff, Pulse *pulse)
+{
+    Text *reply = wire_message(), *notes = tt_text();
+    wire_put_string(reply, NULL);
+    const PoolMark file_mark = tt_pool_mark();
+    for (Answer answer = {0}; request->cursor < request->end;) {
+        atomic_store_explicit(&pulse->task, (unsigned)wire_take_number(request), memory_order_relaxed);
+        const char *file_name = wire_take_string(request), *preamble = wire_take_string(request);
+        tt_truncate(notes, 0);
+        if (file_name) {
+            beat(pulse, STEP_PREAMBLE);
+            tt_pool_release(file_mark);
+            answer = (Answer){.name = file_name, .preamble = preamble_compile(file_name, preamble, notes)};
+        }
+        wire_put_string(reply, notes->length ? notes->bytes : NULL);
+
+        const PoolMark mark = tt_pool_mark();
+        Exercise *exercise = course->exercises.items[wire_take_number(request)];
+        answer.text = wire_take_string(request);
+        answer.first_line = wire_take_number(request);
+        beat(pulse, STEP_JUDGING);
+        Verdict *verdict = judge(exercise, &answer);
+        if (!wire_take_number(request) && verdict->status != STATUS_PASS) {
+            beat(pulse, STEP_DIAGNOSIS);
+            explain_verdict(verdict);
+        }
+        put_verdict(reply, verdict, staff);
+        tt_pool_release(mark);
+    }
+    beat(pulse, STEP_IDLE);
+    return reply;
+}
+
+Text *job_failure(const char *message)
+{
+    Text *reply = wire_message();
+    wire_put_string(reply, message);
+    return reply;
+}
+
+enum { LONGEST_CAUSE = 100, LONGEST_ANSWER = 400, LONGEST_NOTES = 4000 };
+
+/* A printable copy of about the first `most` bytes; NULL for NULL. */
+static char *excerpt(const char *text, size_t most)
+{
+    if (!text)
+        return NULL;
+    size_t length = strnlen(text, most);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return tt_printable(text[length] ? tt_format("%.*s...", (int)length, text) : text);
+}
+
+static const char *quoted_answer(const char *code)
+{
+    char *answer = excerpt(code + strspn(code, "\n"), LONGEST_ANSWER);
+    for (size_t length = strlen(answer); length && strchr(" \t\n", answer[length - 1]);)
+        answer[--length] = '\0';
+    return answer;
+}
+
+static const char *kept_message(Arena *arena, const char *message, const char *doubt)
+{
+    if (message && doubt)
+        message = tt_format("%s%s%s", message, message[0] ? "\n" : "", doubt);
+    return message && !message[0] ? "" : tt_arena_string(arena, excerpt(message, SIZE_MAX));
+}
+
+/* Without an arena it only checks the reply. */
+static void take_verdict(const Task *task, Received *reply, Arena *arena)
+{
+    const char *notes = wire_take_string(reply);
+    const uint32_t status = (uint32_t)wire_take_number(reply);
+    const bool has_passed = status == STATUS_PASS;
+    const unsigned failed = has_passed ? 0 : (unsigned)wire_take_number(reply);
+    const char *message = has_passed ? "" : wire_take_string(reply);
+    const char *feedback = has_passed ? NULL : wire_take_string(reply);
+    char *cause = has_passed ? NULL : excerpt(wire_take_string(reply), LONGEST_CAUSE);
+    reply->is_broken |= status >= STATUS_COUNT || !message;
+    if (!arena)
+        return;
+
+    for (char *line_end = cause; cause && (line_end = strchr(line_end, '\n'));)
+        *line_end = ' ';
+    Mark *mark = &task->row->marks[task->exercise->index];
+    mark->status = status;
+    mark->failed = failed;
+    mark->needs_review |= status == STATUS_UNSUPPORTED;
+    mark->message = kept_message(arena, message, task->doubt);
+    mark->feedback = kept_message(arena, feedback, task->doubt);
+    mark->cause = tt_arena_string(arena, cause);
+    if (!has_passed && status != STATUS_MISSING)
+        mark->answer = tt_arena_string(arena, quoted_answer(task->code));
+    if (mark_is_settled(mark)) {
+        mark->file = NULL;
+        mark->line = mark->cell = 0;
+    }
+    if (notes) {
+        const char *shown = excerpt(notes, LONGEST_NOTES);
+        task->row->notes = tt_arena_string(
+            arena, tt_format("%s%s%s", task->row->notes, shown, tt_ends_with(shown, "\n") ? "" : "\n"));
+    }
+}
+
+static bool take_verdicts(const Job *job, Received reply, Arena *arena)
+{
+    const PoolMark mark = tt_pool_mark();
+    for (const Task *task = job->tasks; task < job->tasks + job->count && !reply.is_broken; task++) {
+        if (!task->is_abandoned)
+            take_verdict(task, &reply, arena);
+        tt_pool_release(mark);
+    }
+    return !reply.is_broken;
+}
+
+bool job_accept(const Job *job, Received *reply, Arena *arena)
+{
+    const char *failure = wire_take_string(reply);
+    if (failure)
+        tt_raise(TT_VALUE_ERROR, "%s", failure);
+    return take_verdicts(job, *reply, NULL) && take_verdicts(job, *reply, arena);
+}

@@ -1,0 +1,48 @@
+/* A job is some answers to be marked. This is both ends of what is said about one. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "grader/batch/wire.h"
+#include "grader/reports/report.h"
+
+typedef struct {
+    Exercise *exercise;
+    const char *code;
+    int line;
+    int file_number; /* Tasks with the same one follow each other, and share the next two. */
+    const char *file_name, *preamble;
+    bool skips_diagnosis; /* It ended a worker once. */
+    bool is_abandoned;    /* The answer itself did. */
+
+    Row *row;
+    const char *doubt;
+} Task;
+
+typedef struct {
+    Counted header;
+    Arena *arena;
+    Task *tasks;
+    size_t count, capacity;
+    size_t row_count;
+} Job;
+
+Job *job_new(void);
+
+typedef enum { STEP_IDLE, STEP_PREAMBLE, STEP_JUDGING, STEP_DIAGNOSIS } WorkStep;
+
+/* In memory that the batch shares, so that it can tell what a worker was doing when it died or stalled. */
+typedef struct {
+    atomic_uint task, step, beats;
+    atomic_int seccomp_refusal;
+} Pulse;
+
+Text *job_request(const Job *job);
+
+/* The worker's side. Raises what the judge raises. */
+Text *job_reply(Received *request, const Course *course, bool staff, Pulse *pulse);
+Text *job_failure(const char *message); /* A reply that ends the whole batch. */
+
+/* Fills in the job's marks and notes; false if the reply is malformed. Raises ValueError for a job_failure.
+ */
+bool job_accept(const Job *job, Received *reply, Arena *arena);
