@@ -13,6 +13,9 @@ void end_visit(Visit *visit)
                           visit->scope,        visit->drafted};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
         tt_drop(kept[i]);
+    /* The judge makes it again in a moment, and a long sitting would otherwise hold hundreds. */
+    if (visit->exercise)
+        TT_REPLACE(visit->exercise->reference, NULL);
     *visit = (Visit){.at = visit->at};
 }
 
@@ -39,8 +42,10 @@ static const char *first_input(const Tutor *tutor, const Exercise *exercise)
 
 void visit_step(Tutor *tutor, Bookmark at)
 {
+    end_sheet(&tutor->sheet);
     end_visit(&tutor->visit);
     tutor->visit.at = at;
+    tutor->visit.exercise = open_step(tutor)->exercise;
     show_view(tutor, VIEW_STEP);
     editor_restart(current_editor(tutor), first_input(tutor, open_exercise(tutor)));
     tutor->visit.drafted = tt_keep(current_editor(tutor)->text);

@@ -13,9 +13,10 @@ typedef enum { VIEW_STEP, VIEW_MAP, VIEW_PLAYGROUND, VIEW_COUNT } View;
 /* The page or exercise that is open. Each pointer is kept, and may be NULL. */
 typedef struct {
     Bookmark at;
-    Text *trouble;    /* Why the lesson's own code cannot run. */
-    Run *given;       /* Only ever looked at. */
-    Transcript *demo; /* A page's. */
+    Exercise *exercise; /* The course's, and the one pointer that is not kept. */
+    Text *trouble;      /* Why the lesson's own code cannot run. */
+    Run *given;         /* Only ever looked at. */
+    Transcript *demo;   /* A page's. */
 
     Verdict *verdict;
     Run *hidden_given; /* The inputs of the hidden case that the verdict is about. */

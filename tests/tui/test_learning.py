@@ -137,6 +137,16 @@ def test_the_playground_keeps_its_variables_and_settings_to_itself(tutor):
     screen.see("(42, 0, torch.float64)")
 
 
+def test_a_given_function_outlives_its_exercise_in_the_playground(plainly, tmp_path):
+    path = tmp_path / "lesson.json"
+    path.write_text(
+        LESSON.read_text().replace("t = torch.ones(2)", "t = torch.ones(2); f = lambda n: 9 // n")
+    )
+    output = plainly(":play", ":go swap", ":play", "f(2) + 100", "f(0)", at="move", lessons=path)
+    assert "104" in output
+    assert "ZeroDivisionError" in output
+
+
 def test_the_map_and_find_lead_anywhere(tutor):
     screen = tutor()
     screen.press("F5")
