@@ -61,6 +61,8 @@ if fs.exists('engine/cuda/meson.build')
   subdir('engine/cuda')
 endif
 
+subdir('packaging')
+
 check = dependency('check', required: get_option('tests'))
 if check.found()
   test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/*', check: true)
