@@ -1,0 +1,41 @@
+# The start of every timed program. Both sides run it, so it keeps to the Python that tensortutor has.
+import math
+import time
+import torch
+
+
+def fingerprint(value):
+    """A number that differs if the two sides computed different things."""
+    if isinstance(value, torch.Tensor):
+        return value.detach().double().nan_to_num(0, 0, 0).abs().sum().item() + value.numel()
+    if isinstance(value, (int, float)):
+        return float(value)
+    if isinstance(value, (tuple, list)):
+        return sum(fingerprint(item) for item in value[:8]) + len(value)
+    return float(len(value)) if isinstance(value, (str, dict, set)) else 0.0
+
+
+def best_time(run, seconds):
+    """The least time for one repeat, among samples that are each long enough for the clock."""
+    repeats, samples, best = 1, 0, math.inf
+    deadline = time.perf_counter() + seconds
+    while samples < 2 or time.perf_counter() < deadline:
+        start = time.perf_counter()
+        run(repeats)
+        elapsed = time.perf_counter() - start
+        if elapsed < 2e-4:
+            repeats *= 2
+        else:
+            samples += 1
+            best = min(best, elapsed / repeats)
+    return best
+
+
+def measure(number, prepare, seconds):
+    torch.manual_seed(number)
+    try:
+        run = prepare()
+        result = fingerprint(run(1))
+        print(number, best_time(run, seconds), result, flush=True)
+    except Exception as error:
+        print(number, "failed", repr(str(error)[:100]), flush=True)
