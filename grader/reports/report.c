@@ -43,6 +43,11 @@ bool mark_is_settled(const Mark *mark)
     return mark->status == STATUS_PASS && !mark->needs_review;
 }
 
+bool mark_is_plainly_missing(const Mark *mark)
+{
+    return mark->status == STATUS_MISSING && !mark->needs_review;
+}
+
 const char *mark_label(const Mark *mark)
 {
     const char *status = status_names[mark->status];

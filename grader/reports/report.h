@@ -57,7 +57,8 @@ double total_percent(Total total); /* 100 where there was nothing to earn. */
 #define POINTS "%.10g"
 double rounded_points(double points);
 
-bool mark_is_settled(const Mark *mark);                           /* There is nothing to say about it. */
+bool mark_is_settled(const Mark *mark); /* There is nothing to say about it. */
+bool mark_is_plainly_missing(const Mark *mark);
 const char *mark_label(const Mark *mark);                         /* "fail", "unsupported, to review" */
 const char *row_score_text(const Report *report, const Row *row); /* "3/5, 1 to review", "not graded" */
 const char *aspect_list(unsigned aspects);                        /* "shape, dtype" */

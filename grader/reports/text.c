@@ -1,6 +1,4 @@
 /* For a person at a terminal. */
-#include <string.h>
-
 #include "grader/reports/formats.h"
 
 enum { MOST_MISSING_NAMED = 12, MOST_MISTAKES_SHOWN = 3 };
@@ -11,16 +9,11 @@ static void append_indented(Text *out, const char *text)
         tt_appendf(out, "      %s\n", line);
 }
 
-static bool is_plainly_missing(const Mark *mark)
-{
-    return mark->status == STATUS_MISSING && !mark->needs_review;
-}
-
 static void append_missing(Text *out, const Report *report, const Row *row)
 {
     int count = 0;
     for (int i = 0; i < report->column_count; i++)
-        if (is_plainly_missing(&row->marks[i]) && count++ < MOST_MISSING_NAMED)
+        if (mark_is_plainly_missing(&row->marks[i]) && count++ < MOST_MISSING_NAMED)
             tt_appendf(out, count == 1 ? "  missing: %s" : ", %s", report->columns[i].id);
     if (count > MOST_MISSING_NAMED)
         tt_appendf(out, _(" and %d more"), count - MOST_MISSING_NAMED);
@@ -35,7 +28,7 @@ void append_row_text(Text *out, const Report *report, const Row *row, bool for_s
         tt_appendf(out, "  %s\n", row->problem);
     for (int i = 0; !row->problem && i < report->column_count; i++) {
         const Mark *mark = &row->marks[i];
-        if (is_plainly_missing(mark) || (mark_is_settled(mark) && !for_student))
+        if (mark_is_plainly_missing(mark) || (mark_is_settled(mark) && !for_student))
             continue;
         tt_appendf(out, "  %s: %s\n", mark_label(mark), report->columns[i].id);
         append_indented(out, for_student && mark->feedback ? mark->feedback : mark->message);
