@@ -47,3 +47,6 @@ bool real_parameter_takes(const RealParameter *parameter, Value value);
 
 /* "got (Tensor, str), but expected one of: ...", for a call without its self. */
 const char *explain_combination(const RealOverloads *overloads, const Call *call);
+
+/* The TypeError's message for a bad call of a function that is written in Python, or NULL for a good one. */
+const char *python_fault(const RealOverload *overload, const Call *call);

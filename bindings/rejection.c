@@ -182,8 +182,7 @@ void reject_as(const char *path, const Call *call)
     reject_typed(&overloads, call);
 }
 
-/* CPython's own checks, for a function that PyTorch has written in Python. */
-static const char *python_fault(const RealOverload *overload, const Call *call)
+const char *python_fault(const RealOverload *overload, const Call *call)
 {
     const int given = positional_count(call), most = overload->positional_count;
     const char *fault = keyword_fault(overload, call, given < most ? given : most);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "bindings/nn/nn.h"
 #include "bindings/overloads.h"
 #include "bindings/registry.h"
 
@@ -78,6 +79,7 @@ static void fill_table(void)
         learn(py_name(comparisons[i][0]), py_name(comparisons[i][1]), NULL);
     for (size_t i = 0; i < torch_family_count; i++)
         for_each_alias(torch_families[i]->aliases, learn, NULL);
+    for_each_nn_operation(learn, NULL);
     filled = true;
 }
 

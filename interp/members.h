@@ -13,6 +13,7 @@ typedef struct Property {
     const char *doc;
 } Property;
 
+Type *py_members_owner(const Members *members); /* NULL for a module's. */
 void py_define(Members *members, const char *name, Value value);
 void py_define_properties(Members *members, const Property *table);
 /* A module's functions or a type's methods. A NULL dialect is Python's. */

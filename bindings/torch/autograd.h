@@ -23,5 +23,7 @@ Value bind_backward(const Arg *arg);
 Value bind_gradcheck(const Arg *arg);
 
 /* autograd_hooks.c */
+Value py_hook_handle(Value function);   /* A RemovableHandle. */
+Value py_hooked_function(Value handle); /* py_nothing() once it is removed, and for any other value. */
 Value bind_register_hook(const Arg *arg);
 CycleGuard make_cycle_guard(void);

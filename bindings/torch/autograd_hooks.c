@@ -39,6 +39,19 @@ static void define_handle(Members *members)
 static Type handle_type = {PY_STATIC_TYPE, .name = "RemovableHandle", .module = "torch.utils.hooks",
                            .define = define_handle, .slots.clear = clear_handle};
 
+Value py_hook_handle(Value function)
+{
+    Handle *handle = py_new_container(&handle_type, sizeof(Handle));
+    py_store(&handle->function, function);
+    return py_object(handle);
+}
+
+Value py_hooked_function(Value handle)
+{
+    return py_is_exactly(handle, &handle_type) ? py_pooled(((Handle *)handle.object)->function)
+                                               : py_nothing();
+}
+
 static void expect_alike(Value function, const Tensor *grad, const Tensor *replacement)
 {
     const bool same_type = grad->dtype == replacement->dtype && grad->device == replacement->device;
@@ -54,7 +67,7 @@ static void expect_alike(Value function, const Tensor *grad, const Tensor *repla
 
 static bool call_hook(void *context, Tensor **grad)
 {
-    const Value function = py_pooled(((Handle *)context)->function);
+    const Value function = py_hooked_function(py_object(context));
     if (py_is_nothing(function))
         return false;
     const Value result = py_call(function, PY_CALL(py_tensor(*grad)));
@@ -74,10 +87,9 @@ Value bind_register_hook(const Arg *arg)
     Tensor *t = arg[0].object;
     if (!t->requires_grad)
         tt_raise(TT_RUNTIME_ERROR, "cannot register a hook on a tensor that doesn't require gradient");
-    Handle *handle = py_new_container(&handle_type, sizeof(Handle));
-    py_store(&handle->function, arg[1].value);
-    tt_add_hook(t, call_hook, handle);
-    return py_object(handle);
+    const Value handle = py_hook_handle(arg[1].value);
+    tt_add_hook(t, call_hook, handle.object);
+    return handle;
 }
 
 typedef struct {

@@ -20,6 +20,7 @@ static const char *const kernel_names[MAP_OP_COUNT] = {
     [MAP_bitwise_left_shift] = "lshift_",
     [MAP_bitwise_right_shift] = "rshift_",
     [MAP_addcmul] = "addcmul_cpu_out",
+    [MAP_binary_cross_entropy] = "binary_cross_entropy",
     [MAP_celu] = "elu_",
     [MAP_gelu] = "GeluKernelImpl",
     [MAP_gelu_tanh] = "GeluKernelImpl",

@@ -45,6 +45,11 @@ static Value *place_of(Members *members, Name name)
     return &member->value;
 }
 
+Type *py_members_owner(const Members *members)
+{
+    return members->owner;
+}
+
 void py_define(Members *members, const char *name, Value value)
 {
     *place_of(members, py_name(name)) = value;

@@ -1,0 +1,245 @@
+/* torch.nn.functional, but for its losses. */
+#include <string.h>
+
+#include "bindings/nn/nn.h"
+#include "bindings/torch/elementwise.h"
+#include "engine/autograd/autograd.h"
+#include "engine/nn/nn.h"
+#include "engine/reduce/reduce.h"
+#include "engine/shapes/shapes.h"
+
+/* In place, these are differentiated from their result, by a grad_fn with another name. */
+static const char *const in_place_grad_fns[MAP_OP_COUNT] = {
+    [MAP_leaky_relu] = "LeakyReluBackward1",
+    [MAP_elu] = "EluBackward1",
+    [MAP_celu] = "CeluBackward1",
+    [MAP_threshold] = "ThresholdBackward1",
+};
+
+static Value activate(Map map, Arg in_place)
+{
+    map.in_place = py_truth(in_place.value);
+    const bool is_renamed =
+        map.in_place && in_place_grad_fns[map.op] && tt_is_tracked(map.inputs[0]) && !tt_base(map.inputs[0]);
+    const char *name = in_place_grad_fns[map.op];
+    Tensor *result = tt_map(&map);
+    return py_tensor(is_renamed ? tt_rename_grad_fn(result, name) : result);
+}
+
+/* For a row whose last parameter is `inplace`. */
+static Value bind_activation(const Arg *arg)
+{
+    const Map map = map_from_arguments(arg);
+    int count = 1;
+    while (count <= TT_MAP_PARAMETERS && map.parameters[count - 1].dtype)
+        count++;
+    return activate(map, arg[count]);
+}
+
+static Value bind_hardtanh(const Arg *arg)
+{
+    if (tt_scalar_real(scalar_arg(arg[1])) > tt_scalar_real(scalar_arg(arg[2])))
+        tt_raise(TT_VALUE_ERROR, "min_val cannot be greater than max_val");
+    return bind_activation(arg);
+}
+
+static Value bind_relu6(const Arg *arg)
+{
+    return activate((Map){MAP_hardtanh, {arg[0].object}, {tt_integer(0), tt_integer(6)}}, arg[1]);
+}
+
+static Value bind_elu(const Arg *arg)
+{
+    return activate((Map){MAP_elu, {arg[0].object}, {scalar_arg(arg[1]), tt_real(1), tt_real(1)}}, arg[2]);
+}
+
+static Value bind_selu(const Arg *arg)
+{
+    const double alpha = 1.6732632423543772, scale = 1.0507009873554805;
+    return activate((Map){MAP_elu, {arg[0].object}, {tt_real(alpha), tt_real(scale), tt_real(1)}}, arg[1]);
+}
+
+static Value bind_gelu(const Arg *arg)
+{
+    const bool is_exact = strcmp(arg[1].string, "none") == 0;
+    if (!is_exact && strcmp(arg[1].string, "tanh") != 0)
+        tt_raise(TT_RUNTIME_ERROR, "approximate argument must be either none or tanh.");
+    return py_tensor(tt_unary(is_exact ? MAP_gelu : MAP_gelu_tanh, arg[0].object));
+}
+
+static Value bind_softsign(const Arg *arg)
+{
+    return py_tensor(tt_div(arg[0].object, tt_add(tt_abs(arg[0].object), tt_whole(1))));
+}
+
+static Value bind_tanhshrink(const Arg *arg)
+{
+    return py_tensor(tt_sub(arg[0].object, tt_tanh(arg[0].object)));
+}
+
+enum { SOFTMAX, LOG_SOFTMAX, SOFTMIN };
+
+static Value bind_softmax(const Arg *arg)
+{
+    static const char *const names[] = {"softmax", "log_softmax", "softmin"};
+    enum { INPUT, DIM, STACK_LEVEL, DTYPE };
+    const intptr_t kind = py_variant(arg);
+    Tensor *input = tensor_with_method(arg[INPUT].value, py_given(arg[DIM]) ? names[kind] : "dim");
+    int64_t dim = arg[DIM].integer;
+    if (!py_given(arg[DIM])) {
+        tt_warn("UserWarning",
+                "Implicit dimension choice for %s has been deprecated. Change the call to include dim=X as "
+                "an argument.",
+                names[kind]);
+        dim = input->ndim == 2 || input->ndim > 3;
+    }
+    return py_tensor((kind == LOG_SOFTMAX ? tt_log_softmax : tt_softmax)(
+        kind == SOFTMIN ? tt_neg(input) : input, dim, arg[DTYPE].integer));
+}
+
+static Value bind_linear(const Arg *arg)
+{
+    return py_tensor(tt_linear(arg[0].object, arg[1].object, arg[2].object));
+}
+
+static Value bind_one_hot(const Arg *arg)
+{
+    return py_tensor(tt_one_hot(arg[0].object, arg[1].integer));
+}
+
+void expect_dropout_probability(Value probability)
+{
+    if (py_truth(py_binary(PY_LESS, probability, py_int(0))) ||
+        py_truth(py_binary(PY_GREATER, probability, py_int(1))))
+        tt_raise(TT_VALUE_ERROR, "dropout probability has to be between 0 and 1, but got %s",
+                 py_str_of(probability));
+}
+
+static Value bind_dropout(const Arg *arg)
+{
+    expect_dropout_probability(arg[1].value);
+    return py_tensor(tt_dropout(arg[0].object, arg[1].real, arg[2].flag, py_truth(arg[3].value)));
+}
+
+static Value bind_normalize(const Arg *arg)
+{
+    return py_tensor(
+        tt_normalize(tensor_with_method(arg[0].value, "norm"), arg[1].real, arg[2].ints, arg[3].real));
+}
+
+static Value bind_pad(const Arg *arg)
+{
+    enum { INPUT, PAD, MODE, VALUE };
+    Tensor *input = arg[INPUT].object;
+    const char *mode = arg[MODE].string;
+    if (arg[PAD].ints.count % 2 != 0)
+        tt_raise(TT_RUNTIME_ERROR, "Padding length must be divisible by 2");
+    if (arg[PAD].ints.count > 2 * input->ndim)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Padding length should be less than or equal to two times the input dimension but got "
+                 "padding length %d and input of dimension %d",
+                 arg[PAD].ints.count, input->ndim);
+    if (strcmp(mode, "constant") == 0)
+        return py_tensor(tt_constant_pad(input, arg[PAD].ints, tt_real(arg[VALUE].real)));
+    if (strcmp(mode, "reflect") == 0 || strcmp(mode, "replicate") == 0 || strcmp(mode, "circular") == 0)
+        tt_unsupported("torch.nn.functional.pad with mode='%s'", mode);
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "Unrecognised padding mode %s", mode);
+}
+
+static Value bind_layer_norm(const Arg *arg)
+{
+    return py_tensor(tt_layer_norm(arg[0].object, arg[1].ints, arg[2].object, arg[3].object, arg[4].real));
+}
+
+static Value bind_batch_norm(const Arg *arg)
+{
+    enum { INPUT, MEAN, VARIANCE, WEIGHT, BIAS, TRAINING, MOMENTUM, EPS };
+    Tensor *input = arg[INPUT].object;
+    const bool is_training = arg[TRAINING].flag;
+    if (is_training && input->numel > 0 && input->numel == (input->ndim > 1 ? input->sizes[1] : 1))
+        tt_raise(TT_VALUE_ERROR, "Expected more than 1 value per channel when training, got input size %s",
+                 size_text(input));
+    if (is_training ? arg[EPS].real <= 0 : arg[EPS].real < 0)
+        tt_raise(TT_VALUE_ERROR, "batch_norm eps must be %s, but got %s",
+                 is_training ? "positive during training" : "non-negative", py_str_of(arg[EPS].value));
+    const RunningStatistics running = {arg[MEAN].object, arg[VARIANCE].object, arg[MOMENTUM].real};
+    return py_tensor(
+        tt_batch_norm(input, running, arg[WEIGHT].object, arg[BIAS].object, is_training, arg[EPS].real));
+}
+
+/* Those that PyTorch has written in C++. */
+static const Binding compiled[] = {
+    {"linear(Tensor input, Tensor weight, Tensor? bias=None)", bind_linear, WITH_OUT,
+     "Computes input @ weight.T + bias."},
+    {"one_hot(Tensor input, int num_classes=-1)", bind_one_hot, 0,
+     "Turns each class number into a row of zeros with a single 1."},
+    {"gelu(Tensor input, *, str approximate='none')", bind_gelu, WITH_OUT,
+     "Multiplies x by the normal distribution's share below x."},
+    {"softplus(Tensor input, Scalar beta=1, Scalar threshold=20)", bind_map, WITH_OUT,
+     "A smooth ReLU: log(1 + exp(x)).", MAP_VARIANT(softplus, 1, 2)},
+    {"logsigmoid(Tensor input)", bind_map, WITH_OUT, "The logarithm of the sigmoid.",
+     MAP_VARIANT(log_sigmoid, 1, 0)},
+    {0},
+};
+
+#define INPLACE ", object inplace=False)"
+#define ALONG_DIM "(object input, int? dim=None, int _stacklevel=3, DType? dtype=None)"
+
+static const Binding written_in_python[] = {
+    {"relu(Tensor input" INPLACE, bind_activation, 0, "Replaces negative elements with 0.",
+     MAP_VARIANT(relu, 1, 0)},
+    {"relu6(Tensor input" INPLACE, bind_relu6, 0, "Clamps each element to between 0 and 6."},
+    {"leaky_relu(Tensor input, Scalar negative_slope=0.01" INPLACE, bind_activation, 0,
+     "Scales negative elements down.", MAP_VARIANT(leaky_relu, 1, 1)},
+    {"elu(Tensor input, Scalar alpha=1.0" INPLACE, bind_elu, 0, "Bends negative elements towards -alpha."},
+    {"celu(Tensor input, Scalar alpha=1.0" INPLACE, bind_activation, 0, "An ELU whose slope has no jump.",
+     MAP_VARIANT(celu, 1, 1)},
+    {"selu(Tensor input" INPLACE, bind_selu, 0, "An ELU scaled to keep the variance at 1."},
+    {"silu(Tensor input" INPLACE, bind_activation, 0, "Computes x * sigmoid(x).", MAP_VARIANT(silu, 1, 0)},
+    {"mish(Tensor input" INPLACE, bind_activation, 0, "Computes x * tanh(softplus(x)).",
+     MAP_VARIANT(mish, 1, 0)},
+    {"hardtanh(Tensor input, Scalar min_val=-1.0, Scalar max_val=1.0" INPLACE, bind_hardtanh, 0,
+     "Clamps each element.", MAP_VARIANT(hardtanh, 1, 2)},
+    {"hardsigmoid(Tensor input" INPLACE, bind_activation, 0, "A sigmoid made of straight lines.",
+     MAP_VARIANT(hardsigmoid, 1, 0)},
+    {"hardswish(Tensor input" INPLACE, bind_activation, 0, "Computes x * hardsigmoid(x).",
+     MAP_VARIANT(hardswish, 1, 0)},
+    {"threshold(Tensor input, Scalar threshold, Scalar value" INPLACE, bind_activation, 0,
+     "Replaces the elements that are not above the threshold.", MAP_VARIANT(threshold, 1, 2)},
+    {"sigmoid(Tensor input)", bind_map, 0, "Squashes each element to between 0 and 1.",
+     MAP_VARIANT(sigmoid, 1, 0)},
+    {"tanh(Tensor input)", bind_map, 0, "Squashes each element to between -1 and 1.",
+     MAP_VARIANT(tanh, 1, 0)},
+    {"softsign(Tensor input)", bind_softsign, 0, "Computes x / (1 + |x|)."},
+    {"tanhshrink(Tensor input)", bind_tanhshrink, 0, "Computes x - tanh(x)."},
+    {"softmax" ALONG_DIM, bind_softmax, 0, "Turns the scores along dim into probabilities that add up to 1.",
+     SOFTMAX},
+    {"log_softmax" ALONG_DIM, bind_softmax, 0, "The logarithm of softmax, computed without overflow.",
+     LOG_SOFTMAX},
+    {"softmin" ALONG_DIM, bind_softmax, 0, "The softmax of the negated scores.", SOFTMIN},
+    {"dropout(Tensor input, float p=0.5, bool training=True" INPLACE, bind_dropout, 0,
+     "In training, zeroes each element with probability p and scales up the rest."},
+    {"normalize(object input, float p=2.0, Dims? dim=1, float eps=1e-12)", bind_normalize, 0,
+     "Scales the vectors along dim to length 1."},
+    {"pad(Tensor input, Ints pad, str mode='constant', float? value=None)", bind_pad, 0,
+     "Adds elements before and after each dimension, from the last one back."},
+    {"layer_norm(Tensor input, Ints normalized_shape, Tensor? weight=None, Tensor? bias=None, float "
+     "eps=1e-05)",
+     bind_layer_norm, 0, "Gives the last dimensions mean 0 and variance 1."},
+    {"batch_norm(Tensor input, Tensor? running_mean, Tensor? running_var, Tensor? weight=None, Tensor? "
+     "bias=None, "
+     "bool training=False, float momentum=0.1, float eps=1e-05)",
+     bind_batch_norm, 0, "Gives each channel mean 0 and variance 1 over the batch."},
+    {0},
+};
+
+static void define_functional(Members *members)
+{
+    torch_define_functions(members, compiled);
+    py_define_functions(members, written_in_python, &torch_python_dialect);
+    define_losses(members);
+    py_define(members, "relu_", py_module_member(&torch_module, PY_NAME("relu_")));
+    py_define(members, "cosine_similarity", py_module_member(&torch_module, PY_NAME("cosine_similarity")));
+}
+
+Module functional_module = {PY_STATIC_MODULE, .name = "torch.nn.functional", .define = define_functional};

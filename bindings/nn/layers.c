@@ -1,0 +1,313 @@
+/* Turns the rows of layers.def into classes. A layer's forward calls a function of torch.nn.functional with
+ * its attributes as keywords, so the observer sees that function. */
+#include <string.h>
+
+#include "bindings/nn/nn.h"
+#include "bindings/objects.h"
+#include "bindings/registry.h"
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "runtime/memory.h"
+
+enum { MAX_INPUTS = 2, MAX_PASSED = 4 };
+
+typedef struct {
+    Type type;
+    const char *init;     /* The signature. */
+    const char *function; /* Of torch.nn.functional or, failing that, a method of the input. */
+    const char *inputs;   /* The parameters of forward, if they are not just the input. */
+    const char *passes;   /* The attributes that the function gets. */
+    /* The attributes that it prints, as name=value. A mark before the name changes that: `:` leaves out the
+     * name,
+     * `?` leaves out a false value, and `!` shows whether the value is not None. */
+    const char *shows;
+    void (*build)(Value self, Dict *arguments); /* What __init__ does beyond keeping its arguments. */
+    Value (*reset)(const Arg *arg);             /* reset_parameters */
+    Value (*forward)(const Arg *arg);           /* In place of the call of the function. */
+
+    /* Filled in at first use. */
+    const Native *constructor, *callee;
+    Name passed[MAX_PASSED];
+    int input_count, passed_count;
+} Layer;
+
+static Value argument(const Dict *arguments, Name name)
+{
+    const Value value = py_dict_get_name(arguments, name);
+    return py_is_nothing(value) ? py_none() : value;
+}
+
+static Tensor *tensor_attribute(Value self, Name name)
+{
+    return py_as_tensor(py_get_attribute(self, name));
+}
+
+/* Its values are for the caller to set. Bad arguments fail as they do in torch.empty. */
+static Tensor *allocate(Value sizes, const Dict *arguments)
+{
+    const Value device = argument(arguments, PY_NAME("device")),
+                dtype = argument(arguments, PY_NAME("dtype"));
+    const Sequence *items = py_sequence(sizes);
+    bool is_valid =
+        (py_is_none(device) || is_device_like(device)) && (py_is_none(dtype) || py_as_dtype(dtype));
+    tt_expect_few_dims(items->count > INT32_MAX ? INT32_MAX : (int)items->count);
+    Shape shape = {(int)items->count};
+    for (int dim = 0; is_valid && dim < shape.count; dim++)
+        if ((is_valid = is_torch_index(items->items[dim])))
+            shape.items[dim] = torch_integer(items->items[dim]);
+    if (!is_valid)
+        reject_as("torch.empty", &(Call){(Value[]){sizes, device, dtype},
+                                         (Name[]){PY_NAME("device"), PY_NAME("dtype")}, 3, 2});
+    return tt_allocate(tt_ints(&shape), tt_dtype_or_default(tt_widen(py_as_dtype(dtype))),
+                       py_is_none(device) ? TT_NO_DEVICE : py_as_device(device));
+}
+
+/* Adds a parameter or a buffer, which is None unless it is wanted. */
+static void add_tensor(Value self, Registry registry, Name name, bool is_wanted, Value sizes,
+                       const Dict *arguments)
+{
+    Tensor *t = is_wanted ? allocate(sizes, arguments) : NULL;
+    if (t && registry == PARAMETERS)
+        with_requires_grad(t, true)->header.face = &py_parameter_type;
+    py_dict_set(registry_of(self, registry), py_object(name), py_tensor(t));
+}
+
+static Value pass_on(const Arg *arg)
+{
+    return arg[1].value;
+}
+
+static void build_linear(Value self, Dict *arguments)
+{
+    const Value in = argument(arguments, PY_NAME("in_features")),
+                out = argument(arguments, PY_NAME("out_features"));
+    add_tensor(self, PARAMETERS, PY_NAME("weight"), true, PY_TUPLE(out, in), arguments);
+    add_tensor(self, PARAMETERS, PY_NAME("bias"), py_truth(argument(arguments, PY_NAME("bias"))),
+               PY_TUPLE(out), arguments);
+}
+
+static Value reset_linear(const Arg *arg)
+{
+    Tensor *weight = tensor_with_method(py_get_attribute(arg[0].value, PY_NAME("weight")), "dim");
+    init_linear(weight, tensor_attribute(arg[0].value, PY_NAME("bias")));
+    return py_none();
+}
+
+static void build_unflatten(Value self, Dict *arguments)
+{
+    const Value sizes = argument(arguments, PY_NAME("unflattened_size"));
+    const Sequence *items = py_sequence(sizes);
+    if (!items)
+        tt_raise(TT_TYPE_ERROR, "unflattened_size must be a tuple of ints, but found type %s",
+                 py_type_name(sizes));
+    for (size_t i = 0; i < items->count; i++)
+        if (!py_is(items->items[i], &py_int_type))
+            tt_raise(TT_TYPE_ERROR,
+                     "unflattened_size must be tuple of ints, but found element of type %s at pos %zu",
+                     py_type_name(items->items[i]), i);
+}
+
+static Value unflatten(const Arg *arg)
+{
+    const Value self = arg[0].value;
+    return py_call_method(
+        arg[1].value, PY_NAME("unflatten"),
+        PY_CALL(py_get_attribute(self, PY_NAME("dim")), py_get_attribute(self, PY_NAME("unflattened_size"))));
+}
+
+static void build_dropout(Value self, Dict *arguments)
+{
+    expect_dropout_probability(argument(arguments, PY_NAME("p")));
+}
+
+static void build_loss(Value self, Dict *arguments)
+{
+    py_set_attribute(self, PY_NAME("reduction"),
+                     settle_reduction(argument(arguments, PY_NAME("size_average")),
+                                      argument(arguments, PY_NAME("reduce")),
+                                      argument(arguments, PY_NAME("reduction"))));
+    const Name buffers[] = {PY_NAME("weight"), PY_NAME("pos_weight")};
+    for (size_t i = 0; i < TT_COUNT(buffers); i++)
+        if (py_dict_find_name(arguments, buffers[i]) >= 0)
+            register_member(self, BUFFERS, py_object(buffers[i]), argument(arguments, buffers[i]));
+}
+
+/* Normalisation */
+
+static void add_scale_and_shift(Value self, Value sizes, Name switch_name, const Dict *arguments)
+{
+    const bool is_wanted = py_truth(argument(arguments, switch_name));
+    add_tensor(self, PARAMETERS, PY_NAME("weight"), is_wanted, sizes, arguments);
+    add_tensor(self, PARAMETERS, PY_NAME("bias"), is_wanted && py_truth(argument(arguments, PY_NAME("bias"))),
+               sizes, arguments);
+}
+
+static void fill_attribute(Value self, Name name, int value)
+{
+    Tensor *t = tensor_attribute(self, name);
+    if (t)
+        init_constant(t, tt_integer(value));
+}
+
+static Value reset_scale_and_shift(const Arg *arg)
+{
+    fill_attribute(arg[0].value, PY_NAME("weight"), 1);
+    fill_attribute(arg[0].value, PY_NAME("bias"), 0);
+    return py_none();
+}
+
+static void build_layer_norm(Value self, Dict *arguments)
+{
+    const Value given = argument(arguments, PY_NAME("normalized_shape"));
+    const Value sizes =
+        is_torch_int(given) ? PY_TUPLE(given) : py_call(py_object(&py_tuple_type), PY_CALL(given));
+    py_set_attribute(self, PY_NAME("normalized_shape"), sizes);
+    add_scale_and_shift(self, sizes, PY_NAME("elementwise_affine"), arguments);
+}
+
+static void build_batch_norm(Value self, Dict *arguments)
+{
+    const Value sizes = PY_TUPLE(argument(arguments, PY_NAME("num_features")));
+    const bool tracks = py_truth(argument(arguments, PY_NAME("track_running_stats")));
+    add_scale_and_shift(self, sizes, PY_NAME("affine"), arguments);
+    add_tensor(self, BUFFERS, PY_NAME("running_mean"), tracks, sizes, arguments);
+    add_tensor(self, BUFFERS, PY_NAME("running_var"), tracks, sizes, arguments);
+    py_dict_set(arguments, py_object(PY_NAME("dtype")), py_dtype(TT_INT64));
+    add_tensor(self, BUFFERS, PY_NAME("num_batches_tracked"), tracks, py_tuple(NULL, 0), arguments);
+}
+
+static Value reset_batch_norm(const Arg *arg)
+{
+    fill_attribute(arg[0].value, PY_NAME("running_mean"), 0);
+    fill_attribute(arg[0].value, PY_NAME("running_var"), 1);
+    fill_attribute(arg[0].value, PY_NAME("num_batches_tracked"), 0);
+    return reset_scale_and_shift(arg);
+}
+
+static Value batch_norm(const Arg *arg, int least_dims, int most_dims)
+{
+    const Value self = arg[0].value;
+    const int ndim = tensor_with_method(arg[1].value, "dim")->ndim;
+    if (ndim < least_dims || ndim > most_dims)
+        tt_raise(TT_VALUE_ERROR, "expected %s%dD input (got %dD input)",
+                 least_dims < most_dims ? tt_format("%dD or ", least_dims) : "", most_dims, ndim);
+    const bool is_training = py_truth(py_get_attribute(self, PY_NAME("training")));
+    const bool tracks = py_truth(py_get_attribute(self, PY_NAME("track_running_stats")));
+    Tensor *count = is_training && tracks ? tensor_attribute(self, PY_NAME("num_batches_tracked")) : NULL;
+    if (count)
+        tt_map(&(Map){MAP_add, {count, tt_whole(1)}, .in_place = true});
+    Value momentum = py_get_attribute(self, PY_NAME("momentum"));
+    if (py_is_none(momentum)) /* Then every batch counts the same. */
+        momentum = py_float(count ? 1 / tt_scalar_real(tt_item(count)) : 0);
+    const bool uses_running = tracks || !is_training;
+    const Value mean = uses_running ? py_get_attribute(self, PY_NAME("running_mean")) : py_none();
+    const Value variance = uses_running ? py_get_attribute(self, PY_NAME("running_var")) : py_none();
+    return py_call(py_module_member(&functional_module, PY_NAME("batch_norm")),
+                   PY_CALL(arg[1].value, mean, variance, py_get_attribute(self, PY_NAME("weight")),
+                           py_get_attribute(self, PY_NAME("bias")),
+                           py_bool(is_training || (py_is_none(mean) && py_is_none(variance))), momentum,
+                           py_get_attribute(self, PY_NAME("eps"))));
+}
+
+static Value batch_norm_1d(const Arg *arg)
+{
+    return batch_norm(arg, 2, 3);
+}
+
+static Value batch_norm_2d(const Arg *arg)
+{
+    return batch_norm(arg, 4, 4);
+}
+
+/* What every layer has */
+
+static Value init_layer(const Arg *arg)
+{
+    const Layer *layer = (const Layer *)py_variant(arg);
+    const Value self = arg[0].value;
+    Dict *arguments = arguments_by_name(layer->constructor, arg);
+    start_module(self);
+    store_arguments(self, arguments, "args kwargs bias weight pos_weight size_average reduce device dtype");
+    if (layer->build)
+        layer->build(self, arguments);
+    if (layer->reset)
+        py_call_method(self, PY_NAME("reset_parameters"), PY_NO_ARGUMENTS);
+    return py_none();
+}
+
+static Value call_function(const Arg *arg)
+{
+    const Layer *layer = (const Layer *)py_variant(arg);
+    Value values[MAX_INPUTS + MAX_PASSED];
+    int count = 0;
+    for (; count < layer->input_count; count++)
+        values[count] = arg[1 + count].value;
+    for (int i = 0; i < layer->passed_count; i++)
+        values[count++] = py_get_attribute(arg[0].value, layer->passed[i]);
+    if (layer->callee)
+        return py_call_native(layer->callee, &(Call){values, layer->passed, count, layer->passed_count});
+    return py_call_method(values[0], py_name(layer->function),
+                          &(Call){values + 1, layer->passed, count - 1, layer->passed_count});
+}
+
+static Value describe(const Arg *arg)
+{
+    Text *out = tt_text();
+    const char *cursor = ((const Layer *)py_variant(arg))->shows;
+    for (Name entry; (entry = next_listed_name(&cursor));) {
+        const char mark = *py_name_text(entry), *name = py_name_text(entry) + (strchr(":?!", mark) != NULL);
+        const Value value = py_get_attribute(arg[0].value, py_name(name));
+        if (mark == '?' && !py_truth(value))
+            continue;
+        tt_appendf(out, "%s%s", out->length ? ", " : "", mark == ':' ? "" : tt_format("%s=", name));
+        py_append_repr(out, mark == '!' ? py_bool(!py_is_none(value)) : mark == '?' ? py_bool(true) : value);
+    }
+    return py_str_from_text(out);
+}
+
+static void define_layer(Members *members)
+{
+    Layer *layer = (Layer *)py_members_owner(members);
+    const char *doc = layer->type.doc, *cursor = layer->passes;
+    for (Name name; (name = next_listed_name(&cursor));)
+        layer->passed[layer->passed_count++] = name;
+    layer->input_count = layer->inputs ? 2 : 1;
+    const Value callee =
+        layer->function ? py_module_member(&functional_module, py_name(layer->function)) : py_nothing();
+    layer->callee = py_is_nothing(callee) ? NULL : callee.object;
+
+    const char *forward =
+        tt_format("forward(object self, %s)", layer->inputs ? layer->inputs : "object input");
+    layer->constructor = define_class_method(members, &def_dialect, layer->init, init_layer, doc);
+    define_class_method(members, &def_dialect, forward, layer->forward ? layer->forward : call_function, doc);
+    define_class_method(members, &def_dialect, "extra_repr(object self)", describe,
+                        "The settings, as they are printed.");
+    if (layer->reset)
+        define_class_method(members, &def_dialect, "reset_parameters(object self)", layer->reset,
+                            "Gives the parameters fresh starting values.");
+}
+
+static Layer layers[] = {
+#define LAYER(class_name, file, parameters, description, ...)                                       \
+    {{PY_STATIC_TYPE, .name = #class_name, .module = "torch.nn.modules." #file, .doc = description, \
+      .base = &nn_module_type, .subclassable = true, .define = define_layer},                       \
+     "__init__(object self" parameters ")",                                                         \
+     __VA_ARGS__},
+#include "bindings/nn/layers.def"
+};
+
+void define_layers(Members *nn)
+{
+    for (size_t i = 0; i < TT_COUNT(layers); i++)
+        define_class(nn, &layers[i].type);
+}
+
+void for_each_nn_operation(void (*visit)(Name name, Name operation, void *context), void *context)
+{
+    for (size_t i = 0; i < TT_COUNT(layers); i++)
+        if (layers[i].function)
+            visit(py_name(layers[i].type.name), py_name(layers[i].function), context);
+    for_each_alias(
+        "step=step zero_grad=zero_grad clip_grad_norm=clip_grad_norm clip_grad_value=clip_grad_value", visit,
+        context);
+}

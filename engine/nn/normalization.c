@@ -1,0 +1,200 @@
+/* Layer and batch normalisation, which differ in the dimensions that share a mean and a variance. */
+#include <inttypes.h>
+
+#include "engine/elementwise/gradient_terms.h"
+#include "engine/nn/nn.h"
+#include "engine/reduce/lanes.h"
+#include "engine/shapes/internal.h"
+
+enum { INPUT, WEIGHT, CENTRE, SCALE, SLOT_COUNT };
+
+typedef struct {
+    DimSet dims;
+    double eps;
+    bool is_per_channel;   /* Weights lie along dimension 1, and not along the last ones. */
+    bool is_self_measured; /* The mean and the variance are the input's own. */
+} Normalization;
+
+/* (input - centre) * scale has mean 0 and variance 1. */
+typedef struct {
+    Tensor *centre, *scale, *variance;
+} Spread;
+
+static Spread spread_of(Tensor *centre, Tensor *variance, double eps)
+{
+    return (Spread){centre, tt_rsqrt(plus(variance, eps)), variance};
+}
+
+static Spread measure(const Normalization *how, Tensor *input)
+{
+    const Shape dims = tt_list_dims(how->dims, input->ndim);
+    if (input->numel == 0)
+        return (Spread){input, input, input};
+    const TensorPair moments = tt_var_mean(input, tt_ints(&dims), 0, true);
+    return spread_of(moments.second, moments.first, how->eps);
+}
+
+/* Makes a weight or a statistic broadcast against the input. */
+static Tensor *aligned(const Normalization *how, Tensor *t, const Tensor *input)
+{
+    if (!how->is_per_channel || (input->ndim == 2 && t->ndim == 1))
+        return t;
+    const Shape sizes = tt_reduced_sizes(tt_sizes(input), how->dims, true);
+    return tt_reshape(t, tt_ints(&sizes));
+}
+
+static Tensor **normalization_gradients(Node *node)
+{
+    const Normalization *how = tt_state(node);
+    Tensor **gradients = tt_scratch_zeroed(3, sizeof(Tensor *));
+    Tensor *grad = tt_output_gradient_or_zeros(node, 0), *x = tt_saved(node, INPUT),
+           *weight = tt_saved(node, WEIGHT);
+    /* To differentiate again, the statistics need a history too. */
+    const Spread spread = how->is_self_measured && tt_is_tracked(x)
+                              ? measure(how, x)
+                              : (Spread){tt_saved(node, CENTRE), tt_saved(node, SCALE)};
+    Tensor *standard = tt_mul(tt_sub(x, spread.centre), spread.scale);
+    const Shape dims = tt_list_dims(how->dims, x->ndim);
+
+    if (tt_needs_gradient(node, 0)) {
+        Tensor *pull = weight ? tt_mul(grad, aligned(how, weight, x)) : grad;
+        if (how->is_self_measured) {
+            Tensor *along = tt_mean(tt_mul(pull, standard), tt_ints(&dims), true, TT_NO_DTYPE);
+            pull = tt_sub(pull, tt_mean(pull, tt_ints(&dims), true, TT_NO_DTYPE));
+            pull = tt_map(&(Map){MAP_addcmul, {pull, standard, along}, {tt_integer(-1)}});
+        }
+        gradients[0] = tt_mul(pull, spread.scale);
+    }
+    for (int input = 1; input < 3; input++) {
+        if (!tt_needs_gradient(node, input))
+            continue;
+        Tensor *each = input == WEIGHT ? tt_mul(grad, standard) : grad;
+        gradients[input] = !how->is_per_channel ? each
+                                                : tt_reshape(tt_sum(each, tt_ints(&dims), false, TT_NO_DTYPE),
+                                                             tt_input_sizes(node, input));
+    }
+    return gradients;
+}
+
+/* Measures the spread, unless it is given. */
+static Tensor *normalize(const Derivative *derivative, const Normalization *how, Spread *spread,
+                         Tensor *input, Tensor *weight, Tensor *bias)
+{
+    const bool was_recording = tt_pause_recording();
+    if (how->is_self_measured)
+        *spread = measure(how, input);
+    Tensor *result = tt_sub(tt_contiguous(input), spread->centre);
+    tt_map(&(Map){MAP_mul, {result, spread->scale}, .in_place = true});
+    if (weight)
+        tt_map(&(Map){MAP_mul, {result, aligned(how, weight, input)}, .in_place = true});
+    if (bias)
+        tt_map(&(Map){MAP_add, {result, aligned(how, bias, input)}, .in_place = true});
+    result = tt_to(result, input->dtype, TT_NO_DEVICE);
+    result->storage->version = 0;
+    tt_resume_recording(was_recording);
+
+    Node *node = TT_RECORD(derivative, result, sizeof *how, input, weight, bias);
+    if (node) {
+        *(Normalization *)tt_state(node) = *how;
+        Tensor *const saved[SLOT_COUNT] = {input, weight, spread->centre, spread->scale};
+        for (int slot = 0; slot < SLOT_COUNT; slot++)
+            tt_save(node, slot, saved[slot]);
+    }
+    return result;
+}
+
+/* A float16 or bfloat16 input may have float32 weights. */
+static void expect_companion(const Tensor *input, const Tensor *t, const char *argument,
+                             const char *operation)
+{
+    tt_expect_same_device(input, t, argument, operation);
+    if (t->dtype == input->dtype || t->dtype == tt_compute_dtype(input->dtype) ||
+        !tt_is_floating(input->dtype))
+        return;
+    if (input->device != TT_CPU)
+        tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s",
+                 tt_dtypes[input->dtype].scalar_name, tt_dtypes[t->dtype].scalar_name);
+    tt_raise(TT_RUNTIME_ERROR, "mixed dtype (CPU): %s",
+             t->dtype == TT_FLOAT32 ? "all inputs must share same datatype."
+                                    : "expect parameter to have scalar type of Float");
+}
+
+Tensor *tt_layer_norm(Tensor *input, Ints sizes, Tensor *weight, Tensor *bias, double eps)
+{
+    static const Derivative derivative = {"NativeLayerNormBackward0", NULL, SLOT_COUNT,
+                                          normalization_gradients};
+    if (sizes.count == 0)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected normalized_shape to be at least 1-dimensional, i.e., containing at "
+                 "least one element, but got normalized_shape = []");
+    for (int i = 0; i < 2; i++) {
+        const Tensor *t = i ? bias : weight;
+        const char *name = i ? "bias" : "weight";
+        if (t && !tt_same_ints(tt_sizes(t), sizes))
+            tt_raise(TT_RUNTIME_ERROR,
+                     "Expected %1$s to be of same shape as normalized_shape, but got %1$s of shape %2$s and "
+                     "normalized_shape = %3$s",
+                     name, tt_ints_text(tt_sizes(t)), tt_ints_text(sizes));
+        if (t)
+            expect_companion(input, t, name, "_native_layer_norm");
+    }
+    const int first = input->ndim - sizes.count;
+    if (first < 0 || !tt_same_ints((Ints){input->sizes + first, sizes.count}, sizes))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Given normalized_shape=%s, expected input with shape [*, %s, but got input of size%s",
+                 tt_ints_text(sizes), tt_ints_text(sizes) + 1, tt_ints_text(tt_sizes(input)));
+    if (!tt_is_floating(input->dtype))
+        tt_lacks_kernel("LayerNormKernelImpl", input->dtype);
+    return normalize(&derivative, &(Normalization){EVERY_DIM << first, eps, .is_self_measured = true},
+                     &(Spread){0}, input, weight, bias);
+}
+
+static void check_batch_norm(const Tensor *input, Tensor *const *companions, bool training)
+{
+    static const char *const names[] = {"running_mean", "running_var", "weight", "bias"};
+    const int64_t channels = tt_size(input, 1);
+    for (int i = 0; i < 4; i++) {
+        const Tensor *t = companions[i];
+        if (!t && i < 2 && !training)
+            tt_raise(TT_RUNTIME_ERROR, "%s must be defined in evaluation mode", names[i]);
+        if (t && t->numel != channels)
+            tt_raise(TT_RUNTIME_ERROR, "%s should contain %" PRId64 " elements not %" PRId64, names[i],
+                     channels, t->numel);
+        if (t)
+            expect_companion(input, t, names[i], "_native_batch_norm");
+        if (i < 2)
+            tt_expect_constant(t, "native_batch_norm", names[i]);
+    }
+    if (!tt_is_floating(input->dtype))
+        tt_lacks_kernel("batch_norm", input->dtype);
+}
+
+static void follow(Tensor *running, Tensor *latest, double momentum, double correction)
+{
+    if (running)
+        tt_map(&(Map){MAP_decayed_sum,
+                      {tt_detach(running), tt_reshape(latest, tt_sizes(running))},
+                      {tt_real(1 - momentum), tt_real(momentum * correction)},
+                      .in_place = true});
+}
+
+Tensor *tt_batch_norm(Tensor *input, RunningStatistics running, Tensor *weight, Tensor *bias, bool training,
+                      double eps)
+{
+    static const Derivative derivative = {"NativeBatchNormBackward0", NULL, SLOT_COUNT,
+                                          normalization_gradients};
+    check_batch_norm(input, (Tensor *[]){running.mean, running.variance, weight, bias}, training);
+    const Normalization how = {EVERY_DIM & ~(1u << 1), eps, .is_per_channel = true,
+                               .is_self_measured = training};
+    Spread spread = {0};
+    if (!training)
+        spread = spread_of(aligned(&how, tt_clone(running.mean), input),
+                           aligned(&how, running.variance, input), eps);
+    Tensor *result = normalize(&derivative, &how, &spread, input, weight, bias);
+    if (training && input->numel > 0) {
+        const double count = (double)(input->numel / input->sizes[1]);
+        follow(running.mean, spread.centre, running.momentum, 1);
+        follow(running.variance, spread.variance, running.momentum, count / (count - 1));
+    }
+    return result;
+}
