@@ -120,6 +120,7 @@ extern Type py_type_type, py_object_type, py_none_type;
 Type *py_type_of(Value value);
 const char *py_type_name(Value value);
 bool py_is_subtype(const Type *type, const Type *base);
+bool py_type_defines(Type *type, Name name); /* It or an ancestor. It never reports a name as unsupported. */
 
 static inline bool py_is_exactly(Value value, const Type *type)
 {

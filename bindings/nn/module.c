@@ -68,6 +68,27 @@ static bool belongs_in(Registry registry, Value value)
                                : py_is(value, registry == PARAMETERS ? &py_parameter_type : &nn_module_type);
 }
 
+/* Which registry has the name, or REGISTRY_COUNT. */
+static Registry find_member(Value self, Name name, Value *member)
+{
+    Registry registry = 0;
+    for (; registry < REGISTRY_COUNT; registry++) {
+        const Dict *members = find_registry(self, registry);
+        *member = members ? py_dict_get_name(members, name) : py_nothing();
+        if (!py_is_nothing(*member))
+            break;
+    }
+    return registry;
+}
+
+static bool is_taken(Value self, Registry registry, Name name)
+{
+    Value member;
+    const Registry holder = find_member(self, name, &member);
+    return holder != registry && (holder != REGISTRY_COUNT || !py_is_nothing(own_attribute(self, name)) ||
+                                  py_type_defines(py_type_of(self), name));
+}
+
 static void expect_free_name(Value self, Registry registry, Value name)
 {
     const char *noun = words[registry].noun;
@@ -79,8 +100,7 @@ static void expect_free_name(Value self, Registry registry, Value name)
                           registry == CHILDREN ? tt_format(", got: %s", text) : "");
     else if (!*text)
         fault = tt_format("%s name can't be empty string \"\"", noun);
-    else if (py_is_nothing(py_dict_get(registry_of(self, registry), name)) &&
-             !py_is_nothing(py_find_attribute(self, py_name_of(name))))
+    else if (is_taken(self, registry, py_name_of(name)))
         fault = tt_format("attribute '%s' already exists", text);
     if (fault)
         py_raise_key_error(py_str(fault));
@@ -128,19 +148,6 @@ static Value bind_register(const Arg *arg)
         py_call_method(collection_of(self, PY_NAME("_non_persistent_buffers_set"), &py_set_type),
                        arg[3].flag ? PY_NAME("discard") : PY_NAME("add"), PY_CALL(name));
     return py_none();
-}
-
-/* Which registry has the name, or REGISTRY_COUNT. */
-static Registry find_member(Value self, Name name, Value *member)
-{
-    Registry registry = 0;
-    for (; registry < REGISTRY_COUNT; registry++) {
-        const Dict *members = find_registry(self, registry);
-        *member = members ? py_dict_get_name(members, name) : py_nothing();
-        if (!py_is_nothing(*member))
-            break;
-    }
-    return registry;
 }
 
 static Value get_member(Value self, Name name)

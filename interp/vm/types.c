@@ -91,6 +91,11 @@ const Value *py_search_type(Type *type, Name name)
     return found;
 }
 
+bool py_type_defines(Type *type, Name name)
+{
+    return py_lookup(py_prepared(type), name) != NULL;
+}
+
 /* Classes */
 
 static void refuse_special_name(Name name)
