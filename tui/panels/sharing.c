@@ -1,0 +1,190 @@
+#include "tui/panels/sharing.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "interp/types.h"
+#include "tui/panels/step_notes.h"
+#include "tui/views/values.h"
+
+int64_t position_of(const Tensor *t, int64_t cell)
+{
+    int64_t position = t->offset;
+    for (int dim = t->ndim - 1; dim >= 0; dim--) {
+        position += cell % t->sizes[dim] * t->strides[dim];
+        cell /= t->sizes[dim];
+    }
+    return position;
+}
+
+typedef struct {
+    const Tensor *tensor;
+    Shape *index;
+    int tries_left; /* Only strides that overlap in odd ways need more than one try for each dimension. */
+} Search;
+
+/* Spends `distance` on the dimensions that are not yet `settled`, the longest stride first. Together they can
+ * cover `reach`. */
+static bool settle(Search *search, unsigned settled, int64_t distance, int64_t reach)
+{
+    const Tensor *t = search->tensor;
+    int dim = -1;
+    for (int other = 0; other < t->ndim; other++)
+        if (!(settled >> other & 1) && t->strides[other] && t->sizes[other] > 1 &&
+            (dim < 0 || llabs(t->strides[other]) > llabs(t->strides[dim])))
+            dim = other;
+    if (dim < 0)
+        return distance == 0;
+    const int64_t stride = llabs(t->strides[dim]), last = t->sizes[dim] - 1;
+    reach -= stride * last;
+    for (int64_t steps = MIN(distance / stride, last);
+         steps >= 0 && distance - steps * stride <= reach && search->tries_left-- > 0; steps--) {
+        search->index->items[dim] = t->strides[dim] < 0 ? last - steps : steps;
+        if (settle(search, settled | 1U << dim, distance - steps * stride, reach))
+            return true;
+    }
+    return false;
+}
+
+bool index_at(const Tensor *t, int64_t position, Shape *index)
+{
+    if (t->numel == 0)
+        return false;
+    int64_t lowest = t->offset, reach = 0;
+    for (int dim = 0; dim < t->ndim; dim++) {
+        lowest += MIN(t->strides[dim], 0) * (t->sizes[dim] - 1);
+        reach += llabs(t->strides[dim]) * (t->sizes[dim] - 1);
+    }
+    *index = (Shape){t->ndim};
+    return position >= lowest && settle(&(Search){t, index, 10000}, 0, position - lowest, reach);
+}
+
+/* A tensor, and what the code calls it where no variable holds it. */
+typedef struct {
+    Value value;
+    const char *text;
+    const Event *user; /* The step that took it, or NULL. */
+} Mention;
+
+static Mention mention_of_input(const Pictures *pictures, const Event *event, int input)
+{
+    return (Mention){event->inputs[input].value, input_text(pictures, event, input), event};
+}
+
+static bool holds(const Sharing *sharing, const Tensor *t)
+{
+    const Tensor *first = sharing->sharers[0].tensor;
+    return first->storage == t->storage && first->dtype == t->dtype;
+}
+
+static const Sharer *add_sharer(Sharing *sharing, Sharer sharer, int room)
+{
+    for (int i = 0; i < sharing->count; i++)
+        if (sharing->sharers[i].tensor == sharer.tensor)
+            return &sharing->sharers[i];
+    if (sharing->count >= room)
+        return NULL;
+    sharing->sharers[sharing->count] = sharer;
+    return &sharing->sharers[sharing->count++];
+}
+
+static Sharer sharer_of(const Pictures *pictures, Mention mention)
+{
+    enum { LONGEST_NAME = 20 };
+    const Tensor *t = cells_of(mention.value);
+    const char *name = variable_name(pictures, mention.value);
+    if (name)
+        return (Sharer){name, t, true};
+    if (!py_is_nothing(py_dict_get(pictures->recording->interpreter->globals, py_str(mention.text))))
+        return (Sharer){tt_format(_("old %s"), mention.text), t, false};
+    if (text_width(mention.text) > LONGEST_NAME && !mention.user)
+        return (Sharer){_("result"), t, false};
+    const Event *maker = maker_of(pictures, mention.user, mention.value);
+    const bool is_operator = maker && maker->syntax && maker->syntax->kind >= SYNTAX_UNARY;
+    return (Sharer){mention.text, t, !is_operator && text_width(mention.text) <= LONGEST_NAME};
+}
+
+/* What the tensor is a view of, through any number of views; itself if it is none. */
+static Mention base_of(const Pictures *pictures, Mention mention, const Event **maker)
+{
+    const Snapshot *shared;
+    while ((*maker = maker_of(pictures, mention.user, mention.value)) && (shared = shared_input(*maker)))
+        mention = mention_of_input(pictures, *maker, (int)(shared - (*maker)->inputs));
+    return mention;
+}
+
+static void add_variables(const Pictures *pictures, Sharing *sharing, const Tensor *t)
+{
+    size_t position = 0;
+    for (Value name, held;
+         py_dict_next(pictures->recording->interpreter->globals, &position, &name, &held);) {
+        const Tensor *other = cells_of(held);
+        if (other && other->storage == t->storage && other->dtype == t->dtype && py_is(name, &py_str_type) &&
+            is_shown((Given){py_name_of(name), held}))
+            add_sharer(sharing, (Sharer){py_chars(name), other, true}, MOST_SHARERS - 1);
+    }
+}
+
+static void add_storage(const Pictures *pictures, Sharings *sharings, Mention mention, bool with_source)
+{
+    const Tensor *t = cells_of(mention.value);
+    for (int i = 0; t && i < sharings->count; i++)
+        if (holds(&sharings->items[i], t))
+            return;
+    const Event *maker;
+    const Mention base = base_of(pictures, mention, &maker);
+    const int before = sharings->count;
+    if (t && with_source && maker && is_copy(maker))
+        add_storage(pictures, sharings, mention_of_input(pictures, maker, 0), false);
+    if (!t || sharings->count == MOST_STORAGES)
+        return;
+
+    Sharing *sharing = &sharings->items[sharings->count];
+    sharing->copier = sharings->count++ > before ? maker : NULL;
+    const Tensor *whole = cells_of(base.value);
+    if (whole->storage == t->storage && whole->dtype == t->dtype && whole != t)
+        add_sharer(sharing, sharer_of(pictures, base), MOST_SHARERS);
+    add_variables(pictures, sharing, t);
+    sharing->focus = add_sharer(sharing, sharer_of(pictures, mention), MOST_SHARERS);
+}
+
+static Mention mention_of_result(const Pictures *pictures, const Event *event)
+{
+    return event->in_place ? mention_of_input(pictures, event, 0)
+                           : (Mention){event->result.value, event_text(pictures, event)};
+}
+
+/* The last step that made a view or a copy; failing that, the last that gave a tensor. */
+static const Event *last_step(const Recording *recording)
+{
+    const Event *last = NULL;
+    for (int i = recording->events.count - 1; i >= 0; i--) {
+        const Event *event = &recording->events.items[i];
+        if (event->result.tensor && (shared_input(event) || is_copy(event)))
+            return event;
+        last = last ?: event->result.tensor ? event : NULL;
+    }
+    return last;
+}
+
+const Sharings *sharings_of(const Pictures *pictures)
+{
+    const Recording *recording = pictures->recording;
+    Sharings *sharings = tt_scratch_zeroed(1, sizeof(Sharings));
+    const Event *raised = recording->raised, *maker = maker_of(pictures, NULL, recording->answer);
+    if (raised && raised->input_count > 0 && raised->inputs[0].tensor) {
+        add_storage(pictures, sharings, mention_of_input(pictures, sharings->subject = raised, 0), true);
+    } else if (cells_of(recording->answer)) {
+        add_storage(pictures, sharings,
+                    maker ? mention_of_result(pictures, maker) : (Mention){recording->answer, _("result")},
+                    true);
+    } else if (last_step(recording)) {
+        add_storage(pictures, sharings, mention_of_result(pictures, last_step(recording)), true);
+    }
+    for (const Event *event = recording->events.items;
+         event < recording->events.items + recording->events.count; event++)
+        if (event->in_place && event->input_count > 0 && event->inputs[0].tensor && event->visit == 0 &&
+            !does_one_of(event, "requires_grad"))
+            add_storage(pictures, sharings, mention_of_input(pictures, event, 0), true);
+    return sharings;
+}

@@ -1,0 +1,156 @@
+/* The learner's own words for the parts of a run. */
+#include <ctype.h>
+#include <string.h>
+
+#include "interp/types.h"
+#include "tui/markdown.h"
+#include "tui/panels/pictures.h"
+
+bool does_one_of(const Event *event, const char *names)
+{
+    const size_t length = strlen(event->operation);
+    for (const char *at = names; (at = strstr(at, event->operation)); at++)
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+bool has_finished(const Event *event)
+{
+    return !py_is_nothing(event->result.value);
+}
+
+static const Recording *recording_of(const Pictures *pictures, const Event *event)
+{
+    for (int i = 0; pictures->earlier && i < pictures->earlier->events.count; i++)
+        if (event == &pictures->earlier->events.items[i])
+            return pictures->earlier;
+    return pictures->recording;
+}
+
+const Event *maker_of(const Pictures *pictures, const Event *before, Value value)
+{
+    const Recording *recording = recording_of(pictures, before);
+    const Event *maker = event_that_made(recording, before, value);
+    return maker || !pictures->earlier || recording == pictures->earlier
+               ? maker
+               : event_that_made(pictures->earlier, NULL, value);
+}
+
+const char *code_text(const Pictures *pictures, const Event *event, Span span)
+{
+    Text *text = tt_text();
+    for (const char *next = span_text(recording_of(pictures, event)->source, span); *next; next++)
+        if (!isspace((unsigned char)*next))
+            tt_append_char(text, *next);
+        else if (text->length > 0 && !strchr(" ([", text->bytes[text->length - 1]))
+            tt_append_char(text, ' ');
+    return text->bytes;
+}
+
+const char *event_text(const Pictures *pictures, const Event *event)
+{
+    return code_text(pictures, event, event->span);
+}
+
+/* The innermost assignment that holds the span, or NULL. */
+static const Syntax *assignment_around(const Syntax *tree, Span span)
+{
+    if (tree->kind == SYNTAX_ASSIGN || tree->kind == SYNTAX_AUGMENT)
+        return tree;
+    for (int i = 0; i < tree->count; i++) {
+        const Syntax *child = tree->children[i];
+        if (child && child->span.start <= span.start && span.end <= child->span.end)
+            return assignment_around(child, span);
+    }
+    return NULL;
+}
+
+const char *target_text(const Pictures *pictures, const Event *event)
+{
+    const Syntax *assignment = assignment_around(recording_of(pictures, event)->tree, event->span);
+    if (!assignment || assignment->kind != SYNTAX_ASSIGN ||
+        assignment->children[assignment->count - 1] != event->syntax)
+        return NULL;
+    const Syntax *target = assignment->children[0];
+    return target->kind == SYNTAX_NAME || target->kind == SYNTAX_TUPLE
+               ? code_text(pictures, event, target->span)
+               : NULL;
+}
+
+const char *statement_text(const Pictures *pictures, const Event *event)
+{
+    const Syntax *assignment = assignment_around(recording_of(pictures, event)->tree, event->span);
+    if (assignment && event->in_place && tt_ends_with(event->written, "="))
+        return code_text(pictures, event, assignment->span);
+    const char *target = target_text(pictures, event);
+    return target ? tt_format("%s = %s", target, event_text(pictures, event)) : event_text(pictures, event);
+}
+
+const char *variable_name(const Pictures *pictures, Value value)
+{
+    size_t position = 0;
+    for (Value name, held; py_dict_next(pictures->recording->interpreter->globals, &position, &name, &held);)
+        if (value.tag == PY_OBJECT && py_same(held, value) && py_is(name, &py_str_type))
+            return py_chars(name);
+    return NULL;
+}
+
+const char *input_text(const Pictures *pictures, const Event *event, int input)
+{
+    const Syntax *argument = event_argument(event, input);
+    if (argument)
+        return code_text(pictures, event, argument->span);
+    const char *name = variable_name(pictures, event->inputs[input].value);
+    if (name)
+        return name;
+    return event->input_names ? py_name_text(event->input_names[input]) : tt_format(_("input %d"), input + 1);
+}
+
+static bool is_plain_display(const Syntax *node)
+{
+    for (int i = 0; i < node->count; i++)
+        if (!node->children[i] || node->children[i]->kind == SYNTAX_STARRED)
+            return false;
+    return node->kind == SYNTAX_LIST || node->kind == SYNTAX_TUPLE;
+}
+
+const char *item_text(const Pictures *pictures, const Event *event, int input, int item)
+{
+    const Syntax *argument = event_argument(event, input);
+    if (argument && is_plain_display(argument) && item < argument->count)
+        return code_text(pictures, event, argument->children[item]->span);
+    if (argument && argument->kind == SYNTAX_NAME)
+        return tt_format("%s[%d]", py_name_text(argument->name), item);
+    const char *name = variable_name(pictures, event->inputs[input].items[item].value);
+    return name ? name : tt_format(_("item %d"), item);
+}
+
+const char *shortened_text(const char *text, int width)
+{
+    const Lines *whole = lines_of(ROLE_PLAIN, text);
+    if (lines_width(whole) <= width)
+        return text;
+    Lines *cut = lines_new();
+    lines_put_line(cut, &whole->items[0], width);
+    const char *line = lines_text(cut);
+    return tt_substring(line, strcspn(line, "\n"));
+}
+
+const char *quoted_code(const char *code)
+{
+    enum { WIDEST = 32 };
+    code = shortened_text(code, WIDEST);
+    return strchr(code, '`') ? tt_format("``` %s ```", code) : tt_format("`%s`", code);
+}
+
+void put_sentence(Lines *out, int width, const char *format, ...)
+{
+    Text *text = tt_text();
+    va_list arguments;
+    va_start(arguments, format);
+    tt_vappendf(text, format, arguments);
+    va_end(arguments);
+    lines_end(out);
+    lines_add(out, markdown_lines(text->bytes, width));
+}
