@@ -31,18 +31,17 @@ static uint64_t hash_tensor(Value self)
 }
 
 /* What Python's own syntax does with a tensor is an operation to the observer, as a call is. */
-static Operation announce(Name written, const Value *inputs, int count, bool in_place)
+static Operation operation_for(Name written, const Value *inputs, int count, bool in_place)
 {
-    const Operation operation = {py_name_text(written), operation_of(written), inputs, NULL, count, in_place};
-    trace_before(&operation);
-    return operation;
+    return (Operation){py_name_text(written), operation_of(written), inputs, NULL, count, in_place};
 }
 
 static Value traced_unary(Name written, Value (*get)(Value self), Value self)
 {
     if (!torch_observer)
         return get(self);
-    const Operation operation = announce(written, &self, 1, false);
+    const Operation operation = operation_for(written, &self, 1, false);
+    trace_before(&operation);
     return trace_after(&operation, get(self));
 }
 
@@ -57,7 +56,8 @@ static Name operator_name(BinaryOp op, bool in_place)
 static Value traced_operator(BinaryOp op, Value left, Value right, bool in_place)
 {
     const Value inputs[] = {left, right};
-    const Operation operation = announce(operator_name(op, in_place), inputs, 2, in_place);
+    const Operation operation = operation_for(operator_name(op, in_place), inputs, 2, in_place);
+    trace_before(&operation);
     const Value result = (in_place ? tensor_in_place : tensor_binary)(op, left, right);
     return py_is_nothing(result) ? result : trace_after(&operation, result);
 }
@@ -108,7 +108,8 @@ static Value get_item(Value self, Value key)
     if (!torch_observer)
         return tensor_get_item(self, key);
     const Value inputs[] = {self, key};
-    const Operation operation = announce(PY_NAME("[]"), inputs, 2, false);
+    const Operation operation = operation_for(PY_NAME("[]"), inputs, 2, false);
+    trace_before(&operation);
     return trace_after(&operation, tensor_get_item(self, key));
 }
 
@@ -119,7 +120,8 @@ static void set_item(Value self, Value key, Value item)
         return;
     }
     const Value inputs[] = {self, key, item};
-    const Operation operation = announce(PY_NAME("[]="), inputs, 3, true);
+    const Operation operation = operation_for(PY_NAME("[]="), inputs, 3, true);
+    trace_before(&operation);
     tensor_set_item(self, key, item);
     trace_after(&operation, self);
 }
@@ -139,7 +141,8 @@ static void set_property(Value self, const Property *property, Value value)
         return;
     }
     const Value inputs[] = {self, py_is_nothing(value) ? py_none() : value};
-    const Operation operation = announce(py_name(tt_format("%s=", property->name)), inputs, 2, true);
+    const Operation operation = operation_for(py_name(tt_format("%s=", property->name)), inputs, 2, true);
+    trace_before(&operation);
     property->set(self, value);
     trace_after(&operation, self);
 }
