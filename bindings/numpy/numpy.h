@@ -1,5 +1,5 @@
-/* NumPy, as a face on the engine. An array is a CPU Tensor of py_array_type; a scalar is a 0-d one with a face
- * of its own. */
+/* NumPy, as a face on the engine. An array is a CPU Tensor of py_array_type; a scalar is a 0-d one with a
+ * face of its own. */
 #pragma once
 
 #include "bindings/convert.h"

@@ -1,0 +1,193 @@
+/* Giving tensors NumPy's faces, and the small steps on arrays that many functions share. */
+#include <inttypes.h>
+
+#include "bindings/numpy/internal.h"
+
+/* The `attributes` of an array that is a view. */
+typedef struct {
+    Counted header;
+    Value base;
+    bool read_only;
+} Origin;
+
+static Value with_face(Tensor *t, const Type *face)
+{
+    t->header.face = face;
+    t->is_unversioned = true;
+    t->is_inference = false;
+    return py_object(t);
+}
+
+Value np_array(Tensor *t)
+{
+    const bool is_taken = t->header.face && t->header.face != &py_array_type;
+    return with_face(is_taken ? np_copy(t, TT_NO_DTYPE, 'K') : t, &py_array_type);
+}
+
+Value np_result(Tensor *t)
+{
+    if (t->ndim > 0)
+        return np_array(t);
+    /* A scalar never changes, so it shares memory with nothing. */
+    const bool is_shared = t->header.face || t->storage->header.references > 1;
+    return with_face(is_shared ? np_number(tt_item(t), t->dtype) : t, &np_scalar_types[t->dtype]);
+}
+
+static Value with_arrays(Value sequence, Tensors tensors)
+{
+    for (int i = 0; i < tensors.count; i++)
+        py_store(&py_sequence(sequence)->items[i], np_array(tensors.items[i]));
+    return sequence;
+}
+
+Value np_array_list(Tensors tensors)
+{
+    return with_arrays(py_list(NULL, (size_t)tensors.count), tensors);
+}
+
+Value np_array_tuple(Tensors tensors)
+{
+    return with_arrays(py_tuple(NULL, (size_t)tensors.count), tensors);
+}
+
+static void finalize_origin(void *object)
+{
+    py_drop(((Origin *)object)->base);
+}
+
+Value np_note_view(Value view, Value source, bool read_only)
+{
+    Tensor *t = np_as_ndarray(view);
+    const Tensor *viewed = np_as_ndarray(source) ?: py_as_tensor(source);
+    if (!t || t == viewed || t->attributes)
+        return view;
+    const bool shares = viewed && viewed->storage == t->storage;
+    if (!shares && !read_only)
+        return view;
+    const Origin *earlier = shares && np_as_ndarray(source) ? viewed->attributes : NULL;
+    Origin *origin = tt_new(sizeof(Origin), finalize_origin);
+    origin->base = py_keep(earlier ? earlier->base : shares ? source : py_none());
+    origin->read_only = read_only || (earlier && earlier->read_only);
+    t->attributes = tt_keep(origin);
+    return view;
+}
+
+Value np_base(const Tensor *t)
+{
+    return t->attributes ? py_pooled(((const Origin *)t->attributes)->base) : py_none();
+}
+
+bool np_is_read_only(const Tensor *t)
+{
+    return t->attributes && ((const Origin *)t->attributes)->read_only;
+}
+
+void np_expect_writable(const Tensor *t, const char *role)
+{
+    if (np_is_read_only(t))
+        tt_raise(TT_VALUE_ERROR, "%s is read-only", role);
+}
+
+Tensor *np_reversed_axes(Tensor *t)
+{
+    Shape order = {.count = t->ndim};
+    for (int dim = 0; dim < t->ndim; dim++)
+        order.items[dim] = t->ndim - 1 - dim;
+    return tt_permute(t, tt_ints(&order));
+}
+
+bool np_is_fortran_contiguous(Tensor *t)
+{
+    return tt_is_contiguous(np_reversed_axes(t));
+}
+
+static bool runs_backwards(const Tensor *t)
+{
+    for (int dim = 0; dim < t->ndim; dim++)
+        if (t->strides[dim] < 0)
+            return true;
+    return false;
+}
+
+Tensor *np_forward(Tensor *t)
+{
+    return runs_backwards(t) ? np_copy(t, TT_NO_DTYPE, 'K') : t;
+}
+
+Tensor *np_flat(Tensor *t)
+{
+    return tt_reshape(t, TT_INTS(t->numel));
+}
+
+Tensor *np_cast(Tensor *t, DType dtype)
+{
+    return !dtype || dtype == t->dtype ? t : np_copy(t, dtype, 'K');
+}
+
+Tensor *np_allocate(Ints sizes, DType dtype, int order)
+{
+    Shape shape = tt_shape(sizes);
+    int64_t bytes = (int64_t)tt_dtypes[dtype].size;
+    for (int dim = 0; dim < sizes.count; dim++) {
+        if (sizes.items[dim] < 0)
+            tt_raise(TT_VALUE_ERROR, "negative dimensions are not allowed");
+        if (sizes.items[dim] && __builtin_mul_overflow(bytes, sizes.items[dim], &bytes))
+            tt_raise(TT_VALUE_ERROR, "array is too big; `arr.size * arr.dtype.itemsize` is larger than the "
+                                     "maximum possible size.");
+        shape.items[sizes.count - 1 - dim] = sizes.items[dim];
+    }
+    return order == 'F' ? np_reversed_axes(tt_allocate(tt_ints(&shape), dtype, TT_CPU))
+                        : tt_allocate(sizes, dtype, TT_CPU);
+}
+
+/* Dense, with the longest stride of t's the longest of its own. */
+static Tensor *allocate_in_same_order(const Tensor *t, DType dtype)
+{
+    Shape strides = {.count = t->ndim};
+    for (int dim = 0; dim < t->ndim; dim++) {
+        strides.items[dim] = 1;
+        for (int other = 0; other < t->ndim; other++) {
+            const int64_t gap = imaxabs(t->strides[dim]) - imaxabs(t->strides[other]);
+            if (gap > 0 || (gap == 0 && other > dim))
+                strides.items[dim] *= t->sizes[other];
+        }
+    }
+    return tt_allocate_strided(tt_sizes(t), tt_ints(&strides), dtype, TT_CPU);
+}
+
+Tensor *np_copy(Tensor *t, DType dtype, int order)
+{
+    dtype = dtype ?: t->dtype;
+    if (order != 'F' && tt_is_contiguous(t))
+        order = 'C';
+    else if (order == 'A')
+        order = np_is_fortran_contiguous(t) ? 'F' : 'C';
+    Tensor *copy = order == 'K' ? allocate_in_same_order(t, dtype) : np_allocate(tt_sizes(t), dtype, order);
+    tt_raw_copy(copy, t);
+    return copy;
+}
+
+Tensor *np_number(Scalar value, DType dtype)
+{
+    Tensor *t = tt_allocate(TT_EMPTY_INTS, dtype, TT_CPU);
+    tt_store(tt_data(t), dtype, value);
+    return t;
+}
+
+Tensor *np_along(Tensor *t, Arg axis, int *dim)
+{
+    if (!py_given(axis) || t->ndim == 0)
+        t = np_flat(t);
+    *dim = np_axis(axis.integer, t->ndim);
+    return t;
+}
+
+void np_assign(Tensor *out, Tensor *source)
+{
+    while (source->ndim > out->ndim && source->sizes[0] == 1)
+        source = tt_select(source, 0, 0);
+    if (!tt_is_expandable(tt_sizes(source), tt_sizes(out)))
+        tt_raise(TT_VALUE_ERROR, "could not broadcast input array from shape %s into shape %s",
+                 np_shape_text(tt_sizes(source)), np_shape_text(tt_sizes(out)));
+    tt_raw_copy(out, source->storage == out->storage ? np_copy(source, TT_NO_DTYPE, 'K') : source);
+}

@@ -1,0 +1,111 @@
+/* The element-wise functions that are no ufuncs: rounding, clipping, choosing and comparing. */
+#include <math.h>
+
+#include "bindings/numpy/internal.h"
+#include "engine/reduce/reduce.h"
+
+Tensor *np_round(Tensor *t, int64_t decimals)
+{
+    if (tt_kind(t->dtype) == TT_INTEGER_KIND && decimals >= 0)
+        return np_copy(t, TT_NO_DTYPE, 'K');
+    if (tt_kind(t->dtype) == TT_INTEGER_KIND)
+        return np_cast(np_round(np_cast(t, TT_FLOAT64), decimals), t->dtype);
+    t = np_cast(t, np_float_for(t->dtype));
+    Tensor *scale = np_number(tt_real(pow(10, fabs((double)decimals))), t->dtype);
+    return decimals >= 0 ? tt_div(tt_round(tt_mul(t, scale)), scale)
+                         : tt_mul(tt_round(tt_div(t, scale)), scale);
+}
+
+static Value bind_round(const Arg *arg)
+{
+    return np_result(np_round(arg[0].object, arg[1].integer));
+}
+
+/* A Python int beyond an integer dtype's range, on the side where it changes nothing. */
+static bool is_idle_bound(const Tensor *t, Value bound, MapOp op)
+{
+    if (bound.tag != PY_INT || tt_kind(t->dtype) != TT_INTEGER_KIND)
+        return py_is_none(bound);
+    return op == MAP_maximum ? bound.integer < tt_lowest_finite(t->dtype).integer
+                             : bound.integer > tt_highest_finite(t->dtype).integer;
+}
+
+static Value bind_clip(const Arg *arg)
+{
+    Tensor *t = np_copy(arg[0].object, TT_NO_DTYPE, 'K');
+    for (int i = 1; i <= 2; i++) {
+        const MapOp op = i == 1 ? MAP_maximum : MAP_minimum;
+        if (!is_idle_bound(t, arg[i].value, op))
+            t = np_apply(op, np_array(t), arg[i].value);
+    }
+    return np_result(t);
+}
+
+static Value bind_where(const Arg *arg)
+{
+    Tensor *operands[3] = {np_cast(arg[0].object, TT_BOOL)};
+    if (py_is_nothing(arg[1].value) != py_is_nothing(arg[2].value))
+        tt_raise(TT_VALUE_ERROR, "either both or neither of x and y should be given");
+    if (py_is_nothing(arg[1].value))
+        return np_array_tuple(tt_nonzero_tuple(operands[0]));
+    np_common_operands((Value[]){arg[1].value, arg[2].value}, 2, operands + 1);
+    np_broadcast(operands, 3, NULL);
+    return np_array(tt_where(operands[0], operands[1], operands[2]));
+}
+
+static Value all_true(Tensor *mask)
+{
+    return py_bool(tt_item(tt_all(mask, TT_NO_INTS, false)).integer);
+}
+
+static Value bind_isclose(const Arg *arg)
+{
+    enum { A, B, RTOL, ATOL, EQUAL_NAN };
+    Tensor *operands[2];
+    np_common_operands((Value[]){arg[A].value, arg[B].value}, 2, operands);
+    np_broadcast(operands, 2, NULL);
+    const DType dtype = np_float64_unless_floating(operands[0]->dtype);
+    Tensor *close = tt_isclose(np_cast(operands[0], dtype), np_cast(operands[1], dtype), arg[RTOL].real,
+                               arg[ATOL].real, arg[EQUAL_NAN].flag);
+    return py_variant(arg) ? all_true(close) : np_result(close);
+}
+
+static Value bind_array_equal(const Arg *arg)
+{
+    Tensor *a = arg[0].object, *b = arg[1].object;
+    if (!tt_same_ints(tt_sizes(a), tt_sizes(b)))
+        return py_bool(false);
+    Tensor *same = np_apply(MAP_eq, np_array(a), np_array(b));
+    return all_true(arg[2].flag ? tt_logical_or(same, tt_logical_and(tt_isnan(a), tt_isnan(b))) : same);
+}
+
+static Value bind_nan_to_num(const Arg *arg)
+{
+    Map map = {MAP_nan_to_num, {arg[0].object}};
+    for (int i = 0; i < 3; i++)
+        if (py_given(arg[1 + i]))
+            map.parameters[i] = tt_real(arg[1 + i].real);
+    return np_result(tt_map(&map));
+}
+
+const Binding np_elementwise[] = {
+    {"round(Array a, int decimals=0, Out? out=None)", bind_round, AS_BOTH | KEEPS_TENSOR,
+     "Rounds each element, with halves going to even."},
+    {"around(Array a, int decimals=0, Out? out=None)", bind_round, AS_FUNCTION | KEEPS_TENSOR,
+     "The same as round."},
+    {"clip(Array a, object a_min, object a_max, Out? out=None)", bind_clip, AS_FUNCTION | KEEPS_TENSOR,
+     "Keeps each element between two bounds."},
+    {"clip(Array a, object min=None, object max=None, Out? out=None)", bind_clip, AS_BOTH | KEEPS_TENSOR,
+     "Keeps each element between two bounds."},
+    {"where(Array condition, object x=..., object y=..., /)", bind_where, AS_FUNCTION,
+     "Takes x where the condition holds and y elsewhere; or tells where it holds."},
+    {"isclose(object a, object b, float rtol=1e-05, float atol=1e-08, bool equal_nan=False)", bind_isclose,
+     AS_FUNCTION, "Whether each pair of elements is nearly equal.", false},
+    {"allclose(object a, object b, float rtol=1e-05, float atol=1e-08, bool equal_nan=False)", bind_isclose,
+     AS_FUNCTION, "Whether all pairs of elements are nearly equal.", true},
+    {"array_equal(Array a1, Array a2, bool equal_nan=False)", bind_array_equal, AS_FUNCTION,
+     "Whether the shapes and the elements are the same."},
+    {"nan_to_num(Array x, *, float nan=0.0, float? posinf=None, float? neginf=None)", bind_nan_to_num,
+     AS_FUNCTION, "Replaces NaN and the infinities with numbers."},
+    {0},
+};

@@ -1,0 +1,261 @@
+/* a[key], by NumPy's rules: steps may be negative, and beside an array an integer is an advanced index too.
+ */
+#include "engine/shapes/indexing.h"
+#include "bindings/numpy/internal.h"
+#include "engine/reduce/reduce.h"
+
+static _Noreturn void out_of_bounds(int64_t index, int dim, int rank, int64_t size)
+{
+    tt_raise(TT_INDEX_ERROR, "index %ld is out of bounds for axis %d with size %ld", index, dim, size);
+}
+
+static void wrong_mask(const Tensor *t, int dim, const Tensor *mask, int mask_dim)
+{
+    tt_raise(TT_INDEX_ERROR,
+             "boolean index did not match indexed array along axis %d; size of axis is %ld but size of "
+             "corresponding boolean axis is %ld",
+             dim, t->sizes[dim], mask->sizes[mask_dim]);
+}
+
+static void unequal_indices(Tensor *const *indices, int count)
+{
+    Text *shapes = tt_text();
+    for (int i = 0; i < count; i++)
+        if (indices[i]->ndim > 0)
+            tt_appendf(shapes, "%s ", np_shape_text(tt_sizes(indices[i])));
+    tt_raise(TT_INDEX_ERROR, "shape mismatch: indexing arrays could not be broadcast together with shapes %s",
+             shapes->bytes);
+}
+
+static void wrong_values(Ints values, Ints selected)
+{
+    tt_raise(TT_VALUE_ERROR,
+             "shape mismatch: value array of shape %s could not be broadcast to indexing result of shape %s",
+             np_shape_text(values), np_shape_text(selected));
+}
+
+static const IndexErrors numpy_errors = {out_of_bounds, wrong_mask, unequal_indices, wrong_values};
+
+Tensor *np_take(Tensor *t, Tensor *positions, int dim)
+{
+    if (tt_is_floating(positions->dtype) && positions->numel > 0)
+        tt_raise(
+            TT_TYPE_ERROR,
+            "Cannot cast array data from dtype('%s') to dtype('int64') according to the rule 'same_kind'",
+            np_dtype_name(positions->dtype));
+    Indices indices = {.count = dim + 1, .errors = &numpy_errors};
+    indices.items[dim] = np_cast(positions, TT_INT64);
+    return tt_index(t, &indices);
+}
+
+typedef struct {
+    enum { POSITION, SLICE, NEW_AXIS, ELLIPSIS, ARRAY } kind;
+    int64_t position;
+    Selection slice;
+    Tensor *array;
+} Item;
+
+static _Noreturn void refuse_item(void)
+{
+    tt_raise(TT_INDEX_ERROR,
+             "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer "
+             "or boolean arrays are valid indices");
+}
+
+static Item read_item(Value value)
+{
+    if (value.tag == PY_INT)
+        return (Item){POSITION, .position = value.integer};
+    if (py_is_none(value))
+        return (Item){NEW_AXIS};
+    if (py_is_exactly(value, &py_slice_type))
+        return (Item){SLICE, .slice = py_read_slice(value.object)};
+    if (py_same(value, py_ellipsis()))
+        return (Item){ELLIPSIS};
+    if (py_is_str(value) || py_is_exactly(value, &py_int_type))
+        refuse_item();
+
+    Tensor *array = np_forward(np_as_array(value, TT_NO_DTYPE));
+    if (array->numel == 0 && !np_as_ndarray(value))
+        array = np_cast(array, TT_INT64);
+    if (tt_is_floating(array->dtype) && np_as_ndarray(value))
+        tt_raise(TT_INDEX_ERROR, "arrays used as indices must be of integer (or boolean) type");
+    if (tt_is_floating(array->dtype))
+        refuse_item();
+    /* A tensor of one element has __index__, which NumPy tries first. */
+    if (py_as_tensor(value) ? array->numel == 1 : py_as_numpy_scalar(value) && array->dtype != TT_BOOL)
+        return (Item){POSITION, .position = tt_item(array).integer};
+    return (Item){ARRAY, .array = array};
+}
+
+static int dims_covered(const Item *item)
+{
+    if (item->kind == ARRAY && item->array->dtype == TT_BOOL)
+        return item->array->ndim;
+    return item->kind != NEW_AXIS && item->kind != ELLIPSIS;
+}
+
+/* The view that a key's simple items make, and what its arrays then pick from that. */
+typedef struct {
+    Shape sizes, strides;
+    int64_t offset;
+    Indices indices;
+    bool is_advanced, has_ellipsis;
+    int dim; /* The next one of the array. */
+} Subscript;
+
+static void add_index(Subscript *subscript, Tensor *index)
+{
+    tt_expect_few_dims(subscript->indices.count + 1);
+    subscript->indices.items[subscript->indices.count++] = index;
+}
+
+static void add_dim(Subscript *subscript, int64_t size, int64_t stride)
+{
+    tt_expect_few_dims(subscript->sizes.count + 1);
+    subscript->sizes.items[subscript->sizes.count++] = size;
+    subscript->strides.items[subscript->strides.count++] = stride;
+}
+
+static void keep_dim(Subscript *subscript, const Tensor *t)
+{
+    add_dim(subscript, t->sizes[subscript->dim], t->strides[subscript->dim]);
+    subscript->dim++;
+}
+
+static void apply_position(Subscript *subscript, const Tensor *t, int64_t position)
+{
+    const int64_t size = t->sizes[subscript->dim];
+    if (position < -size || position >= size)
+        out_of_bounds(position, subscript->dim, 0, size);
+    if (subscript->is_advanced) {
+        keep_dim(subscript, t);
+        add_index(subscript, np_number(tt_integer(position), TT_INT64));
+    } else {
+        subscript->offset += py_from_end(position, size) * t->strides[subscript->dim++];
+    }
+}
+
+static void apply_slice(Subscript *subscript, const Tensor *t, Selection bounds)
+{
+    const Selection chosen = py_select_within(bounds, t->sizes[subscript->dim]);
+    const int64_t stride = t->strides[subscript->dim++];
+    subscript->offset += chosen.count ? chosen.start * stride : 0;
+    add_dim(subscript, chosen.count, chosen.count > 1 ? stride * chosen.step : stride);
+    add_index(subscript, NULL);
+}
+
+static void apply_array(Subscript *subscript, const Tensor *t, const Item *item)
+{
+    const int covered = dims_covered(item);
+    for (int i = 0; i < covered; i++)
+        keep_dim(subscript, t);
+    if (covered == 0) /* True or False is a mask over a new axis. */
+        add_dim(subscript, 1, 0);
+    add_index(subscript, covered ? item->array : np_flat(item->array));
+}
+
+static void apply_item(Subscript *subscript, const Tensor *t, const Item *item, int uncovered)
+{
+    switch (item->kind) {
+    case POSITION:
+        return apply_position(subscript, t, item->position);
+    case SLICE:
+        return apply_slice(subscript, t, item->slice);
+    case ARRAY:
+        return apply_array(subscript, t, item);
+    case NEW_AXIS:
+        add_dim(subscript, 1, 0);
+        return add_index(subscript, NULL);
+    case ELLIPSIS:
+        for (int i = 0; i < uncovered; i++) {
+            keep_dim(subscript, t);
+            add_index(subscript, NULL);
+        }
+    }
+}
+
+static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
+{
+    const Sequence *tuple = py_is(key, &py_tuple_type) ? key.object : NULL;
+    const size_t count = tuple ? tuple->count : 1;
+    Item items[2 * TT_MAX_DIMS];
+    if (count > TT_COUNT(items))
+        tt_raise(TT_INDEX_ERROR, "too many indices for array");
+
+    *subscript = (Subscript){.indices.errors = &numpy_errors};
+    int covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        items[i] = read_item(tuple ? tuple->items[i] : key);
+        if (items[i].kind == ELLIPSIS && subscript->has_ellipsis)
+            tt_raise(TT_INDEX_ERROR, "an index can only have a single ellipsis ('...')");
+        subscript->has_ellipsis |= items[i].kind == ELLIPSIS;
+        subscript->is_advanced |= items[i].kind == ARRAY;
+        covered += dims_covered(&items[i]);
+    }
+    if (covered > t->ndim)
+        tt_raise(TT_INDEX_ERROR, "too many indices for array: array is %d-dimensional, but %d were indexed",
+                 t->ndim, covered);
+    for (size_t i = 0; i < count; i++)
+        apply_item(subscript, t, &items[i], t->ndim - covered);
+    while (subscript->dim < t->ndim)
+        keep_dim(subscript, t);
+    return tt_alias_strided(t, tt_ints(&subscript->sizes), tt_ints(&subscript->strides),
+                            t->offset + (t->numel ? subscript->offset : 0));
+}
+
+Value np_get_item(Value self, Value key)
+{
+    const Value inputs[] = {self, key};
+    const Operation operation = np_announce("[]", inputs, 2, false);
+    Subscript subscript;
+    Tensor *t = read_key(&subscript, self.object, key);
+    if (subscript.is_advanced)
+        t = tt_index(t, &subscript.indices);
+    return trace_after(&operation,
+                       np_note_view(subscript.has_ellipsis ? np_array(t) : np_result(t), self, false));
+}
+
+static void expect_values_for_mask(Tensor *mask, const Tensor *values)
+{
+    if (values->ndim > 1)
+        tt_raise(TT_TYPE_ERROR,
+                 "NumPy boolean array indexing assignment requires a 0 or 1-dimensional input, input has %d "
+                 "dimensions",
+                 values->ndim);
+    const int64_t kept = values->numel == 1 ? 1 : tt_item(tt_count_nonzero(mask, TT_NO_INTS)).integer;
+    if (values->numel != kept)
+        tt_raise(TT_VALUE_ERROR,
+                 "NumPy boolean array indexing assignment cannot assign %ld input values to the %ld output "
+                 "values where the mask is true",
+                 values->numel, kept);
+}
+
+static void put(Tensor *view, const Indices *indices, Tensor *values)
+{
+    Tensor *first = indices->items[0];
+    if (indices->count == 1 && first->dtype == TT_BOOL && tt_same_ints(tt_sizes(first), tt_sizes(view)))
+        expect_values_for_mask(first, values);
+    while (values->ndim > 1 && values->sizes[0] == 1)
+        values = tt_select(values, 0, 0);
+    tt_index_put(view, indices, np_forward(values), false, true);
+}
+
+void np_set_item(Value self, Value key, Value item)
+{
+    if (py_is_nothing(item))
+        tt_raise(TT_VALUE_ERROR, "cannot delete array elements");
+    const Value inputs[] = {self, key, item};
+    const Operation operation = np_announce("[]=", inputs, 3, true);
+    np_expect_writable(self.object, "assignment destination");
+    Tensor *values = np_as_array(item, ((const Tensor *)self.object)->dtype);
+    Subscript subscript;
+    Tensor *view = read_key(&subscript, self.object, key);
+    if (subscript.is_advanced)
+        put(view, &subscript.indices, values);
+    else if (view->ndim == 0 && values->ndim > 0 && !subscript.has_ellipsis)
+        tt_raise(TT_VALUE_ERROR, "setting an array element with a sequence.");
+    else
+        np_assign(view, values);
+    trace_after(&operation, self);
+}

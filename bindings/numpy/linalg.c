@@ -1,0 +1,236 @@
+/* Products of arrays, and numpy.linalg. */
+#include <math.h>
+
+#include "bindings/numpy/internal.h"
+#include "engine/linalg/linalg.h"
+
+/* Casts the operands to one dtype that the engine can multiply. Returns the result's. */
+static DType unify(Tensor **operands, int count)
+{
+    DType dtype = TT_NO_DTYPE;
+    for (int i = 0; i < count; i++)
+        dtype = np_promote(dtype, operands[i]->dtype);
+    for (int i = 0; i < count; i++)
+        operands[i] = np_cast(operands[i], dtype == TT_BOOL ? TT_INT64 : dtype);
+    return dtype;
+}
+
+static Tensor *multiply(Tensor *(*product)(Tensor *, Tensor *), Tensor *a, Tensor *b)
+{
+    Tensor *operands[] = {a, b};
+    const DType dtype = unify(operands, 2);
+    return np_cast(product(operands[0], operands[1]), dtype);
+}
+
+/* The dimension of a right operand that is summed over. */
+static int summed_dim(const Tensor *b)
+{
+    return b->ndim > 1 ? b->ndim - 2 : 0;
+}
+
+static const char *remapped_text(const Tensor *t)
+{
+    Text *batch = tt_text();
+    for (int dim = 0; dim < t->ndim - 2; dim++)
+        tt_appendf(batch, "%ld,", t->sizes[dim]);
+    return tt_format("%s->(%snewaxis,newaxis)", np_shape_text(tt_sizes(t)), batch->bytes);
+}
+
+Tensor *np_matmul(Tensor *a, Tensor *b)
+{
+    static const char signature[] = "(n?,k),(k,m?)->(n?,m?)";
+    if (a->ndim == 0 || b->ndim == 0)
+        tt_raise(
+            TT_VALUE_ERROR,
+            "matmul: Input operand %d does not have enough dimensions (has 0, gufunc core with signature %s "
+            "requires 1)",
+            a->ndim > 0, signature);
+    if (tt_size(a, -1) != b->sizes[summed_dim(b)])
+        tt_raise(
+            TT_VALUE_ERROR,
+            "matmul: Input operand 1 has a mismatch in its core dimension 0, with gufunc signature %s (size "
+            "%ld is different from %ld)",
+            signature, b->sizes[summed_dim(b)], tt_size(a, -1));
+    if (!np_can_broadcast(tt_batch_sizes(a), tt_batch_sizes(b)))
+        tt_raise(
+            TT_VALUE_ERROR,
+            "operands could not be broadcast together with remapped shapes [original->remapped]: %s %s  and "
+            "requested shape (%ld,%ld)",
+            remapped_text(a), remapped_text(b), tt_size(a, -2), tt_size(b, -1));
+    return multiply(tt_matmul, a, b);
+}
+
+static Tensor *contract(Tensor *a, Tensor *b, int b_dim)
+{
+    if (a->ndim == 0 || b->ndim == 0)
+        return tt_mul(a, b);
+    if (tt_size(a, -1) != b->sizes[b_dim])
+        tt_raise(TT_VALUE_ERROR, "shapes %s and %s not aligned: %ld (dim %d) != %ld (dim %d)",
+                 np_shape_text(tt_sizes(a)), np_shape_text(tt_sizes(b)), tt_size(a, -1), a->ndim - 1,
+                 b->sizes[b_dim], b_dim);
+    return tt_tensordot(a, b, TT_INTS(a->ndim - 1), TT_INTS(b_dim));
+}
+
+static Tensor *dot(Tensor *a, Tensor *b)
+{
+    return contract(a, b, summed_dim(b));
+}
+
+static Tensor *inner(Tensor *a, Tensor *b)
+{
+    return dot(a, b->ndim > 1 ? tt_movedim(b, TT_INTS(-1), TT_INTS(-2)) : b);
+}
+
+static Tensor *flat_dot(Tensor *a, Tensor *b)
+{
+    return dot(np_flat(a), np_reshape(b, TT_INTS(a->numel)));
+}
+
+static Tensor *outer(Tensor *a, Tensor *b)
+{
+    return tt_outer(np_flat(a), np_flat(b));
+}
+
+static Tensor *cross(Tensor *a, Tensor *b)
+{
+    if (a->ndim == 0 || b->ndim == 0 || tt_size(a, -1) != 3 || tt_size(b, -1) != 3)
+        tt_raise(TT_VALUE_ERROR, "Both input arrays must be (arrays of) 3-dimensional vectors");
+    Tensor *operands[] = {a, b};
+    np_broadcast(operands, 2, NULL);
+    const Tensors spread = tt_broadcast_tensors(operands, 2);
+    return tt_cross(spread.items[0], spread.items[1], -1);
+}
+
+static Value bind_product(const Arg *arg)
+{
+    return np_result(
+        multiply((Tensor * (*)(Tensor *, Tensor *)) py_variant(arg), arg[0].object, arg[1].object));
+}
+
+static Value bind_trace(const Arg *arg)
+{
+    Tensor *t = arg[0].object;
+    if (t->ndim < 2)
+        tt_raise(TT_VALUE_ERROR, "diag requires an array of at least two dimensions");
+    Tensor *diagonal = tt_diagonal(t, arg[1].integer, np_named_axis("axis1", arg[2].integer, t->ndim),
+                                   np_named_axis("axis2", arg[3].integer, t->ndim));
+    return np_result(np_sum(diagonal, TT_INTS(-1), false, TT_NO_DTYPE));
+}
+
+static Value bind_einsum(const Arg *arg)
+{
+    TensorList *list = np_as_arrays(arg[1].value);
+    const DType dtype = unify(list->items, list->count);
+    return np_result(np_cast(tt_einsum(arg[0].string, list->items, list->count), dtype));
+}
+
+const Binding np_products[] = {
+    {"dot(Array a, Array b, Out? out=None)", bind_product, AS_BOTH, "The product of vectors or of matrices.",
+     (intptr_t)dot},
+    {"vdot(Array a, Array b, /)", bind_product, AS_FUNCTION, "The dot product of the flattened arrays.",
+     (intptr_t)flat_dot},
+    {"inner(Array a, Array b, /)", bind_product, AS_FUNCTION, "Sums products over the last dimensions.",
+     (intptr_t)inner},
+    {"outer(Array a, Array b, Out? out=None)", bind_product, AS_FUNCTION, "Every product of two elements.",
+     (intptr_t)outer},
+    {"kron(Array a, Array b)", bind_product, AS_FUNCTION, "The Kronecker product.", (intptr_t)tt_kron},
+    {"cross(Array a, Array b)", bind_product, AS_FUNCTION, "The cross product.", (intptr_t)cross},
+    {"trace(Array a, int offset=0, int axis1=0, int axis2=1)", bind_trace, AS_BOTH, "The sum of a diagonal."},
+    {"einsum(str subscripts, *operands)", bind_einsum, AS_FUNCTION, "Sums products as the subscripts say."},
+    {0},
+};
+
+static Tensor *square_matrices(Tensor *t)
+{
+    if (t->ndim < 2)
+        np_raise(NP_LINALG_ERROR,
+                 tt_format("%d-dimensional array given. Array must be at least two-dimensional", t->ndim));
+    if (tt_size(t, -1) != tt_size(t, -2))
+        np_raise(NP_LINALG_ERROR, "Last 2 dimensions of the array must be square");
+    return t;
+}
+
+/* NumPy factorises in float64, and rounds the result to this. */
+static DType linalg_dtype(const Tensor *t)
+{
+    if (t->dtype == TT_FLOAT16)
+        tt_raise(TT_TYPE_ERROR, "array type float16 is unsupported in linalg");
+    return np_float64_unless_floating(t->dtype);
+}
+
+static Tensor *invertible(Tensor *t)
+{
+    t = np_cast(square_matrices(t), TT_FLOAT64);
+    if (!tt_item(tt_all(tt_slogdet(t).first, TT_NO_INTS, false)).integer)
+        np_raise(NP_LINALG_ERROR, "Singular matrix");
+    return t;
+}
+
+static Tensor *inverse(Tensor *t)
+{
+    const DType dtype = linalg_dtype(square_matrices(t));
+    return np_copy(tt_inverse(invertible(t)), dtype, 'C');
+}
+
+static Value bind_inv(const Arg *arg)
+{
+    return np_array(inverse(arg[0].object));
+}
+
+/* By way of its logarithm, as in NumPy, whose rounding it then shares. */
+static Value bind_det(const Arg *arg)
+{
+    const TensorPair parts = tt_slogdet(np_cast(square_matrices(arg[0].object), TT_FLOAT64));
+    return np_result(np_cast(tt_mul(parts.first, tt_exp(parts.second)), linalg_dtype(arg[0].object)));
+}
+
+static Value bind_solve(const Arg *arg)
+{
+    Tensor *a = square_matrices(arg[0].object), *b = arg[1].object;
+    const DType dtype = np_promote(linalg_dtype(a), linalg_dtype(b));
+    if (b->ndim == 0 || b->sizes[summed_dim(b)] != tt_size(a, -1))
+        tt_raise(TT_VALUE_ERROR, "solve: Input operand 1 has a mismatch in its core dimension 0");
+    return np_array(np_copy(tt_solve(invertible(a), np_cast(b, TT_FLOAT64), true), dtype, 'C'));
+}
+
+static Value bind_matrix_power(const Arg *arg)
+{
+    Tensor *t = square_matrices(arg[0].object);
+    return np_array(tt_matrix_power(arg[1].integer < 0 ? invertible(t) : t, arg[1].integer));
+}
+
+static Value bind_norm(const Arg *arg)
+{
+    enum { INPUT, ORDER, AXIS, KEEPDIMS };
+    Tensor *t = arg[INPUT].object;
+    t = np_cast(t, np_float64_unless_floating(t->dtype));
+    const Shape dims = np_axes(arg[AXIS].ints, t->ndim, "Duplicate axes given.");
+    if (dims.count != 1 && dims.count != 2 && (py_given(arg[ORDER]) || py_given(arg[AXIS])))
+        tt_raise(TT_VALUE_ERROR, "Improper number of dimensions to norm.");
+    const bool is_named = py_is_str(arg[ORDER].value);
+    if (is_named && dims.count == 1)
+        tt_raise(TT_VALUE_ERROR, "Invalid norm order '%s' for vectors", py_chars(arg[ORDER].value));
+    if (is_named && py_name_of(arg[ORDER].value) != PY_NAME("fro"))
+        tt_unsupported("the matrix norm '%s'", py_chars(arg[ORDER].value));
+    if (is_named || !py_given(arg[ORDER]))
+        return np_result(tt_sqrt(np_sum(tt_square(t), tt_ints(&dims), arg[KEEPDIMS].flag, TT_NO_DTYPE)));
+    return np_result((dims.count == 1 ? tt_vector_norm : tt_matrix_norm)(
+        t, py_as_double(arg[ORDER].value), tt_ints(&dims), arg[KEEPDIMS].flag, TT_NO_DTYPE));
+}
+
+static void define_linalg(Members *linalg)
+{
+    static const Binding functions[] = {
+        {"norm(Array x, object ord=None, Axes? axis=None, bool keepdims=False)", bind_norm, 0,
+         "The length of a vector, or the size of a matrix."},
+        {"inv(Array a)", bind_inv, KEEPS_TENSOR, "The inverse of a matrix."},
+        {"det(Array a)", bind_det, 0, "The determinant."},
+        {"solve(Array a, Array b)", bind_solve, 0, "The x for which a @ x is b."},
+        {"matrix_power(Array a, int n)", bind_matrix_power, 0, "A matrix multiplied by itself n times."},
+        {0},
+    };
+    py_define_functions(linalg, functions, &numpy_dialect);
+    py_define(linalg, "LinAlgError", py_object(np_error_class(NP_LINALG_ERROR)));
+}
+
+Module np_linalg_module = {PY_STATIC_MODULE, .name = "numpy.linalg", .define = define_linalg};

@@ -1,0 +1,262 @@
+/* Reductions and running totals. */
+#include <math.h>
+
+#include "bindings/numpy/internal.h"
+#include "engine/reduce/reduce.h"
+
+/* The axes of a reduction. Where there are none, it runs along a new one of size 1. */
+typedef struct {
+    Tensor *t;
+    Shape dims;
+    bool keepdims;
+    int64_t count; /* Of the elements that make each result. */
+} Reduction;
+
+static Reduction plan(Tensor *t, Ints axes, bool keepdims)
+{
+    const bool names_only_axis =
+        t->ndim == 0 && axes.count == 1 && (axes.items[0] == 0 || axes.items[0] == -1);
+    Reduction reduction = {
+        t, np_axes(names_only_axis ? TT_NO_INTS : axes, t->ndim, "duplicate value in 'axis'"), keepdims, 1};
+    if (reduction.dims.count == 0)
+        return (Reduction){tt_unsqueeze(t, 0), {.count = 1}, false, 1};
+    for (int i = 0; i < reduction.dims.count; i++)
+        reduction.count *= t->sizes[reduction.dims.items[i]];
+    return reduction;
+}
+
+static double add(double a, double b, bool is_single)
+{
+    return is_single ? (float)(a + b) : a + b;
+}
+
+/* NumPy's order of addition: eight running sums over each block, and blocks joined in pairs. */
+static double sum_pairwise(const double *items, int64_t count, bool is_single)
+{
+    enum { LANES = 8, BLOCK = 128 };
+    if (count > BLOCK) {
+        const int64_t half = count / 2 / LANES * LANES;
+        return add(sum_pairwise(items, half, is_single), sum_pairwise(items + half, count - half, is_single),
+                   is_single);
+    }
+    double lanes[LANES] = {0};
+    const int64_t whole = count / LANES * LANES;
+    for (int64_t i = 0; i < whole; i++)
+        lanes[i % LANES] = add(lanes[i % LANES], items[i], is_single);
+    for (int gap = 1; gap < LANES; gap *= 2)
+        for (int i = 0; i < LANES; i += 2 * gap)
+            lanes[i] = add(lanes[i], lanes[i + gap], is_single);
+    for (int64_t i = whole; i < count; i++)
+        lanes[0] = add(lanes[0], items[i], is_single);
+    return lanes[0];
+}
+
+Tensor *np_sum(Tensor *t, Ints axes, bool keepdims, DType dtype)
+{
+    enum { MOST_IN_NUMPY_ORDER = 1 << 16 };
+    const Reduction reduction = plan(t, axes, keepdims);
+    Tensor *sum = tt_sum(reduction.t, tt_ints(&reduction.dims), reduction.keepdims, dtype);
+    /* A lone total prints with every digit, so there the order of addition shows. */
+    if (sum->numel == 1 && sum->dtype >= TT_FLOAT32 && t->numel <= MOST_IN_NUMPY_ORDER) {
+        const Tensor *items = np_copy(np_cast(t, dtype), TT_FLOAT64, 'K');
+        tt_raw_fill(sum, tt_real(sum_pairwise((double *)tt_data(items), t->numel, sum->dtype == TT_FLOAT32)));
+    }
+    return sum;
+}
+
+enum { INPUT, AXIS, DTYPE, OUT, KEEPDIMS, DDOF = KEEPDIMS, SPREAD_KEEPDIMS };
+enum { PLAIN_KEEPDIMS = OUT }; /* In a signature without a dtype. */
+
+static Tensor *without_nan(Tensor *t, double replacement)
+{
+    return tt_is_floating(t->dtype) ? tt_where(tt_isnan(t), tt_constant(replacement), t) : t;
+}
+
+static Value bind_sum(const Arg *arg)
+{
+    Tensor *t = py_variant(arg) ? without_nan(arg[INPUT].object, 0) : arg[INPUT].object;
+    return np_result(np_sum(t, arg[AXIS].ints, arg[KEEPDIMS].flag, (DType)arg[DTYPE].integer));
+}
+
+static Value bind_prod(const Arg *arg)
+{
+    const Reduction reduction = plan(arg[INPUT].object, arg[AXIS].ints, arg[KEEPDIMS].flag);
+    Tensor *t = reduction.t;
+    for (int i = 0; i < reduction.dims.count; i++)
+        t = tt_prod(t, TT_INTS(reduction.dims.items[i]), true, (DType)arg[DTYPE].integer);
+    return np_result(reduction.keepdims ? t : tt_squeeze_dims(t, tt_ints(&reduction.dims)));
+}
+
+static Tensor *divided(Tensor *total, double count)
+{
+    return np_cast(tt_div(np_cast(total, TT_FLOAT64), np_number(tt_real(count), TT_FLOAT64)), total->dtype);
+}
+
+static Tensor *mean(Tensor *t, Ints axes, bool keepdims, DType asked)
+{
+    const DType dtype = asked ?: np_float64_unless_floating(t->dtype);
+    np_axes(axes, t->ndim, "duplicate value in 'axis'");
+    Tensor *total = np_sum(t, axes, keepdims, dtype == TT_FLOAT16 ? TT_FLOAT32 : dtype);
+    return np_cast(divided(total, (double)plan(t, axes, false).count), dtype);
+}
+
+static Value bind_mean(const Arg *arg)
+{
+    return np_result(mean(arg[INPUT].object, arg[AXIS].ints, arg[KEEPDIMS].flag, (DType)arg[DTYPE].integer));
+}
+
+static Value bind_nanmean(const Arg *arg)
+{
+    Tensor *t = arg[INPUT].object;
+    const DType dtype = (DType)arg[DTYPE].integer ?: np_float64_unless_floating(t->dtype);
+    Tensor *counts = np_sum(tt_logical_not(tt_isnan(t)), arg[AXIS].ints, arg[KEEPDIMS].flag, TT_FLOAT64);
+    return np_result(
+        np_cast(tt_div(np_sum(without_nan(t, 0), arg[AXIS].ints, arg[KEEPDIMS].flag, dtype), counts), dtype));
+}
+
+static Value bind_average(const Arg *arg)
+{
+    enum { WEIGHTS = 2, KEEP };
+    Tensor *t = arg[INPUT].object, *weights = arg[WEIGHTS].object;
+    const Ints axes = arg[AXIS].ints;
+    if (!weights)
+        return np_result(mean(t, axes, arg[KEEP].flag, TT_NO_DTYPE));
+    if (!tt_same_ints(tt_sizes(t), tt_sizes(weights))) {
+        if (!axes.items)
+            tt_raise(TT_TYPE_ERROR, "Axis must be specified when shapes of a and weights differ.");
+        if (axes.count != 1)
+            tt_unsupported("numpy.average with weights along several axes");
+        const int dim = np_axis(axes.items[0], t->ndim);
+        if (!tt_same_ints(tt_sizes(weights), TT_INTS(t->sizes[dim])))
+            tt_raise(TT_VALUE_ERROR,
+                     "Shape of weights must be consistent with shape of a along specified axis.");
+        while (weights->ndim < t->ndim - dim)
+            weights = tt_unsqueeze(weights, -1);
+    }
+    const DType dtype = np_promote(np_float64_unless_floating(t->dtype), weights->dtype);
+    weights = tt_expand(np_cast(weights, dtype), tt_sizes(t));
+    Tensor *scale = np_sum(weights, axes, arg[KEEP].flag, dtype);
+    if (!tt_item(tt_all(scale, TT_NO_INTS, false)).integer)
+        tt_raise(TT_ZERO_DIVISION_ERROR, "Weights sum to zero, can't be normalized");
+    return np_result(tt_div(np_sum(tt_mul(np_cast(t, dtype), weights), axes, arg[KEEP].flag, dtype), scale));
+}
+
+static Value bind_spread(const Arg *arg)
+{
+    Tensor *t = arg[INPUT].object;
+    const Ints axes = arg[AXIS].ints;
+    const DType dtype = (DType)arg[DTYPE].integer;
+    Tensor *deviations = np_apply(MAP_sub, np_array(t), np_array(mean(t, axes, true, dtype)));
+    Tensor *variance = divided(np_sum(tt_square(deviations), axes, arg[SPREAD_KEEPDIMS].flag, dtype),
+                               fmax((double)plan(t, axes, false).count - arg[DDOF].real, 0));
+    return np_result(py_variant(arg) ? np_cast(tt_sqrt(np_cast(variance, TT_FLOAT64)), variance->dtype)
+                                     : variance);
+}
+
+enum { LARGEST, SMALLEST, RANGE, SKIPS_NAN = 4 };
+
+static Tensor *extreme(const Reduction *reduction, bool smallest, bool skips_nan)
+{
+    if (reduction->count == 0)
+        tt_raise(TT_VALUE_ERROR, "zero-size array to reduction operation %s which has no identity",
+                 smallest ? "minimum" : "maximum");
+    const Ints dims = tt_ints(&reduction->dims);
+    Tensor *t = skips_nan ? without_nan(reduction->t, smallest ? INFINITY : -INFINITY) : reduction->t;
+    Tensor *found = (smallest ? tt_amin : tt_amax)(t, dims, reduction->keepdims);
+    if (t == reduction->t)
+        return found;
+    return tt_where(tt_all(tt_isnan(reduction->t), dims, reduction->keepdims),
+                    np_number(tt_real(NAN), t->dtype), found);
+}
+
+static Value bind_extreme(const Arg *arg)
+{
+    const Reduction reduction = plan(arg[INPUT].object, arg[AXIS].ints, arg[PLAIN_KEEPDIMS].flag);
+    Tensor *t = extreme(&reduction, py_variant(arg) & SMALLEST, py_variant(arg) & SKIPS_NAN);
+    if (py_variant(arg) == RANGE)
+        t = np_apply(MAP_sub, np_array(t), np_array(extreme(&reduction, true, false)));
+    return np_result(t);
+}
+
+static Value bind_position(const Arg *arg)
+{
+    int dim;
+    Tensor *input = arg[INPUT].object, *t = np_along(input, arg[AXIS], &dim);
+    const bool smallest = py_variant(arg) == SMALLEST, keepdims = arg[PLAIN_KEEPDIMS].flag && input->ndim > 0;
+    if (t->sizes[dim] == 0)
+        tt_raise(TT_VALUE_ERROR, "attempt to get %s of an empty sequence", smallest ? "argmin" : "argmax");
+    t = (smallest ? tt_argmin : tt_argmax)(np_cast(t, np_promote(t->dtype, TT_UINT8)), TT_INTS(dim),
+                                           keepdims);
+    while (keepdims && t->ndim < input->ndim)
+        t = tt_unsqueeze(t, 0);
+    return np_result(t);
+}
+
+static Value bind_test(const Arg *arg)
+{
+    const Reduction reduction =
+        plan(np_cast(arg[INPUT].object, TT_BOOL), arg[AXIS].ints, arg[PLAIN_KEEPDIMS].flag);
+    return np_result(
+        (py_variant(arg) ? tt_all : tt_any)(reduction.t, tt_ints(&reduction.dims), reduction.keepdims));
+}
+
+static Value bind_count_nonzero(const Arg *arg)
+{
+    return np_result(np_sum(np_cast(arg[INPUT].object, TT_BOOL), arg[AXIS].ints, arg[2].flag, TT_INT64));
+}
+
+static Value bind_running(const Arg *arg)
+{
+    int dim;
+    Tensor *t = np_along(arg[INPUT].object, arg[AXIS], &dim);
+    return np_array((py_variant(arg) ? tt_cumprod : tt_cumsum)(t, dim, (DType)arg[DTYPE].integer));
+}
+
+static Value bind_diff(const Arg *arg)
+{
+    Tensor *t = arg[0].object;
+    if (arg[1].integer < 0)
+        tt_raise(TT_VALUE_ERROR, "order must be non-negative but got %ld", arg[1].integer);
+    if (t->ndim == 0)
+        tt_raise(TT_VALUE_ERROR, "diff requires input that is at least one dimensional");
+    return np_array(tt_diff(t, arg[1].integer, np_axis(arg[2].integer, t->ndim), NULL, NULL));
+}
+
+#define TOTAL "(Array a, Axes? axis=None, DType? dtype=None, Out? out=None, bool keepdims=False)"
+#define SPREAD \
+    "(Array a, Axes? axis=None, DType? dtype=None, Out? out=None, float ddof=0, bool keepdims=False)"
+#define PLAIN "(Array a, Axes? axis=None, Out? out=None, bool keepdims=False)"
+#define POSITION "(Array a, int? axis=None, Out? out=None, *, bool keepdims=False)"
+#define RUNNING "(Array a, int? axis=None, DType? dtype=None, Out? out=None)"
+
+const Binding np_reductions[] = {
+    {"sum" TOTAL, bind_sum, AS_BOTH | TRIPS_TENSOR, "Adds up the elements, along axis if it is given."},
+    {"nansum" TOTAL, bind_sum, AS_FUNCTION, "Adds up the elements that are not NaN.", true},
+    {"prod" TOTAL, bind_prod, AS_BOTH | TRIPS_TENSOR, "Multiplies the elements together."},
+    {"mean" TOTAL, bind_mean, AS_BOTH | TRIPS_TENSOR, "The average. Unlike PyTorch's, it takes integers."},
+    {"nanmean" TOTAL, bind_nanmean, AS_FUNCTION, "The average of the elements that are not NaN."},
+    {"average(Array a, Axes? axis=None, Array? weights=None, *, bool keepdims=False)", bind_average,
+     AS_FUNCTION, "The average, with weights if they are given."},
+    {"var" SPREAD, bind_spread, AS_BOTH | TRIPS_TENSOR, "The variance. Unlike PyTorch's, it divides by n.",
+     false},
+    {"std" SPREAD, bind_spread, AS_BOTH | TRIPS_TENSOR,
+     "The standard deviation. Unlike PyTorch's, it divides by n.", true},
+    {"max" PLAIN, bind_extreme, AS_BOTH | TRIPS_TENSOR, "The largest element.", LARGEST},
+    {"min" PLAIN, bind_extreme, AS_BOTH | TRIPS_TENSOR, "The smallest element.", SMALLEST},
+    {"amax" PLAIN, bind_extreme, AS_FUNCTION | TRIPS_TENSOR, "The same as max.", LARGEST},
+    {"amin" PLAIN, bind_extreme, AS_FUNCTION | TRIPS_TENSOR, "The same as min.", SMALLEST},
+    {"nanmax" PLAIN, bind_extreme, AS_FUNCTION, "The largest element that is not NaN.", LARGEST | SKIPS_NAN},
+    {"nanmin" PLAIN, bind_extreme, AS_FUNCTION, "The smallest element that is not NaN.",
+     SMALLEST | SKIPS_NAN},
+    {"ptp" PLAIN, bind_extreme, AS_FUNCTION, "The largest element less the smallest.", RANGE},
+    {"argmax" POSITION, bind_position, AS_BOTH | KEEPS_TENSOR, "Where the largest element is.", LARGEST},
+    {"argmin" POSITION, bind_position, AS_BOTH | KEEPS_TENSOR, "Where the smallest element is.", SMALLEST},
+    {"any" PLAIN, bind_test, AS_BOTH | TRIPS_TENSOR, "Whether any element is true.", false},
+    {"all" PLAIN, bind_test, AS_BOTH | TRIPS_TENSOR, "Whether every element is true.", true},
+    {"count_nonzero(Array a, Axes? axis=None, *, bool keepdims=False)", bind_count_nonzero, AS_FUNCTION,
+     "How many elements are not zero."},
+    {"cumsum" RUNNING, bind_running, AS_BOTH | KEEPS_TENSOR, "The running sum.", false},
+    {"cumprod" RUNNING, bind_running, AS_BOTH | KEEPS_TENSOR, "The running product.", true},
+    {"diff(Array a, int n=1, int axis=-1)", bind_diff, AS_FUNCTION, "The differences between neighbours."},
+    {0},
+};

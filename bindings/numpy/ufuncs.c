@@ -1,0 +1,329 @@
+/* NumPy's element-wise functions and operators. The operands are cast to the dtype that NumPy chooses, so the
+ * engine's own promotion has nothing left to decide. */
+#include <math.h>
+
+#include "bindings/numpy/internal.h"
+#include "engine/reduce/reduce.h"
+#include "interp/types/number.h"
+
+/* What becomes of the operands' common dtype. */
+typedef enum { KEEPS, BOOL_TO_INT8, TO_SMALL_FLOAT, TO_FLOAT64, NO_FLOATS, INTEGERS_ONLY, COMPARES } Rule;
+
+typedef struct {
+    Counted header;
+    const char *name;
+    MapOp op;
+    int arity; /* matmul, which is no MapOp, has 0. */
+    Rule rule;
+    const char *alias;
+    Binding binding;
+    Native *function; /* Made at the first call. */
+} Ufunc;
+
+static Type ufunc_type;
+#define UFUNC(name, op, ...)                                        \
+    {                                                               \
+        PY_STATIC_OBJECT(&ufunc_type), #name, MAP_##op, __VA_ARGS__ \
+    }
+#define REAL_UFUNC(name, op, ...) UFUNC(name, op, 1, TO_SMALL_FLOAT, __VA_ARGS__)
+
+/* The operators come first, in BinaryOp's order. */
+static Ufunc ufuncs[] = {
+    UFUNC(add, add, 2),
+    UFUNC(subtract, sub, 2),
+    UFUNC(multiply, mul, 2),
+    UFUNC(divide, div, 2, TO_FLOAT64, "true_divide"),
+    UFUNC(floor_divide, floor_divide, 2, BOOL_TO_INT8),
+    UFUNC(remainder, remainder, 2, BOOL_TO_INT8, "mod"),
+    UFUNC(power, pow, 2, BOOL_TO_INT8, "pow"),
+    UFUNC(matmul, rsub, 0),
+    UFUNC(bitwise_and, bitwise_and, 2, NO_FLOATS),
+    UFUNC(bitwise_or, bitwise_or, 2, NO_FLOATS),
+    UFUNC(bitwise_xor, bitwise_xor, 2, NO_FLOATS),
+    UFUNC(left_shift, bitwise_left_shift, 2, INTEGERS_ONLY),
+    UFUNC(right_shift, bitwise_right_shift, 2, INTEGERS_ONLY),
+    UFUNC(equal, eq, 2, COMPARES),
+    UFUNC(not_equal, ne, 2, COMPARES),
+    UFUNC(less, lt, 2, COMPARES),
+    UFUNC(less_equal, le, 2, COMPARES),
+    UFUNC(greater, gt, 2, COMPARES),
+    UFUNC(greater_equal, ge, 2, COMPARES),
+    UFUNC(negative, neg, 1),
+    UFUNC(positive, copy, 1),
+    UFUNC(absolute, abs, 1, KEEPS, "abs"),
+    UFUNC(invert, bitwise_not, 1, NO_FLOATS, "bitwise_not"),
+    UFUNC(sign, sign, 1),
+    UFUNC(square, square, 1, BOOL_TO_INT8),
+    UFUNC(reciprocal, reciprocal, 1, BOOL_TO_INT8),
+    UFUNC(floor, floor, 1),
+    UFUNC(ceil, ceil, 1),
+    UFUNC(trunc, trunc, 1),
+    UFUNC(maximum, maximum, 2),
+    UFUNC(minimum, minimum, 2),
+    UFUNC(fmax, fmax, 2),
+    UFUNC(fmin, fmin, 2),
+    UFUNC(fmod, fmod, 2, BOOL_TO_INT8),
+    UFUNC(gcd, gcd, 2, INTEGERS_ONLY),
+    UFUNC(lcm, lcm, 2, INTEGERS_ONLY),
+    UFUNC(arctan2, atan2, 2, TO_SMALL_FLOAT, "atan2"),
+    UFUNC(hypot, hypot, 2, TO_SMALL_FLOAT),
+    UFUNC(copysign, copysign, 2, TO_SMALL_FLOAT),
+    UFUNC(logaddexp, logaddexp, 2, TO_SMALL_FLOAT),
+    UFUNC(logical_and, logical_and, 2, COMPARES),
+    UFUNC(logical_or, logical_or, 2, COMPARES),
+    UFUNC(logical_xor, logical_xor, 2, COMPARES),
+    UFUNC(logical_not, logical_not, 1),
+    UFUNC(isnan, isnan, 1),
+    UFUNC(isinf, isinf, 1),
+    UFUNC(isfinite, isfinite, 1),
+    REAL_UFUNC(fabs, abs),
+    REAL_UFUNC(rint, round),
+    REAL_UFUNC(sqrt, sqrt),
+    REAL_UFUNC(exp, exp),
+    REAL_UFUNC(exp2, exp2),
+    REAL_UFUNC(expm1, expm1),
+    REAL_UFUNC(log, log),
+    REAL_UFUNC(log2, log2),
+    REAL_UFUNC(log10, log10),
+    REAL_UFUNC(log1p, log1p),
+    REAL_UFUNC(sin, sin),
+    REAL_UFUNC(cos, cos),
+    REAL_UFUNC(tan, tan),
+    REAL_UFUNC(arcsin, asin, "asin"),
+    REAL_UFUNC(arccos, acos, "acos"),
+    REAL_UFUNC(arctan, atan, "atan"),
+    REAL_UFUNC(sinh, sinh),
+    REAL_UFUNC(cosh, cosh),
+    REAL_UFUNC(tanh, tanh),
+    REAL_UFUNC(arcsinh, asinh, "asinh"),
+    REAL_UFUNC(arccosh, acosh, "acosh"),
+    REAL_UFUNC(arctanh, atanh, "atanh"),
+    REAL_UFUNC(deg2rad, deg2rad, "radians"),
+    REAL_UFUNC(rad2deg, rad2deg, "degrees"),
+};
+
+/* Reads all but Python's numbers, which stay NULL and count only where they are of a higher kind. */
+static DType read_operands(const Value *values, int count, Tensor **operands)
+{
+    DType strong = TT_NO_DTYPE, weak = TT_NO_DTYPE;
+    for (int i = 0; i < count; i++) {
+        const DType python = np_python_dtype(values[i]);
+        operands[i] = python ? NULL : np_as_own(values[i]) ?: np_as_array(values[i], TT_NO_DTYPE);
+        weak = np_promote(weak, python);
+        strong = python ? strong : np_promote(strong, operands[i]->dtype);
+    }
+    return tt_kind(weak) > tt_kind(strong) ? weak : strong;
+}
+
+static void cast_operands(const Value *values, int count, Tensor **operands, DType dtype)
+{
+    for (int i = 0; i < count; i++)
+        operands[i] =
+            operands[i] ? np_cast(operands[i], dtype) : np_number(np_element(values[i], dtype), dtype);
+}
+
+void np_common_operands(const Value *values, int count, Tensor **operands)
+{
+    cast_operands(values, count, operands, read_operands(values, count, operands));
+}
+
+static void refuse_bools(const Ufunc *ufunc)
+{
+    if (ufunc->op == MAP_sub)
+        tt_raise(TT_TYPE_ERROR, "numpy boolean subtract, the `-` operator, is not supported, use the "
+                                "bitwise_xor, the `^` operator, or the logical_xor function instead.");
+    if (ufunc->op == MAP_neg)
+        tt_raise(TT_TYPE_ERROR, "The numpy boolean negative, the `-` operator, is not supported, use the `~` "
+                                "operator or the logical_not function instead.");
+    if (ufunc->op == MAP_sign || ufunc->op == MAP_copy)
+        np_raise(NP_NO_LOOP_ERROR,
+                 tt_format("ufunc '%s' did not contain a loop with signature matching types "
+                           "<class 'numpy.dtypes.BoolDType'> -> None",
+                           ufunc->name));
+}
+
+static DType working_dtype(const Ufunc *ufunc, DType common, const Value *values)
+{
+    const Rule rule = ufunc->rule;
+    if (tt_is_floating(common) && (rule == NO_FLOATS || rule == INTEGERS_ONLY))
+        tt_raise(
+            TT_TYPE_ERROR,
+            "ufunc '%s' not supported for the input types, and the inputs could not be safely coerced to "
+            "any supported types according to the casting rule ''safe''",
+            ufunc->name);
+    if (tt_is_floating(common))
+        return common;
+    if (common == TT_BOOL)
+        refuse_bools(ufunc);
+    if (rule == TO_FLOAT64 || rule == TO_SMALL_FLOAT)
+        return rule == TO_FLOAT64 ? TT_FLOAT64 : np_float_for(common);
+    /* A Python int may be compared with a dtype that cannot hold it. */
+    for (int i = 0; rule == COMPARES && i < ufunc->arity; i++)
+        if (py_is_integer(values[i]))
+            return py_is_big(values[i]) ? TT_FLOAT64 : TT_INT64;
+    return common == TT_BOOL && (rule == BOOL_TO_INT8 || rule == INTEGERS_ONLY) ? TT_INT8 : common;
+}
+
+static bool any(Tensor *mask)
+{
+    return tt_item(tt_any(mask, TT_NO_INTS, false)).integer;
+}
+
+/* Where the divisor is zero, NumPy warns and answers zero. */
+static Tensor *divide_integers(const Ufunc *ufunc, MapOp op, Tensor *a, Tensor *b)
+{
+    Tensor *is_zero = tt_eq(b, tt_whole(0));
+    if (!any(is_zero))
+        return tt_binary(op, a, b);
+    tt_warn("RuntimeWarning", "divide by zero encountered in %s", ufunc->name);
+    return tt_where(is_zero, tt_whole(0), tt_binary(op, a, tt_where(is_zero, tt_whole(1), b)));
+}
+
+/* `b` is NULL for a unary one. */
+static Tensor *compute(const Ufunc *ufunc, Tensor *a, Tensor *b)
+{
+    const MapOp op = ufunc->op;
+    const bool is_real = tt_is_floating(a->dtype);
+    const bool rounds = op == MAP_floor || op == MAP_ceil || op == MAP_trunc;
+    if (op == MAP_copy || (a->dtype == TT_BOOL && (rounds || op == MAP_abs)))
+        return np_copy(a, TT_NO_DTYPE, 'K');
+    if (is_real && op == MAP_sign)
+        return tt_where(tt_isnan(a), a, tt_sign(a));
+    if (!is_real && op == MAP_reciprocal)
+        return divide_integers(ufunc, MAP_div_trunc, np_number(tt_integer(1), a->dtype), a);
+    if (!is_real && (op == MAP_floor_divide || op == MAP_remainder || op == MAP_fmod))
+        return divide_integers(ufunc, op, a, b);
+    if (!is_real && op == MAP_pow && any(tt_lt(b, tt_whole(0))))
+        tt_raise(TT_VALUE_ERROR, "Integers to negative integer powers are not allowed.");
+    if (is_real && op == MAP_pow && b->ndim == 0 && (tt_item(b).real == 2 || tt_item(b).real == 0.5))
+        return tt_item(b).real == 2 ? tt_square(a) : tt_sqrt(a); /* These are exact, as NumPy's are. */
+    return tt_binary(op, a, b);
+}
+
+static Tensor *apply(const Ufunc *ufunc, const Value *values, DType asked, const Tensor *out)
+{
+    if (ufunc->arity == 0)
+        return np_matmul(np_forward(np_as_array(values[0], asked)),
+                         np_forward(np_as_array(values[1], asked)));
+    Tensor *operands[2] = {0};
+    const DType common = read_operands(values, ufunc->arity, operands);
+    if (asked && (ufunc->rule == COMPARES || !np_casts_within_kind(common, asked)))
+        tt_unsupported("this dtype= in numpy.%s", ufunc->name);
+    cast_operands(values, ufunc->arity, operands, working_dtype(ufunc, asked ?: common, values));
+    if (ufunc->arity == 2 || out)
+        np_broadcast(operands, ufunc->arity, out);
+    return compute(ufunc, operands[0], operands[1]);
+}
+
+Tensor *np_apply(MapOp op, Value a, Value b)
+{
+    const Ufunc *ufunc = ufuncs;
+    while (ufunc->op != op)
+        ufunc++;
+    return apply(ufunc, (Value[]){a, b}, TT_NO_DTYPE, NULL);
+}
+
+static bool is_array_like(Value value)
+{
+    return np_python_dtype(value) || np_as_own(value) || py_sequence(value) ||
+           py_is_exactly(value, &py_range_type);
+}
+
+/* A tensor refuses an array, and an array gives way to a tensor unless it is asked second. */
+static Value mix_with_tensor(BinaryOp op, Value left, Value right)
+{
+    const bool tensor_first = py_as_tensor(left), is_equality = op == PY_EQUAL || op == PY_NOT_EQUAL;
+    if (py_as_numpy_scalar(left) || py_as_numpy_scalar(right) || (py_is_comparison(op) && !is_equality))
+        return py_nothing();
+    if (!tensor_first && op == PY_ADD)
+        tt_raise(TT_TYPE_ERROR,
+                 "Concatenation operation is not implemented for NumPy arrays, use "
+                 "np.concatenate() instead. Please do not rely on this error; it may not be given "
+                 "on all Python implementations.");
+    if (!tensor_first && op == PY_DIVIDE) /* Tensor.__rtruediv__ multiplies by its reciprocal. */
+        return py_binary(PY_MULTIPLY, py_tensor(tt_reciprocal(right.object)), left);
+    if (!tensor_first && !is_equality)
+        return py_nothing();
+    Tensor *result = apply(&ufuncs[op], (Value[]){left, right}, TT_NO_DTYPE, NULL);
+    return is_equality ? py_tensor(result) : np_back_to_tensor(np_array(result));
+}
+
+/* With something that is no number, such as None. */
+static Value mix_with_object(BinaryOp op, Value own, Value other)
+{
+    const bool is_plain = py_is_none(other) || py_is_str(other);
+    if (!is_plain || (op != PY_EQUAL && op != PY_NOT_EQUAL))
+        return py_nothing();
+    return np_result(tt_full(tt_sizes(own.object), tt_truth(op == PY_NOT_EQUAL), TT_BOOL, TT_CPU));
+}
+
+Value np_binary(BinaryOp op, Value left, Value right)
+{
+    const Value own = np_as_own(left) ? left : right, other = np_as_own(left) ? right : left;
+    if (py_as_tensor(other))
+        return mix_with_tensor(op, left, right);
+    if (!is_array_like(other))
+        return mix_with_object(op, own, other);
+    if (op == PY_MULTIPLY && py_sequence(other) && py_as_numpy_scalar(own))
+        return py_nothing();
+    const Value inputs[] = {left, right};
+    const Operation operation = np_announce(py_binary_symbol(op), inputs, 2, false);
+    return trace_after(&operation, np_result(apply(&ufuncs[op], inputs, TT_NO_DTYPE, NULL)));
+}
+
+Value np_in_place(BinaryOp op, Value self, Value other)
+{
+    if (!is_array_like(other))
+        return py_nothing();
+    const Value inputs[] = {self, other};
+    const Operation operation = np_announce(tt_format("%s=", py_binary_symbol(op)), inputs, 2, true);
+    Tensor *result = apply(&ufuncs[op], inputs, TT_NO_DTYPE, self.object);
+    return trace_after(&operation, np_write_to_out(ufuncs[op].name, self, result));
+}
+
+static Value bind_ufunc(const Arg *arg)
+{
+    const Ufunc *ufunc = &ufuncs[py_variant(arg)];
+    const Arg *out = &arg[ufunc->arity ?: 2], *dtype = out + 1;
+    return np_result(apply(ufunc, (Value[]){arg[0].value, arg[1].value}, (DType)dtype->integer, out->object));
+}
+
+static Value call_ufunc(Value self, const Call *call)
+{
+    Ufunc *ufunc = self.object;
+    if (!ufunc->function) {
+        ufunc->binding = (Binding){
+            ufunc->arity == 1 ? "ufunc(object x, /, Out? out=None, *, DType? dtype=None)"
+                              : "ufunc(object x1, object x2, /, Out? out=None, *, DType? dtype=None)",
+            bind_ufunc, KEEPS_TENSOR, .variant = ufunc - ufuncs};
+        ufunc->function = py_add_overload(NULL, py_name(ufunc->name), &ufunc->binding, &numpy_dialect);
+    }
+    return py_call_native(ufunc->function, call);
+}
+
+static void repr_ufunc(Text *out, Value self)
+{
+    tt_appendf(out, "<ufunc '%s'>", ((const Ufunc *)self.object)->name);
+}
+
+static Value get_name(Value self, Name name)
+{
+    return name == PY_NAME("__name__") ? py_str(((const Ufunc *)self.object)->name) : py_nothing();
+}
+
+static Type ufunc_type = {
+    PY_STATIC_TYPE,
+    .name = "numpy.ufunc",
+    .module = "numpy",
+    .doc = "A function that works element by element, and broadcasts its arguments.",
+    .slots = {.call = call_ufunc, .repr = repr_ufunc, .get_missing = get_name},
+};
+
+void np_define_ufuncs(Members *numpy)
+{
+    for (const Ufunc *ufunc = ufuncs; ufunc < ufuncs + TT_COUNT(ufuncs); ufunc++) {
+        py_define(numpy, ufunc->name, py_object(ufunc));
+        if (ufunc->alias)
+            py_define(numpy, ufunc->alias, py_object(ufunc));
+    }
+}
