@@ -68,4 +68,7 @@ if check.found()
   test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/*', check: true)
   unit = executable('unit-tests', files(test_sources.stdout().split()), dependencies: [product, check])
   test('unit', unit, workdir: meson.project_source_root(), timeout: 600)
+  if fs.exists('tests/backend/meson.build')
+    subdir('tests/backend')
+  endif
 endif

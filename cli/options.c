@@ -23,6 +23,7 @@ typedef enum {
     FEEDBACK,
     SHARD,
     TITLE,
+    STUDENT,
     STRICT,
     GRADESCOPE,
     ASCII,
@@ -53,6 +54,7 @@ static const struct {
     [FEEDBACK] = {"feedback", 0, "DIR", N_("write a feedback file for each student")},
     [SHARD] = {"shard", 0, "I/N", N_("grade only part I of N")},
     [TITLE] = {"title", 0, "TEXT", N_("the assignment's name in the report")},
+    [STUDENT] = {"student", 0, "NAME", N_("grade all the files as one student's work")},
     [STRICT] = {"strict", 0, NULL, N_("count warnings as failures")},
     [GRADESCOPE] = {"gradescope", 0, NULL, N_("write a Gradescope autograder zip in place of the handout")},
     [ASCII] = {"ascii", 0, NULL, N_("draw with ASCII characters only")},
@@ -237,6 +239,7 @@ const Command *parse_command_line(int count, char **words, const Command *comman
                          .output = values[OUTPUT],
                          .feedback = values[FEEDBACK],
                          .title = values[TITLE],
+                         .student = values[STUDENT],
                          .staff = values[STAFF],
                          .ascii = values[ASCII],
                          .plain = values[PLAIN],
@@ -246,7 +249,7 @@ const Command *parse_command_line(int count, char **words, const Command *comman
     read_numbers(options, values);
 
     tt_cuda_mode = cuda_mode_of(values[CUDA] ? values[CUDA] : command->grades ? "sim" : "auto");
-    if (tt_cuda_mode == TT_CUDA_REAL && tt_cuda_why_unavailable())
+    if (tt_cuda_mode == TT_CUDA_REAL && !command->forks && tt_cuda_why_unavailable())
         tt_raise(TT_RUNTIME_ERROR, _("--cuda real needs a GPU, but %s"), tt_cuda_why_unavailable());
     return command;
 }

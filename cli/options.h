@@ -14,6 +14,7 @@ typedef struct {
     const char *output;   /* -o */
     const char *feedback; /* --feedback */
     const char *title;    /* --title */
+    const char *student;  /* --student */
 
     int jobs;               /* -j; the number of processors by default. */
     int shard, shard_count; /* --shard I/N, from 1; 1/1 by default. */
@@ -29,6 +30,7 @@ typedef struct {
     const char *options; /* The long names of those that it takes, each between spaces. */
     int least_arguments, most_arguments;
     bool grades; /* Then --cuda defaults to sim, so that marks are the same on every machine. */
+    bool forks;  /* CUDA does not survive a fork, so its workers look for the GPU themselves. */
 } Command;
 
 /* Fills in the options, sets the language and the GPU mode, and returns the command to run: NULL after

@@ -44,6 +44,11 @@ static const char *plural(int count)
     return count == 1 ? "" : "s";
 }
 
+static bool takes_keywords(const Overload *overload)
+{
+    return overload->count > 0 && !overload->parameters[overload->count - 1].positional_only;
+}
+
 static _Noreturn void reject_count(const Native *function, const Overload *overload, const Call *call)
 {
     const int self = function->owner && overload->count > 0 ? 1 : 0;
@@ -61,13 +66,11 @@ static _Noreturn void reject_count(const Native *function, const Overload *overl
 
     const int wanted = given < least ? least : most;
     const char *bound = given < least ? "at least " : "at most ";
+    if (takes_keywords(overload))
+        tt_raise(TT_TYPE_ERROR, "%s() takes %s%d %sargument%s (%d given)", name, bound, wanted,
+                 given < least ? "positional " : "", plural(wanted), given);
     tt_raise(TT_TYPE_ERROR, "%s expected %s%d argument%s, got %d", name,
              least == most && overload->rest < 0 ? "" : bound, wanted, plural(wanted), given);
-}
-
-static bool takes_keywords(const Overload *overload)
-{
-    return overload->count > 0 && !overload->parameters[overload->count - 1].positional_only;
 }
 
 void py_reject_call(const Native *function, const Call *call, Mismatch mismatch)
