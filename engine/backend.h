@@ -14,6 +14,7 @@ typedef enum {
 } Status;
 
 typedef struct MapJob MapJob;       /* Element-wise formulas, casts, copies and fills. */
+typedef struct RangeJob RangeJob;   /* Evenly spaced values. */
 typedef struct ReduceJob ReduceJob; /* Sums, products, extremes with their positions, variances. */
 typedef struct ScanJob ScanJob;     /* Running sums, products and extremes. */
 typedef struct SortJob SortJob;
@@ -35,6 +36,7 @@ typedef struct {
     const char *(*last_fault)(void);
 
     Status (*map)(int gpu, const MapJob *job);
+    Status (*range)(int gpu, const RangeJob *job);
     Status (*reduce)(int gpu, const ReduceJob *job);
     Status (*scan)(int gpu, const ScanJob *job);
     Status (*sort)(int gpu, const SortJob *job);

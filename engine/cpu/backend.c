@@ -44,6 +44,7 @@ const Backend tt_cpu_backend = {
     .synchronize = synchronize,
     .last_fault = last_fault,
     .map = tt_cpu_map,
+    .range = tt_cpu_range,
     .reduce = tt_cpu_reduce,
     .scan = tt_cpu_scan,
     .sort = tt_cpu_sort,

@@ -7,6 +7,7 @@
 extern const Backend tt_cpu_backend;
 
 Status tt_cpu_map(int gpu, const MapJob *job);
+Status tt_cpu_range(int gpu, const RangeJob *job);
 Status tt_cpu_reduce(int gpu, const ReduceJob *job);
 Status tt_cpu_scan(int gpu, const ScanJob *job);
 Status tt_cpu_sort(int gpu, const SortJob *job);
