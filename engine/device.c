@@ -1,7 +1,6 @@
-#include "engine/backend.h"
 #include "engine/cpu/cpu.h"
+#include "engine/gpus.h"
 #include "runtime/error.h"
-#include "runtime/language.h"
 #include "runtime/text.h"
 
 #define DEFAULT_SETTINGS                                                                                    \
@@ -11,6 +10,7 @@
 
 Settings tt_settings = DEFAULT_SETTINGS;
 CudaMode tt_cuda_mode;
+GpuUsage tt_gpu_usage[TT_MAX_GPUS];
 
 void tt_reset_settings(void)
 {
@@ -19,40 +19,19 @@ void tt_reset_settings(void)
     tt_settings.widens_floats = old.widens_floats;
     tt_settings.fills_uninitialised = old.fills_uninitialised;
     tt_settings.uninitialised_value = old.uninitialised_value;
-}
-
-/* The GPUs of one kind. */
-typedef struct {
-    const Backend *backend;
-    int count;
-    const char *(*name)(int gpu);
-    const char *why_none; /* When count is 0. */
-} Gpus;
-
-static const char *simulated_name(int gpu)
-{
-    return "Simulated GPU (tensortutor, computes on the CPU)";
-}
-
-static const Gpus simulated_gpus = {.backend = &tt_cpu_backend, .count = 1, .name = simulated_name};
-static const Gpus no_gpus;
-
-/* The one place that looks for real GPUs. */
-static const Gpus *real_gpus(void)
-{
-    static Gpus found;
-    found.why_none = _("this build has no CUDA module");
-    return &found;
+    for (int gpu = 0; gpu < TT_MAX_GPUS; gpu++)
+        tt_gpu_usage[gpu].peak = tt_gpu_usage[gpu].allocated;
 }
 
 static const Gpus *visible_gpus(void)
 {
+    static const Gpus none;
     if (tt_cuda_mode == TT_CUDA_OFF)
-        return &no_gpus;
+        return &none;
     if (tt_cuda_mode == TT_CUDA_SIMULATED)
-        return &simulated_gpus;
-    const Gpus *real = real_gpus();
-    return real->count > 0 || tt_cuda_mode == TT_CUDA_REAL ? real : &simulated_gpus;
+        return &tt_simulated_gpus;
+    const Gpus *real = tt_real_gpus();
+    return real->count > 0 || tt_cuda_mode == TT_CUDA_REAL ? real : &tt_simulated_gpus;
 }
 
 const Backend *tt_backend(Device device)
@@ -77,19 +56,34 @@ int tt_cuda_device_count(void)
 
 bool tt_cuda_is_simulated(void)
 {
-    return visible_gpus() == &simulated_gpus;
+    return visible_gpus()->is_simulated;
+}
+
+GpuProperties tt_gpu_properties(Device device)
+{
+    tt_expect_device(device);
+    GpuProperties properties;
+    tt_check_status(device, visible_gpus()->describe(tt_gpu_index(device), &properties));
+    return properties;
 }
 
 const char *tt_cuda_device_name(Device device)
 {
-    tt_expect_device(device);
-    return visible_gpus()->name(tt_gpu_index(device));
+    return tt_format("%s", tt_gpu_properties(device).name);
 }
 
-const char *tt_cuda_why_unavailable(void)
+int64_t tt_gpu_cached_bytes(Device device)
 {
-    const Gpus *real = real_gpus();
-    return real->count > 0 ? NULL : real->why_none;
+    tt_expect_device(device);
+    const Gpus *gpus = visible_gpus();
+    return gpus->cached_bytes ? (int64_t)gpus->cached_bytes(tt_gpu_index(device)) : 0;
+}
+
+void tt_empty_gpu_caches(void)
+{
+    const Gpus *gpus = visible_gpus();
+    for (int gpu = 0; gpus->empty_cache && gpu < gpus->count; gpu++)
+        tt_check_status((Device)(TT_CUDA + gpu), gpus->empty_cache(gpu));
 }
 
 void tt_synchronize(Device device)

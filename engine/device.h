@@ -25,6 +25,27 @@ void tt_synchronize(Device device);
 /* Raises what PyTorch raises if the device is not there. */
 void tt_expect_device(Device device);
 
+enum { TT_MAX_GPUS = 16 };
+
+typedef struct {
+    char name[256];
+    int major, minor; /* The compute capability. */
+    int multiprocessor_count;
+    int64_t total_memory;
+} GpuProperties;
+
+GpuProperties tt_gpu_properties(Device device);
+
+/* The bytes that tensors hold on each GPU, as PyTorch counts them. Resetting the settings resets the peak. */
+typedef struct {
+    int64_t allocated, peak;
+} GpuUsage;
+
+extern GpuUsage tt_gpu_usage[TT_MAX_GPUS];
+
+int64_t tt_gpu_cached_bytes(Device device); /* Taken from the driver, and free for the next tensor. */
+void tt_empty_gpu_caches(void);
+
 typedef struct {
     DType default_dtype;
     Device default_device;

@@ -26,12 +26,23 @@ static void free_host_data(void *object)
     tt_free(((Storage *)object)->data);
 }
 
+/* PyTorch hands out multiples of 512 bytes. */
+static void count_gpu_use(const Storage *storage, int sign)
+{
+    GpuUsage *usage = &tt_gpu_usage[tt_gpu_index(storage->device)];
+    usage->allocated += sign * (((int64_t)storage->size + 511) & -512);
+    if (usage->allocated > usage->peak)
+        usage->peak = usage->allocated;
+}
+
 static void free_gpu_data(void *object)
 {
     const GpuStorage *gpu = object;
     const Storage *storage = &gpu->storage;
-    if (storage->data)
+    if (storage->data) {
         gpu->backend->release(tt_gpu_index(storage->device), storage->data, storage->size);
+        count_gpu_use(storage, -1);
+    }
     tt_uncount_bytes(storage->size);
 }
 
@@ -74,6 +85,7 @@ static void acquire_gpu_data(GpuStorage *gpu)
                  (double)storage->size / (1 << 30));
     tt_check_status(storage->device, status);
     storage->data = data;
+    count_gpu_use(storage, 1);
 }
 
 void tt_make_storage(Storage **owner, size_t size, Device device)

@@ -25,10 +25,16 @@ static Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns, DType dtyp
     return (Matrices){tt_data(tt_packed(t, dtype)), rows * columns, columns, false};
 }
 
+static bool is_real_gpu(Device device)
+{
+    return device != TT_CPU && !tt_cuda_is_simulated();
+}
+
 /* Launches a long product in pieces, between which the budget and Ctrl-C can stop it. */
 static void launch(Device device, const ProductJob *job)
 {
-    const double per_nanosecond = job->dtype == TT_INT64 ? 2 : 32, longest = 2e8;
+    const double per_nanosecond = job->dtype == TT_INT64 ? 2 : 32;
+    const double longest = is_real_gpu(device) ? 1e11 : 2e8; /* In the CPU's nanoseconds. */
     const double row_time = job->depth * job->columns / per_nanosecond + job->depth + job->columns;
     int64_t batch_step = job->batch, row_step = job->rows;
     if (row_time * job->rows * job->batch > longest) {
@@ -65,9 +71,8 @@ static Shape product_sizes(const Tensor *a, const Tensor *b)
 /* a @ b + addend, for operands that dot, mv, mm or bmm has checked. `addend` may be NULL. Records nothing. */
 static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
 {
-    const bool on_real_gpu = a->device != TT_CPU && !tt_cuda_is_simulated();
     ProductJob job = {
-        .dtype = on_real_gpu ? a->dtype : tt_compute_dtype(a->dtype),
+        .dtype = is_real_gpu(a->device) ? a->dtype : tt_compute_dtype(a->dtype),
         .batch = a->ndim == 3 ? a->sizes[0] : 1,
         .rows = a->ndim > 1 ? a->sizes[a->ndim - 2] : 1,
         .depth = a->sizes[a->ndim - 1],
