@@ -36,6 +36,11 @@ void expect_generator_on(Value generator, Device device);
 /* Add manual_seed and its relatives to torch and to torch.cuda. */
 void define_seeding(Members *torch);
 void define_gpu_seeding(Members *cuda);
+void define_gpu_details(Members *cuda);
+/* The GPU that an optional argument of torch.cuda names. They differ in how they refuse one that is missing.
+ */
+Device py_chosen_gpu(Arg arg);
+Device py_described_gpu(Arg arg);
 
 /* t.storage() and t.untyped_storage(). */
 Value py_storage(const Tensor *t, bool is_typed);

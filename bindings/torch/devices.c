@@ -2,8 +2,7 @@
 #include "bindings/objects.h"
 #include "bindings/torch.h"
 
-/* The GPU that an optional argument names. */
-static Device chosen_gpu(Arg arg)
+Device py_chosen_gpu(Arg arg)
 {
     tt_expect_device(tt_settings.current_gpu);
     if (!py_given(arg))
@@ -29,32 +28,37 @@ static Value bind_device_count(const Arg *arg)
 
 static Value bind_current_device(const Arg *arg)
 {
-    return py_int(chosen_gpu((Arg){0}) - TT_CUDA);
+    return py_int(py_chosen_gpu((Arg){0}) - TT_CUDA);
 }
 
 static Value bind_set_device(const Arg *arg)
 {
-    tt_settings.current_gpu = chosen_gpu(arg[0]);
+    tt_settings.current_gpu = py_chosen_gpu(arg[0]);
     return py_none();
+}
+
+Device py_described_gpu(Arg arg)
+{
+    if (arg.value.tag == PY_INT && tt_cuda_device_count() > 0 &&
+        (uint64_t)arg.value.integer >= (uint64_t)tt_cuda_device_count())
+        tt_raise(TT_ASSERTION_ERROR, "Invalid device id");
+    return py_chosen_gpu(arg);
 }
 
 static Value bind_get_device_name(const Arg *arg)
 {
-    if (arg[0].value.tag == PY_INT && tt_cuda_device_count() > 0 &&
-        (uint64_t)arg[0].value.integer >= (uint64_t)tt_cuda_device_count())
-        tt_raise(TT_ASSERTION_ERROR, "Invalid device id");
-    return py_str(tt_cuda_device_name(chosen_gpu(arg[0])));
+    return py_str(tt_cuda_device_name(py_described_gpu(arg[0])));
 }
 
 static Value bind_synchronize(const Arg *arg)
 {
-    tt_synchronize(chosen_gpu(arg[0]));
+    tt_synchronize(py_chosen_gpu(arg[0]));
     return py_none();
 }
 
-/* The allocator empties its cache by itself when memory runs short, so a program has nothing to gain. */
 static Value bind_empty_cache(const Arg *arg)
 {
+    tt_empty_gpu_caches();
     return py_none();
 }
 
@@ -86,6 +90,7 @@ static void define_cuda(Members *cuda)
     };
     torch_define_functions(cuda, gpu_functions);
     torch_define_functions(cuda, functions);
+    define_gpu_details(cuda);
     define_gpu_seeding(cuda);
     define_legacy_types(cuda, TT_CUDA);
 }
