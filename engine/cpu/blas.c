@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char failure[256];
 
@@ -36,6 +37,9 @@ static void open_library(Blas *blas)
         .getrs_f64 = find(library, "dgetrs_"),
         .configuration = find(library, "openblas_get_config"),
     };
+    static const char *const wide_kernels[] = {"SkylakeX", "Cooperlake", "SapphireRapids"};
+    for (size_t i = 0; blas->configuration && i < sizeof wide_kernels / sizeof *wide_kernels; i++)
+        blas->uses_avx512 |= strcasestr(blas->configuration(), wide_kernels[i]) != NULL;
 }
 
 const Blas *tt_blas_load(void)

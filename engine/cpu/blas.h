@@ -20,6 +20,7 @@ typedef struct {
     Factorise *getrf_f32, *getrf_f64;
     Substitute *getrs_f32, *getrs_f64;
     __typeof__(openblas_get_config) *configuration;
+    bool uses_avx512;
 } Blas;
 
 /* Opens it if that has not been tried; a process does so before it confines itself. NULL if it is not

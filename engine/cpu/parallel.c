@@ -1,6 +1,12 @@
+/* Shares a range among OpenMP's threads, in a way that holds up on a machine that has other work. */
+#include <math.h>
 #include <omp.h>
+#include <stdalign.h>
+#include <stdatomic.h>
 
-#include "engine/cpu/cpu.h"
+#include "engine/cpu/convert.h"
+
+enum { MOST_SHARES = 64, PIECES_PER_SHARE = 32 };
 
 static int thread_count; /* 0 until it is set or first needed. */
 
@@ -17,23 +23,94 @@ void tt_set_thread_count(int count)
     thread_count = count < 1 ? 1 : count > processors ? processors : count;
 }
 
+/* Each thread starts on a share of its own, so that it meets the same memory from one operation to the next,
+ * and then helps with the others'. */
+typedef struct {
+    struct {
+        alignas(64) atomic_int taken;
+    } shares[MOST_SHARES];
+    int share_count, pieces_each;
+    bool goes_backwards;
+    int64_t count;
+    RangeBody body;
+    const void *context;
+} Division;
+
+static int64_t start_of_piece(const Division *division, int64_t piece)
+{
+    const int64_t pieces = division->share_count * division->pieces_each;
+    return piece * (division->count / pieces) + tt_least(piece, division->count % pieces);
+}
+
+/* Returns how many pieces this thread did. */
+static int take_pieces(Division *division, int *status)
+{
+    int done = 0;
+    for (int turn = 0; turn < division->share_count; turn++) {
+        const int share = (omp_get_thread_num() + turn) % division->share_count, each = division->pieces_each;
+        for (int taken; (taken = atomic_fetch_add(&division->shares[share].taken, 1)) < each; done++) {
+            const int piece = share * each + (division->goes_backwards ? each - 1 - taken : taken);
+            const int outcome = (int)division->body(division->context, start_of_piece(division, piece),
+                                                    start_of_piece(division, piece + 1));
+            *status = outcome > *status ? outcome : *status;
+        }
+    }
+    return done;
+}
+
+/* OpenMP waits for every thread, even one that has no core and so took no piece. That costs milliseconds.
+ * When it has lately cost more than the threads saved, the caller works alone for a while. */
+static double seconds_saved, alone_until;
+
+static void account(double saved, double now)
+{
+    const double memory = 0.02, rest_per_loss = 8, longest_rest = 0.25;
+    seconds_saved = fmin(seconds_saved + saved, memory);
+    if (seconds_saved > -memory / 10)
+        return;
+    alone_until = now + fmin(-seconds_saved * rest_per_loss, longest_rest);
+    seconds_saved = 0;
+}
+
+static Status run_team(Division *division, double start)
+{
+    int status = TT_OK, own_pieces = 0;
+    double own_seconds = 0;
+    /* Always the whole team: OpenMP ends the threads that a smaller one leaves out. */
+#pragma omp parallel num_threads(thread_count) reduction(max : status)
+    {
+        const int done = take_pieces(division, &status);
+        if (omp_get_thread_num() == 0) {
+            own_pieces = done;
+            own_seconds = omp_get_wtime() - start;
+        }
+    }
+    const double now = omp_get_wtime(), pieces = division->share_count * division->pieces_each;
+    account((own_pieces ? own_seconds * pieces / own_pieces : 0) - (now - start), now);
+    return (Status)status;
+}
+
 Status tt_parallel_for(int64_t count, int64_t grain, RangeBody body, const void *context)
 {
     if (count <= 0)
         return TT_OK;
     if (count / 2 < grain || count == 1 || tt_thread_count() == 1 || omp_in_parallel())
         return body(context, 0, count);
+    const double start = omp_get_wtime();
+    if (start < alone_until)
+        return body(context, 0, count);
 
+    /* What one operation touched last is still in the cache, so the next one starts there. */
+    static bool went_backwards;
     const int64_t most = count / (grain > 1 ? grain : 1);
-    const int64_t parts = most < thread_count ? most : thread_count;
-    const int64_t share = count / parts, extra = count % parts;
-    int status = TT_OK;
-    /* Always the whole team: OpenMP ends the threads that a smaller one leaves out. */
-#pragma omp parallel for num_threads(thread_count) schedule(static, 1) reduction(max : status)
-    for (int64_t part = 0; part < parts; part++) {
-        const int64_t begin = part * share + (part < extra ? part : extra);
-        const int outcome = (int)body(context, begin, begin + share + (part < extra));
-        status = outcome > status ? outcome : status;
-    }
-    return (Status)status;
+    Division division;
+    division.share_count = (int)tt_least(tt_least(most, thread_count), MOST_SHARES);
+    division.pieces_each = (int)tt_least(most / division.share_count, PIECES_PER_SHARE);
+    division.goes_backwards = went_backwards = !went_backwards;
+    division.count = count;
+    division.body = body;
+    division.context = context;
+    for (int share = 0; share < division.share_count; share++)
+        atomic_init(&division.shares[share].taken, 0);
+    return run_team(&division, start);
 }

@@ -1,19 +1,29 @@
-/* The product family on the CPU. The output is cut into tiles that depend on its sizes alone. A large
- * floating tile goes to OpenBLAS; our own loops take the rest. */
+/* The product family on the CPU. The work is cut into tiles that depend on its sizes alone. A large floating
+ * tile goes to OpenBLAS; our own loops take the rest. */
 #include "engine/jobs/product.h"
 
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "engine/cpu/blas.h"
+#include "engine/cpu/convert.h"
 #include "engine/cpu/lanes.h"
 
 enum {
+    VECTOR_BYTES = 64,
+    /* Our loops keep the sums of HEIGHT rows, by up to this many vectors, in registers. */
+    HEIGHT = 6,
+    MOST_VECTORS = 4,
     PANEL_DEPTH = 256,
-    DOT_PIECES = 16,
+    PANEL_ROWS = 64 * HEIGHT, /* Enough to pay for packing a panel. */
+    /* A small output with a long depth is cut along the depth. */
+    SMALL_OUTPUT = 1024,
+    SHORTEST_SLICE = 1024,
+    MOST_SLICES = 16,
     /* In multiply-adds: */
     TINY = 128,
     BLAS_VECTOR_WORK = 1 << 11,
-    BLAS_MATRIX_WORK = 1 << 18,
+    BLAS_MATRIX_WORK = 1 << 22,
     SPLIT_WORK = 1 << 16, /* As tile_cost counts. */
 };
 
@@ -21,6 +31,7 @@ typedef struct {
     const ProductJob *job;
     const Blas *blas; /* NULL for our own loops. */
     int64_t tile_rows, tile_columns, tiles_across, tiles;
+    int64_t last_depth; /* Of the last matrix of the batch. */
 } Plan;
 
 /* One matrix. Strides are in elements. */
@@ -32,8 +43,23 @@ typedef struct {
 typedef struct {
     Matrix left, right;
     void *output;
-    int64_t rows, columns;
+    int64_t rows, depth, columns;
 } Tile;
+
+static bool has_avx512(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512dq");
+#else
+    return false;
+#endif
+}
+
+/* Only AVX-512 has the registers for more than one vector. */
+static int64_t panel_bytes(void)
+{
+    return has_avx512() ? MOST_VECTORS * VECTOR_BYTES : VECTOR_BYTES;
+}
 
 INLINED Matrix matrix_at(const Matrices *matrices, size_t size, int64_t batch, int64_t row, int64_t column)
 {
@@ -57,9 +83,15 @@ INLINED Tile tile_at(const Plan *plan, int64_t task, size_t size)
         .right = matrix_at(&job->right, size, batch, 0, column),
         .output = (char *)job->output + ((batch * job->rows + row) * job->columns + column) * size,
         .rows = least(plan->tile_rows, job->rows - row),
+        .depth = batch == job->batch - 1 ? plan->last_depth : job->depth,
         .columns = least(plan->tile_columns, job->columns - column),
     };
 }
+
+typedef struct {
+    RangeBody multiply, call_blas;
+    void (*add_slices)(const ProductJob *job, const void *slices, int64_t count);
+} Kernels;
 
 #define T int64_t
 #define TYPED(name) name##_i64
@@ -78,15 +110,18 @@ INLINED Tile tile_at(const Plan *plan, int64_t task, size_t size)
 #define MULTIPLY_ADD __builtin_fma
 #include "engine/cpu/product_typed.h"
 
+static const Kernels *const kernels_for[TT_DTYPE_COUNT] = {
+    [TT_INT64] = &kernels_i64, [TT_FLOAT32] = &kernels_f32, [TT_FLOAT64] = &kernels_f64};
+
 /* As many elements as could be read in the same time. */
 static int64_t tile_cost(int64_t rows, int64_t depth, int64_t columns)
 {
-    return depth * (rows * columns / 16 + rows + columns) + rows * columns;
+    return depth * (rows * columns / 8 + rows + columns) + rows * columns;
 }
 
 /* Halves the longer side while that pays. Every cut has the other operand packed once more, so only the first
  * may leave a narrow tile. */
-static void cut_into_tiles(Plan *plan)
+static void cut_for_blas(Plan *plan)
 {
     const ProductJob *job = plan->job;
     while (tile_cost(plan->tile_rows, job->depth, plan->tile_columns) > SPLIT_WORK) {
@@ -100,21 +135,65 @@ static void cut_into_tiles(Plan *plan)
     }
 }
 
+/* A tile is one panel wide. Rows are also cut where that gives two threads equal work. */
+static void cut_into_panels(Plan *plan)
+{
+    const ProductJob *job = plan->job;
+    plan->tile_columns = panel_bytes() / tt_width(job->dtype);
+    if (job->columns <= plan->tile_columns && job->rows <= 8 * HEIGHT)
+        return;
+    plan->tiles_across = pieces_of(job->columns, plan->tile_columns);
+    int64_t down = pieces_of(job->rows, PANEL_ROWS);
+    if (job->batch * plan->tiles_across < 8 && job->rows > 8 * HEIGHT)
+        down += down % 2;
+    plan->tile_rows = pieces_of(job->rows, down * HEIGHT) * HEIGHT;
+    plan->tiles = down * plan->tiles_across;
+}
+
+/* OpenBLAS falls back on narrower vectors for a processor that it does not know, or when it is told to. Our
+ * loops are then the faster ones. They also are for a product that is small or thin. */
+static const Blas *blas_for(const ProductJob *job)
+{
+    const int64_t thinnest = least(job->rows, job->columns), work = job->rows * job->depth * job->columns;
+    if (job->dtype == TT_INT64 || work <= BLAS_VECTOR_WORK)
+        return NULL;
+    if (thinnest == 1 || !has_avx512())
+        return thinnest == 1 || work > BLAS_MATRIX_WORK / 16 ? tt_blas_load() : NULL;
+    const Blas *blas = work > BLAS_MATRIX_WORK && thinnest > 32 ? tt_blas_load() : NULL;
+    return blas && blas->uses_avx512 ? blas : NULL;
+}
+
+static Status multiply_tiles(const ProductJob *job, int64_t last_depth)
+{
+    Plan plan = {job, blas_for(job), job->rows, job->columns, 1, 1, last_depth};
+    (plan.blas ? cut_for_blas : cut_into_panels)(&plan);
+    const Kernels *kernels = kernels_for[job->dtype];
+    return share_out(job->batch * plan.tiles, job->batch * tile_cost(job->rows, job->depth, job->columns),
+                     plan.blas ? kernels->call_blas : kernels->multiply, &plan);
+}
+
+/* Slices of the depth are multiplied as a batch, and their products added up. */
+static Status multiply_slices(const ProductJob *job)
+{
+    ProductJob sliced = *job;
+    sliced.depth = pieces_of(job->depth, MOST_SLICES * SHORTEST_SLICE) * SHORTEST_SLICE;
+    sliced.batch = pieces_of(job->depth, sliced.depth);
+    sliced.left.batch_stride = sliced.depth * (job->left.transposed ? job->left.leading : 1);
+    sliced.right.batch_stride = sliced.depth * (job->right.transposed ? 1 : job->right.leading);
+    sliced.accumulates = false;
+    sliced.output = malloc(sliced.batch * job->rows * job->columns * tt_width(job->dtype));
+    if (!sliced.output)
+        return TT_NO_MEMORY;
+    multiply_tiles(&sliced, job->depth - (sliced.batch - 1) * sliced.depth);
+    kernels_for[job->dtype]->add_slices(job, sliced.output, sliced.batch);
+    free(sliced.output);
+    return TT_OK;
+}
+
 Status tt_cpu_product(int gpu, const ProductJob *job)
 {
-    Plan plan = {
-        .job = job, .tile_rows = job->rows, .tile_columns = job->columns, .tiles_across = 1, .tiles = 1};
-    const bool has_vector = job->rows == 1 || job->columns == 1;
-    if (job->dtype != TT_INT64 &&
-        job->rows * job->depth * job->columns > (has_vector ? BLAS_VECTOR_WORK : BLAS_MATRIX_WORK))
-        plan.blas = tt_blas_load();
-    if (plan.blas && job->batch * job->rows * job->columns == 1)
-        return job->dtype == TT_FLOAT32 ? long_dot_f32(&plan) : long_dot_f64(&plan);
-
-    cut_into_tiles(&plan);
-    const RangeBody body = job->dtype == TT_INT64     ? multiply_i64
-                           : job->dtype == TT_FLOAT32 ? (plan.blas ? call_blas_f32 : multiply_f32)
-                                                      : (plan.blas ? call_blas_f64 : multiply_f64);
-    return share_out(job->batch * plan.tiles, job->batch * tile_cost(job->rows, job->depth, job->columns),
-                     body, &plan);
+    if (job->batch == 1 && job->depth > 4 * SHORTEST_SLICE && job->rows * job->columns <= SMALL_OUTPUT &&
+        tile_cost(job->rows, job->depth, job->columns) > SPLIT_WORK)
+        return multiply_slices(job);
+    return multiply_tiles(job, job->depth);
 }
