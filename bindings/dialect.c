@@ -210,29 +210,46 @@ static Name alias_of(Name keyword)
     return keyword == PY_NAME("x2") ? PY_NAME("other") : NULL;
 }
 
-/* As in PyTorch, `out` decides a dtype or a device that the call leaves open. */
-static Value call_into_out(const Native *function, const Overload *overload, const Arg *given)
+/* As in PyTorch, the tensor that is to hold the result decides a dtype or a device that the call leaves open.
+ */
+static Value call_for(const Tensor *model, const Overload *overload, const Arg *given)
 {
     Arg slots[1 + PY_MAX_PARAMETERS], *arg = slots + 1;
     memcpy(slots, given - 1, (size_t)(1 + overload->count) * sizeof(Arg));
-    const Value out = arg[overload->count - 1].value;
-    const Tensor *model = py_as_tensor(out);
     for (int i = 0; model && i < overload->count; i++) {
         if (overload->parameters[i].type->convert == convert_dtype && !py_given(arg[i]))
             arg[i] = (Arg){py_dtype(model->dtype), .integer = model->dtype};
         if (overload->parameters[i].type->convert == convert_device && !py_given(arg[i]))
             arg[i] = (Arg){py_device(model->device), .integer = model->device};
     }
-    return write_to_out(py_name_text(function->name), out, overload->binding->call(arg));
+    return overload->binding->call(arg);
+}
+
+static Value call_in_place(const Overload *overload, const Arg *arg)
+{
+    Tensor *self = arg[0].object;
+    tt_expect_writable(self);
+    Tensor *result = py_as_tensor(call_for(self, overload, arg));
+    if (!tt_same_ints(tt_sizes(self), tt_sizes(result)))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Bad in-place call: input tensor size %s and output tensor size %s should match",
+                 tt_ints_text(tt_sizes(self)), tt_ints_text(tt_sizes(result)));
+    if (self->dtype != result->dtype)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Bad in-place call: input tensor dtype %s and output tensor dtype %s should match",
+                 tt_dtypes[self->dtype].c_name, tt_dtypes[result->dtype].c_name);
+    return py_tensor(tt_assign_result(self, result));
 }
 
 static Value call_form(const Native *function, const Overload *overload, const Arg *arg)
 {
     const Binding *binding = overload->binding;
     if (binding->flags & ASSIGNS_RESULT)
-        return py_tensor(tt_assign_result(arg[0].object, py_as_tensor(binding->call(arg))));
-    if ((binding->flags & TAKES_OUT) && py_given(arg[overload->count - 1]))
-        return call_into_out(function, overload, arg);
+        return call_in_place(overload, arg);
+    if ((binding->flags & TAKES_OUT) && py_given(arg[overload->count - 1])) {
+        const Value out = arg[overload->count - 1].value;
+        return write_to_out(py_name_text(function->name), out, call_for(py_as_tensor(out), overload, arg));
+    }
     return binding->call(arg);
 }
 

@@ -1,6 +1,48 @@
 /* The `out=` form of any function: the result is computed as usual, then moved. */
+#include <string.h>
+
 #include "bindings/registry.h"
 #include "engine/autograd/autograd.h"
+#include "runtime/memory.h"
+
+/* The functions that will not cast their result, as most of arithmetic does. */
+static const struct {
+    const char *functions;
+    const char *message; /* Of the result's dtype and the output's. */
+    bool uses_c_names;
+} exact_outputs[] = {
+    {" abs absolute bitwise_not ceil clamp clamp_max clamp_min clip fix floor frac neg negative round sgn "
+     "sign "
+     "trunc ",
+     "Found dtype %2$s but expected %1$s"},
+    {" amax amin ",
+     "Expected the dtype for input and out to match, but got %s for input's dtype and %s for out's dtype."},
+    {" dot vdot ", "result dtype %2$s does not match input dtype %1$s"},
+    {" where ", "Expected out type to be %s but got %s"},
+    {" addmm addmv aminmax argmax argmin baddbmm bmm bucketize cross cummax cummin cumprod cumsum det diag "
+     "float_power gather heaviside histc index_add index_copy index_select inner inv inverse isin isneginf "
+     "isposinf kthvalue masked_select matmul matrix_norm median mm mode msort multinomial mv nan_to_num "
+     "nanmedian nanquantile nansum nonzero norm prod quantile scatter scatter_add scatter_reduce "
+     "searchsorted "
+     "signbit slogdet solve sort sum take take_along_dim tensordot topk tril triu vector_norm ",
+     "Expected out tensor to have dtype %s, but got %s instead", true},
+};
+
+static void expect_castable(const char *function, DType result, DType out)
+{
+    const DTypeInfo *from = &tt_dtypes[result], *to = &tt_dtypes[out];
+    const char *word = tt_format(" %s ", function);
+    for (size_t i = 0; i < TT_COUNT(exact_outputs); i++) {
+        const bool uses_c_names = exact_outputs[i].uses_c_names;
+        if (strstr(exact_outputs[i].functions, word))
+            tt_raise(TT_RUNTIME_ERROR, exact_outputs[i].message,
+                     uses_c_names ? from->c_name : from->scalar_name,
+                     uses_c_names ? to->c_name : to->scalar_name);
+    }
+    if (!tt_can_cast(result, out))
+        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
+                 from->scalar_name, to->scalar_name);
+}
 
 static void resize_output(Tensor *out, const Tensor *result)
 {
@@ -25,9 +67,8 @@ static void write_tensor(const char *function, Tensor *out, const Tensor *result
                  "%s(): functions with out=... arguments don't support automatic differentiation, but one of "
                  "the arguments requires grad.",
                  function);
-    if (!tt_can_cast(result->dtype, out->dtype))
-        tt_raise(TT_RUNTIME_ERROR, "result type %s can't be cast to the desired output type %s",
-                 tt_dtypes[result->dtype].scalar_name, tt_dtypes[out->dtype].scalar_name);
+    if (result->dtype != out->dtype)
+        expect_castable(function, result->dtype, out->dtype);
     if (result->device != out->device)
         tt_raise(TT_RUNTIME_ERROR,
                  "Expected all tensors to be on the same device, but found at least two devices, %s and %s!",
@@ -55,5 +96,5 @@ Value write_to_out(const char *function, Value out, Value result)
         write_tensor(function, outs->items[i].object, results->items[i].object);
         py_store(&results->items[i], outs->items[i]);
     }
-    return result;
+    return as_results_in_out(result);
 }

@@ -129,7 +129,8 @@ static void add_in_place_forms(Forms *forms)
 static void add_alias(Name alias, Name name, void *context)
 {
     const Forms *forms = context;
-    const Name in_place = in_place_name(name);
+    const bool lacks_in_place = forms->role == AS_FUNCTION && alias == PY_NAME("absolute");
+    const Name in_place = lacks_in_place ? NULL : in_place_name(name);
     for (const Form *form = forms->forms; form < forms->forms + forms->count; form++)
         if (form->name == name || form->name == in_place)
             py_define_function(forms->members, form->name == name ? alias : in_place_name(alias),

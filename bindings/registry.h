@@ -26,6 +26,9 @@ const char *operation_of(Name name);
 /* Puts an operation's result where `out=` said, and returns that. */
 Value write_to_out(const char *function, Value out, Value result);
 
+/* Gives a new torch.return_types tuple the type that it has after `out=`: max_out for max. Returns it. */
+Value as_results_in_out(Value results);
+
 /* These take what PyTorch takes for an `int`, and for an item of a list of ints. */
 bool is_torch_int(Value value);
 bool is_torch_index(Value value);

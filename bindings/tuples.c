@@ -127,7 +127,8 @@ enum { MOST_FIELDS = 4 };
 /* The type of one function's results, made at its first use. */
 typedef struct ResultType {
     Type type;
-    const char *function;
+    const char *function; /* The end of `name`. */
+    const char *field_names;
     Name fields[MOST_FIELDS];
     int field_count;
     struct ResultType *next;
@@ -168,7 +169,8 @@ static ResultType *new_result_type(const char *function, const char *fields)
 {
     const char *name = tt_format("%s.%s", return_types_module.name, function);
     ResultType *type = tt_alloc_permanent(sizeof(ResultType) + strlen(name) + 1);
-    type->function = function;
+    type->function = type->name + strlen(name) - strlen(function);
+    type->field_names = fields;
     type->type = (Type){
         PY_STATIC_TYPE,
         .name = strcpy(type->name, name),
@@ -185,7 +187,7 @@ static ResultType *find_result_type(const char *function, const char *fields)
 {
     static ResultType *types;
     for (ResultType *type = types; type; type = type->next)
-        if (type->function == function || strcmp(type->function, function) == 0)
+        if (strcmp(type->function, function) == 0)
             return type;
     ResultType *type = new_result_type(function, fields);
     type->next = types;
@@ -196,6 +198,15 @@ Value py_named_results(const char *name, const char *fields, Tensor *const *tens
 {
     const ResultType *type = find_result_type(name, fields);
     return with_face(py_tensor_tuple(tensors, type->field_count), &type->type);
+}
+
+Value as_results_in_out(Value results)
+{
+    if (py_type_of(results)->slots.repr != repr_results)
+        return results;
+    const ResultType *type = result_type_of(results);
+    return with_face(results,
+                     &find_result_type(tt_format("%s_out", type->function), type->field_names)->type);
 }
 
 static void define_return_types(Members *members)

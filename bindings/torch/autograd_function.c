@@ -290,8 +290,11 @@ static Value apply(const Arg *arg)
     py_store(&context->inputs_are_tensors, tensor_flags(py_sequence(inputs), false));
 
     const Value returned = call_forward(function, context, inputs);
-    if (!record_call(context, py_sequence(inputs)))
-        return returned;
+    if (!record_call(context, py_sequence(inputs))) {
+        const bool is_input = py_as_tensor(returned) && is_among(inputs, returned);
+        return is_input && !is_among(context->dirty, returned) ? py_tensor(tt_detach(returned.object))
+                                                               : returned;
+    }
     const Sequence *outputs = as_tuple(returned);
     py_store(&context->outputs_are_tensors, tensor_flags(outputs, false));
     const Value results = py_tuple(outputs->items, outputs->count);

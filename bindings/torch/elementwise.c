@@ -30,8 +30,9 @@ Value bind_map(const Arg *arg)
      : (rules)&FIRST_NUMBER ? name "(Operand input, Operand other)"   \
      : (rules)&OTHER_NUMBER ? name "(Tensor input, Operand other)"    \
                             : name "(Tensor input, Tensor other)")
-/* torch.sin_ exists, but torch.add_ does not. */
-#define IN_PLACE_FORMS(arity, rules) ((rules)&NO_IN_PLACE ? 0 : arity == 1 ? AS_BOTH : AS_METHOD)
+/* torch.sin_ exists, but torch.add_ and torch.sign_ do not. */
+#define IN_PLACE_FORMS(arity, rules) \
+    ((rules)&NO_IN_PLACE ? 0 : arity == 1 && !((rules)&IN_PLACE_METHOD_ONLY) ? AS_BOTH : AS_METHOD)
 
 static const Binding bindings[] = {
 #define ONLY_PLAIN_OPERATIONS

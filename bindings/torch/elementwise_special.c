@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bindings/torch/elementwise.h"
+#include "engine/autograd/autograd.h"
 #include "engine/shapes/shapes.h"
 
 /* The old order of arguments, with the factor second, which tutorials still use: p.add_(-rate, p.grad). */
@@ -27,7 +28,8 @@ static Value bind_rounded_div(const Arg *arg)
         tt_raise(TT_RUNTIME_ERROR,
                  "div expected rounding_mode to be one of None, 'trunc', or 'floor' but found '%s'", mode);
     map.op = !mode ? MAP_div : *mode == 'f' ? MAP_div_floor : MAP_div_trunc;
-    return py_tensor(tt_map(&map));
+    Tensor *result = tt_map(&map);
+    return py_tensor(map.in_place && tt_base(result) ? result : tt_rename_grad_fn(result, "DivBackward2"));
 }
 
 static Value bind_round_decimals(const Arg *arg)

@@ -3,11 +3,17 @@
 #include <string.h>
 
 #include "bindings/torch/results.h"
+#include "engine/autograd/autograd.h"
 #include "engine/linalg/linalg.h"
 
-enum { MATMUL, MM, MV, BMM, DOT, INNER, OUTER, KRON };
-static Tensor *(*const products[])(Tensor *, Tensor *) = {tt_matmul, tt_mm,    tt_mv,    tt_bmm,
-                                                          tt_dot,    tt_inner, tt_outer, tt_kron};
+static Tensor *vdot(Tensor *a, Tensor *b)
+{
+    return tt_rename_grad_fn(tt_dot(a, b), "VdotBackward0");
+}
+
+enum { MATMUL, MM, MV, BMM, DOT, VDOT, INNER, OUTER, KRON };
+static Tensor *(*const products[])(Tensor *, Tensor *) = {tt_matmul, tt_mm,    tt_mv,    tt_bmm, tt_dot,
+                                                          vdot,      tt_inner, tt_outer, tt_kron};
 
 static Value bind_product(const Arg *arg)
 {
@@ -146,7 +152,8 @@ static const Binding bindings[] = {
      "Multiplies two equally long batches of matrices, pair by pair.", BMM},
     {"dot(Tensor input, Tensor tensor)", bind_product, EVERY_FORM,
      "The sum of the products of two vectors' elements.", DOT},
-    {"vdot(Tensor input, Tensor other)", bind_product, EVERY_FORM, "For real vectors, the same as dot.", DOT},
+    {"vdot(Tensor input, Tensor other)", bind_product, EVERY_FORM, "For real vectors, the same as dot.",
+     VDOT},
     {"inner(Tensor input, Tensor other)", bind_product, EVERY_FORM,
      "Dot products along the last dimension of each.", INNER},
     {"outer(Tensor input, Tensor vec2)", bind_product, EVERY_FORM,

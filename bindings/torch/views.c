@@ -200,8 +200,11 @@ static Value bind_broadcast_shapes(const Arg *arg)
         Shape shape = {0};
         for (; (size_t)shape.count < sizes->count && shape.count < TT_MAX_DIMS; shape.count++)
             shape.items[shape.count] = py_as_index(sizes->items[shape.count]);
+        if (result.count < shape.count) /* The message shows it so. */
+            result = tt_broadcast_shapes(tt_ints(&result),
+                                         tt_ints(&(Shape){shape.count, {[0 ... TT_MAX_DIMS - 1] = 1}}));
         for (int dim = shape.count - 1, place = result.count - 1; dim >= 0; dim--, place--) {
-            const int64_t size = shape.items[dim], other = place >= 0 ? result.items[place] : 1;
+            const int64_t size = shape.items[dim], other = result.items[place];
             if (size < 0)
                 tt_raise(TT_VALUE_ERROR, "Attempting to broadcast a dimension with negative length!");
             if (size != other && size != 1 && other != 1)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "engine/autograd/autograd.h"
 #include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
 #include "engine/shapes/shapes.h"
@@ -10,9 +11,10 @@
 /* Sends a gradient through one of the backward kernels: through(op, g, kept, parameters...). */
 #define through(op, g, kept, ...) tt_map(&(Map){op, {g, kept}, {__VA_ARGS__}})
 
+/* PyTorch's formulas multiply by a C++ number, which has a grad_fn of its own. */
 static inline Tensor *times(Tensor *t, double factor)
 {
-    return tt_mul(t, tt_constant(factor));
+    return tt_rename_grad_fn(tt_mul(t, tt_constant(factor)), "MulBackward1");
 }
 
 static inline Tensor *plus(Tensor *t, double term)
@@ -72,7 +74,8 @@ static inline Tensor *power_base_gradient(Tensor *g, Tensor *base, Tensor *expon
     const double power = tt_scalar_real(tt_item(exponent));
     if (power == 0)
         return tt_zeros_like(base);
-    return tt_mul(g, times(power == 2 ? base : raised(base, power - 1), power));
+    /* Where this is differentiated again, the power of 1 keeps the next gradient in the graph. */
+    return tt_mul(g, times(power == 2 && !tt_is_tracked(base) ? base : raised(base, power - 1), power));
 }
 
 /* At a base of 0 the power is flat, unless the exponent is negative. */

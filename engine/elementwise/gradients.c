@@ -97,9 +97,14 @@ static Form form_of(const Map *map)
     return *derivative_of(map->op, form)->name ? form : TENSOR_FORM;
 }
 
+bool tt_map_has_grad_fn(MapOp op)
+{
+    return *rows[op].names;
+}
+
 void tt_record_map(const Map *map, Tensor *result)
 {
-    if (!*rows[map->op].names || !tt_is_floating(result->dtype))
+    if (!tt_map_has_grad_fn(map->op) || !tt_is_floating(result->dtype))
         return;
     const Form form = form_of(map);
     State state = {.op = map->op};

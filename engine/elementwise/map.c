@@ -337,8 +337,19 @@ static Tensor *map_in_place(Map *map)
     return self;
 }
 
+/* logical_and_ and its like leave the grad_fn as it was, and may write to a leaf. */
+static Tensor *map_unseen_by_autograd(Map *map)
+{
+    const bool was_recording = tt_pause_recording();
+    Tensor *self = map_in_place(map);
+    tt_resume_recording(was_recording);
+    return self;
+}
+
 Tensor *tt_map(Map *map)
 {
+    if (map->in_place && is_tracked(map) && !tt_map_has_grad_fn(map->op))
+        return map_unseen_by_autograd(map);
     if (map->in_place)
         return map_in_place(map);
     Plan plan;

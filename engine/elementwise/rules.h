@@ -18,6 +18,7 @@ enum {
     OTHER_NUMBER = 1 << 6, /* The second input may be a Python number. */
     FIRST_NUMBER = 1 << 7, /* So may the first, even at the same time. */
     EITHER_NUMBER = FIRST_NUMBER | OTHER_NUMBER,
+    IN_PLACE_METHOD_ONLY = 1 << 12, /* The bits between are for the `types` column. */
 };
 
 /* How a Map is carried out. */
@@ -34,5 +35,6 @@ extern const SpecialCase tt_special_cases[MAP_OP_COUNT];
 
 _Noreturn void tt_refuse_dtype(const Map *map, DType dtype, Device device);
 
+bool tt_map_has_grad_fn(MapOp op);
 /* Records the operation's grad_fn, if it has one. */
 void tt_record_map(const Map *map, Tensor *result);

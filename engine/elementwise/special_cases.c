@@ -167,6 +167,8 @@ static void where(Map *map, Recipe *recipe)
                  tt_dtypes[condition->dtype].scalar_name);
     }
     recipe->dtype = tt_result_type(&map->inputs[1], 2);
+    if (recipe->dtype == TT_FLOAT16 || recipe->dtype == TT_BFLOAT16)
+        return; /* A number that is too large becomes infinite. */
     expect_number_fits(map->inputs[1], recipe->dtype);
     expect_number_fits(map->inputs[2], recipe->dtype);
 }

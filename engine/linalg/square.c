@@ -217,8 +217,11 @@ Tensor *tt_det(Tensor *t)
 
 static Tensor *slogdet_gradient(Node *node, int input, Tensor *grad)
 {
+    Tensor *of_logarithm = tt_output_gradient(node, 1);
+    if (!of_logarithm)
+        return NULL;
     Tensor *slopes = transposed(invert(tt_saved(node, SAVED_INPUT), false));
-    return tt_mul(for_each_matrix(tt_output_gradient_or_zeros(node, 1)), slopes);
+    return tt_mul(for_each_matrix(of_logarithm), slopes);
 }
 
 static TensorPair signed_logarithm(Tensor *t, const char *operation)

@@ -1,6 +1,7 @@
 /* Looking values up and counting them: searchsorted, isin, unique, bincount and histc. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
@@ -104,7 +105,7 @@ Tensor *tt_isin(Tensor *elements, Tensor *candidates)
     if (elements->dtype == TT_BOOL || candidates->dtype == TT_BOOL)
         tt_raise(TT_RUNTIME_ERROR, "Unsupported input type encountered for isin(): Bool");
     if (candidates->is_number)
-        return tt_eq(elements, candidates);
+        return tt_packed(tt_eq(elements, candidates), TT_BOOL);
     if (candidates->numel == 0)
         return tt_zeros(tt_sizes(elements), TT_BOOL, candidates->device);
     Tensor *sorted = tt_sort(flat_alias(candidates), 0, false, false).values;
@@ -114,8 +115,10 @@ Tensor *tt_isin(Tensor *elements, Tensor *candidates)
 
 static Tensor *missing_gradient(Node *node, int input, Tensor *grad)
 {
-    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "the derivative for '%s' is not implemented.",
-             *(const char **)tt_state(node));
+    const char *operation = *(const char **)tt_state(node);
+    if (strcmp(tt_node_name(node), "NotImplemented") == 0)
+        tt_raise(TT_RUNTIME_ERROR, "derivative for aten::%s is not implemented", operation);
+    tt_raise(TT_NOT_IMPLEMENTED_ERROR, "the derivative for '%s' is not implemented.", operation);
 }
 
 /* PyTorch gives these results a grad_fn, which fails when it is reached. */

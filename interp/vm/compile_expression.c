@@ -55,11 +55,24 @@ static void add_item(Compiler *compiler, const Syntax *item, bool is_argument)
     addition->integer = 1;
 }
 
+/* CPython builds such a set in another way, which shows in the order of its items. */
+static bool is_set_of_constants(const Syntax *node)
+{
+    for (int i = 0; i < node->count; i++)
+        if (py_is_nothing(fold(node->children[i], 2)))
+            return false;
+    return node->count > 2;
+}
+
 static void compile_collection(Compiler *compiler, const Syntax *node)
 {
-    if (node->kind != SYNTAX_SET && !has_starred(node->children, node->count)) {
+    if (node->kind == SYNTAX_SET ? is_set_of_constants(node) : !has_starred(node->children, node->count)) {
         compile_children(compiler, node);
-        emit(compiler, node->kind == SYNTAX_LIST ? OP_MAKE_LIST : OP_MAKE_TUPLE, node->count, node->span);
+        emit(compiler,
+             node->kind == SYNTAX_SET    ? OP_MAKE_SET
+             : node->kind == SYNTAX_LIST ? OP_MAKE_LIST
+                                         : OP_MAKE_TUPLE,
+             node->count, node->span);
         return;
     }
     emit(compiler, node->kind == SYNTAX_SET ? OP_MAKE_SET : OP_MAKE_LIST, 0, node->span);

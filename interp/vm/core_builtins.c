@@ -1,4 +1,6 @@
 /* The builtins that reach into the interpreter. */
+#include <string.h>
+
 #include "interp/vm/exceptions.h"
 #include "interp/vm/frame.h"
 #include "runtime/budget.h"
@@ -10,6 +12,9 @@ static bool is_among(const Type *type, Value instance, Value classes)
     if (class)
         return class->has_instance && !py_is_nothing(instance) ? class->has_instance(class, instance)
                                                                : py_is_subtype(type, class);
+    const char *module = py_type_of(classes)->module;
+    if (module && strcmp(module, "typing") == 0)
+        tt_unsupported("testing against a name from typing");
     if (!py_is(classes, &py_tuple_type))
         tt_raise(TT_TYPE_ERROR, py_is_nothing(instance)
                                     ? "issubclass() arg 2 must be a class, a tuple of classes, or a union"

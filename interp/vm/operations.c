@@ -27,7 +27,7 @@ static Value make_dict(const Instruction *instruction, const Value *operands)
 
 static Value make_set(const Instruction *instruction, const Value *operands)
 {
-    return py_set();
+    return instruction->argument ? py_set_of_constants(make_list(instruction, operands)) : py_set();
 }
 
 static Value make_slice(const Instruction *instruction, const Value *operands)

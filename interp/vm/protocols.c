@@ -56,6 +56,12 @@ static Value apply_binary(BinaryOp op, Value left, Value right, bool in_place)
     if (!py_is_nothing(result))
         return result;
 
+    if (op == PY_MULTIPLY && is_sequence(left) != is_sequence(right)) {
+        const Value count = py_try_unary(PY_TO_INDEX, is_sequence(left) ? right : left);
+        const Value sequence = is_sequence(left) ? left : right;
+        if (!py_is_nothing(count))
+            return (in_place && is_sequence(left) ? py_in_place : py_binary)(op, sequence, count);
+    }
     if (op == PY_NOT_EQUAL)
         return py_bool(!py_truth(apply_binary(PY_EQUAL, left, right, false)));
     if (op != PY_EQUAL)
