@@ -1,10 +1,119 @@
-#include "grader/judge/verdict.h"
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+#include "runtime/memory.h"
+
+enum { LONGEST_CAUSE = 80 };
+
+typedef enum {
+    BAD_SYNTAX = 1 << 0,
+    BAD_PREDICTION = 1 << 1,
+    STOPPED = 1 << 2,
+    RAISED = 1 << 3,
+    DIFFERS = 1 << 4,
+} Symptom;
+
+/* The first that finds a cause wins. So a cause comes before its symptoms, and a description comes last. */
+static const struct {
+    bool (*diagnose)(Inquiry *inquiry);
+    unsigned symptoms;
+} diagnosers[] = {
+    {diagnose_syntax, BAD_SYNTAX},
+    {diagnose_prediction, BAD_PREDICTION},
+    {diagnose_endless_loop, STOPPED},
+
+    {diagnose_hard_coding, RAISED | DIFFERS},
+    {diagnose_update, RAISED | DIFFERS},
+    {diagnose_stand_in, RAISED | DIFFERS},
+    {diagnose_precedence, RAISED | DIFFERS},
+    {diagnose_discarded, RAISED | DIFFERS},
+
+    {diagnose_name, RAISED},
+    {diagnose_truth_test, RAISED},
+    {diagnose_shape_error, RAISED},
+    {diagnose_error, RAISED},
+    {diagnose_call, RAISED},
+
+    {diagnose_unset_memory, DIFFERS},
+    {diagnose_writes, DIFFERS},
+    {diagnose_overflow, DIFFERS},
+    {diagnose_training, DIFFERS},
+    {diagnose_tracking, DIFFERS},
+    {diagnose_lone_aspect, DIFFERS},
+    {diagnose_kind, DIFFERS},
+
+    {diagnose_by_repair, RAISED | DIFFERS},
+    {diagnose_substitution, RAISED | DIFFERS},
+
+    {diagnose_relation, DIFFERS},
+    {diagnose_any_aspect, DIFFERS},
+};
+
+static unsigned symptom_of(const Verdict *verdict)
+{
+    if (verdict->exercise->kind != EXERCISE_CODE)
+        return verdict->exercise->kind == EXERCISE_PREDICT && verdict->status == STATUS_FAIL ? BAD_PREDICTION
+                                                                                             : 0;
+    if (verdict->status == STATUS_ERROR)
+        return verdict->run ? RAISED : BAD_SYNTAX;
+    if (verdict->status == STATUS_LIMIT)
+        return verdict->run ? STOPPED : 0;
+    /* The summary says all there is to say of a broken rule. */
+    return verdict->status == STATUS_FAIL && !(verdict->failed & ASPECT_RULE) ? DIFFERS : 0;
+}
+
+static void run_diagnosers(void *context)
+{
+    const unsigned symptom = symptom_of(context);
+    Inquiry inquiry = open_inquiry(context);
+    for (size_t i = 0; i < TT_COUNT(diagnosers); i++) {
+        inquiry.observation = NULL;
+        if ((diagnosers[i].symptoms & symptom) && diagnosers[i].diagnose(&inquiry))
+            return;
+    }
+}
+
+void diagnose_unaided(Verdict *verdict)
+{
+    if (!symptom_of(verdict))
+        return;
+    const PoolMark mark = tt_pool_mark();
+    /* Evidence that cannot be examined, such as a tensor with a broken history, costs only the diagnosis. */
+    const Failure *failure = py_try(run_diagnosers, verdict);
+    if (failure && (failure->kind == TT_INTERRUPT || failure->kind == TT_MEMORY_ERROR))
+        tt_raise(failure->kind, "%s", failure->message);
+    tt_pool_release(mark);
+}
+
+/* The first sentence, cut at a space if it is long. */
+static const char *headline(Arena *arena, const char *prose)
+{
+    const char *stop = strstr(prose, ". ");
+    size_t length = strcspn(prose, "\n");
+    if (stop && (size_t)(stop - prose) < length)
+        length = (size_t)(stop - prose);
+    size_t cut = length;
+    bool is_in_code = false;
+    for (size_t i = 0, characters = 0; i < length; i++) {
+        is_in_code ^= prose[i] == '`';
+        characters += (prose[i] & 0xc0) != 0x80;
+        if (characters > LONGEST_CAUSE && cut < length)
+            return tt_arena_string(arena, tt_format("%.*s...", (int)cut, prose));
+        if (prose[i] == ' ' && !is_in_code)
+            cut = i;
+    }
+    return tt_arena_copy(arena, prose, length - (length && prose[length - 1] == '.'));
+}
 
 void explain_verdict(Verdict *verdict)
 {
     const int known = known_mistake(verdict);
-    if (known < 0)
+    const char *said = known < 0 ? NULL : prose_text(verdict->exercise->mistakes.items[known].say);
+    if (!said) {
+        diagnose_unaided(verdict);
         return;
-    verdict->cause = verdict->diagnosis = prose_text(verdict->exercise->mistakes.items[known].say);
+    }
+    verdict->cause = headline(verdict->arena, said);
+    verdict->diagnosis = said;
     verdict->diagnosis_is_public = true;
 }

@@ -4,6 +4,7 @@
 
 #include "bindings/convert.h"
 #include "engine/autograd/autograd.h"
+#include "grader/diagnosis/code.h"
 
 enum { DEEPEST_NESTING = 8, FIRST_CAPACITY = 8 };
 
@@ -42,6 +43,10 @@ static void capture_tensor(Recording *recording, Snapshot *snapshot, Tensor *t)
     const Node *grad_fn = t->requires_grad && tt_has_valid_history(t) ? tt_grad_fn(t) : NULL;
     snapshot->grad_fn = grad_fn ? tt_node_name(grad_fn) : NULL;
     snapshot->is_leaf = !grad_fn;
+    if (grad_fn) {
+        snapshot->edge = tt_edge_of(t);
+        tt_arena_keep(recording->arena, snapshot->edge.node);
+    }
     if (t->numel > MOST_KEPT_CELLS)
         return;
     snapshot->cells = tt_arena_keep(recording->arena, tt_allocate(tt_sizes(t), t->dtype, TT_CPU));
@@ -321,23 +326,12 @@ const Snapshot *event_input(const Event *event, const char *name)
     return NULL;
 }
 
-/* Whether `a.b(...)` calls a module's function, and not a method. */
-static bool names_a_module(const Syntax *object)
-{
-    while (object->kind == SYNTAX_ATTRIBUTE)
-        object = object->children[0];
-    return object->kind == SYNTAX_NAME &&
-           (object->name == PY_NAME("torch") || object->name == PY_NAME("np") ||
-            object->name == PY_NAME("numpy") || object->name == PY_NAME("F") ||
-            object->name == PY_NAME("nn"));
-}
-
 static const Syntax *call_argument(const Event *event, int input)
 {
-    const Syntax *call = event->syntax, *callee = call->children[0];
-    const bool is_method = callee->kind == SYNTAX_ATTRIBUTE && !names_a_module(callee->children[0]);
+    const Syntax *call = event->syntax;
+    const bool is_method = is_method_call(call);
     if (is_method && input == 0)
-        return callee->children[0];
+        return subject_of(call);
     const Name name = event->input_names ? event->input_names[input] : NULL;
     for (int i = 1; i < call->count; i++) {
         const Syntax *argument = call->children[i];
@@ -349,8 +343,9 @@ static const Syntax *call_argument(const Event *event, int input)
         if (argument->kind != SYNTAX_KEYWORD && i == input + !is_method)
             return argument;
         /* The separate sizes of zeros(2, 3) are one input, so nothing after them is known by position. */
-        if (argument->kind == SYNTAX_CONSTANT && i - !is_method < event->input_count &&
-            event->inputs[i - !is_method].items)
+        if (argument->kind != SYNTAX_TUPLE && argument->kind != SYNTAX_LIST &&
+            i - !is_method < event->input_count && event->inputs[i - !is_method].items &&
+            py_is(event->inputs[i - !is_method].value, &py_tuple_type))
             input = -1;
     }
     return NULL;

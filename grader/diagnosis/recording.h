@@ -1,6 +1,7 @@
 /* A bounded record of the torch and NumPy operations that some code ran. The Recording owns all of it. */
 #pragma once
 
+#include "engine/autograd/graph.h"
 #include "grader/judge/run.h"
 #include "interp/syntax.h"
 
@@ -23,6 +24,7 @@ typedef struct Snapshot {
     Tensor *cells; /* Its values then, contiguous and on the CPU; NULL if there are too many. */
     bool is_array, requires_grad, is_leaf;
     const char *grad_fn; /* Or NULL. */
+    Edge edge;           /* To that grad_fn. */
 
     struct Snapshot *items; /* Of a list or a tuple: its first `count` items, two levels deep. */
     int count;

@@ -1,0 +1,19 @@
+/* The numbers of the two results, for comparing them in other ways than the judge does. */
+#pragma once
+
+#include "grader/diagnosis/inquiry.h"
+
+typedef struct {
+    const Tensor *tensor;
+    const double *values; /* In row-major order. */
+    int64_t count;
+} Cells;
+
+/* False unless both have cells, and few enough. The values are pooled. */
+bool read_cells(const Inquiry *inquiry, Cells *yours, Cells *expected);
+
+bool is_near(double a, double b);
+bool are_near(const double *a, const double *b, int64_t count);
+
+/* Whether the result holds the expected numbers in order, whatever its shape and dtype. */
+bool has_right_numbers(const Inquiry *inquiry);

@@ -1,0 +1,159 @@
+#include "grader/diagnosis/code.h"
+
+#include <string.h>
+
+bool is_one_of(const char *word, const char *words)
+{
+    if (!word || !*word)
+        return false;
+    const size_t length = strlen(word);
+    for (const char *found = words; (found = strstr(found, word)); found++)
+        if ((found == words || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
+            return true;
+    return false;
+}
+
+const char *name_of(const Syntax *node)
+{
+    if (is_kind(node, SYNTAX_CALL))
+        node = node->children[0];
+    const bool is_named =
+        is_kind(node, SYNTAX_NAME) || is_kind(node, SYNTAX_ATTRIBUTE) || is_kind(node, SYNTAX_KEYWORD);
+    return is_named && node->name ? py_name_text(node->name) : "";
+}
+
+Span name_span(const Syntax *node)
+{
+    const Span span = node->kind == SYNTAX_CALL ? node->children[0]->span : node->span;
+    const size_t length = strlen(name_of(node));
+    return length < span.end - span.start ? (Span){span.end - (uint32_t)length, span.end} : span;
+}
+
+bool is_call_of(const Syntax *node, const char *names)
+{
+    return is_kind(node, SYNTAX_CALL) && is_one_of(name_of(node), names);
+}
+
+static bool is_module(const Syntax *node)
+{
+    while (is_kind(node, SYNTAX_ATTRIBUTE))
+        node = node->children[0];
+    return is_kind(node, SYNTAX_NAME) && is_one_of(name_of(node), "torch np numpy F nn math");
+}
+
+bool is_method_call(const Syntax *node)
+{
+    return is_kind(node, SYNTAX_CALL) && is_kind(node->children[0], SYNTAX_ATTRIBUTE) &&
+           !is_module(node->children[0]);
+}
+
+const Syntax *subject_of(const Syntax *node)
+{
+    if (is_method_call(node))
+        return node->children[0]->children[0];
+    if (is_kind(node, SYNTAX_CALL))
+        return positional_count(node) ? node->children[1] : NULL;
+    return is_kind(node, SYNTAX_SUBSCRIPT) || (is_kind(node, SYNTAX_ATTRIBUTE) && !is_module(node))
+               ? node->children[0]
+               : NULL;
+}
+
+const Syntax *root_variable(const Syntax *node)
+{
+    while (node && node->kind != SYNTAX_NAME) {
+        if (node->kind == SYNTAX_BINARY)
+            node = node->children[is_number_literal(node->children[0])];
+        else
+            node = node->kind == SYNTAX_UNARY ? node->children[0] : subject_of(node);
+    }
+    return node;
+}
+
+int positional_count(const Syntax *call)
+{
+    int count = 0;
+    while (is_kind(call, SYNTAX_CALL) && count + 1 < call->count &&
+           call->children[count + 1]->kind != SYNTAX_KEYWORD)
+        count++;
+    return count;
+}
+
+int first_option(const Syntax *call)
+{
+    return is_method_call(call) ? 1 : 2;
+}
+
+const Syntax *keyword_in(const Syntax *call, const char *names)
+{
+    for (int i = 1; is_kind(call, SYNTAX_CALL) && i < call->count; i++)
+        if (call->children[i]->kind == SYNTAX_KEYWORD && is_one_of(name_of(call->children[i]), names))
+            return call->children[i];
+    return NULL;
+}
+
+static bool is_negation(const Syntax *node)
+{
+    return is_kind(node, SYNTAX_UNARY) && node->op == PY_NEGATE;
+}
+
+bool read_integer(const Syntax *node, int64_t *integer)
+{
+    const Syntax *digits = is_negation(node) ? node->children[0] : node;
+    if (!is_kind(digits, SYNTAX_CONSTANT) || digits->value.tag != PY_INT)
+        return false;
+    *integer = digits == node ? digits->value.integer : -digits->value.integer;
+    return true;
+}
+
+bool is_number_literal(const Syntax *node)
+{
+    if (is_negation(node))
+        node = node->children[0];
+    return is_kind(node, SYNTAX_CONSTANT) && (node->value.tag == PY_INT || node->value.tag == PY_FLOAT);
+}
+
+const Syntax *parent_in(const Syntax *tree, const Syntax *node)
+{
+    for (int i = 0; tree && node && i < tree->count; i++) {
+        const Syntax *child = tree->children[i];
+        if (child == node)
+            return tree;
+        const Syntax *parent = child && is_inside(node->span, child->span) ? parent_in(child, node) : NULL;
+        if (parent)
+            return parent;
+    }
+    return NULL;
+}
+
+const Syntax *enclosing(const Syntax *tree, const Syntax *node, SyntaxKind kind)
+{
+    for (int i = 0; tree && node && tree != node && i < tree->count; i++) {
+        const Syntax *child = tree->children[i];
+        if (child && is_inside(node->span, child->span)) {
+            const Syntax *inner = enclosing(child, node, kind);
+            return inner ? inner : tree->kind == kind ? tree : NULL;
+        }
+    }
+    return NULL;
+}
+
+const Syntax *statement_of(const Syntax *tree, const Syntax *node)
+{
+    const Syntax *block = enclosing(tree, node, SYNTAX_BLOCK);
+    for (int i = 0; block && i < block->count; i++)
+        if (is_inside(node->span, block->children[i]->span))
+            return block->children[i];
+    return NULL;
+}
+
+const Syntax *find_name(const Syntax *tree, const char *names)
+{
+    if ((is_kind(tree, SYNTAX_NAME) || is_kind(tree, SYNTAX_ATTRIBUTE)) && is_one_of(name_of(tree), names))
+        return tree;
+    for (int i = 0; tree && i < tree->count; i++) {
+        const Syntax *found = find_name(tree->children[i], names);
+        if (found)
+            return found;
+    }
+    return NULL;
+}

@@ -1,0 +1,125 @@
+/* Answers that fit only the shown case. */
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+
+static bool uses_a_given(const Inquiry *inquiry, const Run *shown)
+{
+    for (int i = 0; i < shown->given.count; i++)
+        if (answer_uses(inquiry, py_name_text(shown->given.items[i].name)))
+            return true;
+    return false;
+}
+
+static const Tensor *as_cells(Value value)
+{
+    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
+}
+
+/* Code that gives this number in the shown case, and another in the deciding one; or NULL. */
+static const char *source_of_number(const Inquiry *inquiry, const Run *shown, Value number, bool *is_size)
+{
+    for (int i = 0; i < shown->given.count; i++) {
+        const Given given = shown->given.items[i];
+        const char *name = py_name_text(given.name);
+        const Value other = run_given(inquiry->recording->run, given.name);
+        if (!is_shown(given))
+            continue;
+        *is_size = false;
+        if (py_same(given.value, number) && !py_same(other, number))
+            return name;
+        const Tensor *here = as_cells(given.value), *there = as_cells(other);
+        *is_size = true;
+        for (int dim = 0; here && there && number.tag == PY_INT && dim < here->ndim && dim < there->ndim;
+             dim++)
+            if (here->sizes[dim] == number.integer && there->sizes[dim] != number.integer)
+                return tt_format("%s.shape[%d]", name, dim);
+        if (here && there && number.tag == PY_INT && here->numel == number.integer &&
+            there->numel != here->numel)
+            return tt_format("%s.numel()", name);
+    }
+    return NULL;
+}
+
+static bool explain_number(Inquiry *inquiry, const Syntax *literal, const char *source, bool is_size)
+{
+    const char *name = tt_substring(source, strcspn(source, "."));
+    if (is_size)
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("size of the example typed in"),
+            _("The `%s` fits only the size that `%s` has in the example. Read the size from its `shape`, or "
+              "use -1 where that is allowed."),
+            quoted(inquiry, literal), name);
+    return conclude(inquiry, PICTURE_NONE, N_("value of the example typed in"),
+                    _("The `%s` is only the value that `%s` has in the example. Use the variable itself."),
+                    quoted(inquiry, literal), name);
+}
+
+static bool typed_in_number(Inquiry *inquiry, const Run *shown)
+{
+    Patch all = {0};
+    const Syntax *first = NULL, *size_of_shape = NULL;
+    const char *first_source = NULL, *shape_source = NULL;
+    bool first_is_size = false;
+    FOR_EACH_NODE (node, inquiry) {
+        bool is_size;
+        const char *source = node->kind == SYNTAX_CONSTANT && is_number_literal(node)
+                                 ? source_of_number(inquiry, shown, node->value, &is_size)
+                                 : NULL;
+        if (!source)
+            continue;
+        if (mends_replacing(inquiry, node->span, source) ||
+            (is_size && mends_replacing(inquiry, node->span, "-1")))
+            return explain_number(inquiry, node, source, is_size);
+        patch_replace(&all, node->span, source);
+        if (!first)
+            first = node, first_source = source, first_is_size = is_size;
+        if (is_size && !size_of_shape &&
+            is_call_of(enclosing(inquiry->tree, node, SYNTAX_CALL),
+                       "view reshape expand zeros ones full rand randn arange range"))
+            size_of_shape = node, shape_source = source;
+    }
+    if (all.count > 1 && mends(inquiry, &all))
+        return explain_number(inquiry, first, first_source, first_is_size);
+    return size_of_shape && !solution_uses(inquiry, node_text(inquiry, size_of_shape)) &&
+           explain_number(inquiry, size_of_shape, shape_source, true);
+}
+
+static bool typed_in_position(Inquiry *inquiry)
+{
+    FOR_EACH_NODE (node, inquiry) {
+        const Syntax *subscript =
+            node->kind == SYNTAX_CONSTANT && node->value.tag == PY_INT && node->value.integer > 0
+                ? enclosing(inquiry->tree, node, SYNTAX_SUBSCRIPT)
+                : NULL;
+        if (subscript && is_inside(node->span, subscript->children[1]->span) &&
+            (mends_replacing(inquiry, node->span, "-1") || mends_replacing(inquiry, node->span, "-2")))
+            return conclude(
+                inquiry, PICTURE_TRACE, N_("position of the example typed in"),
+                _("In `%s`, the `%s` is the right position only at the example's size. Negative positions "
+                  "count from the end, whatever the size."),
+                quoted(inquiry, subscript), quoted(inquiry, node));
+    }
+    return false;
+}
+
+bool diagnose_hard_coding(Inquiry *inquiry)
+{
+    const Verdict *verdict = inquiry->verdict;
+    if (verdict->deciding.without_gpu && answer_uses(inquiry, "cuda") &&
+        !answer_uses(inquiry, "is_available"))
+        return conclude(
+            inquiry, PICTURE_NONE, N_("GPU taken for granted"),
+            _("The code asks for `cuda` whether there is a GPU or not. Take the device from a tensor that "
+              "you were given, or choose it with `torch.cuda.is_available()`."));
+    if (!is_hidden_case(verdict->deciding))
+        return false;
+    const Run *shown = reference_run(verdict->exercise, (Case){0});
+    if (typed_in_number(inquiry, shown) || typed_in_position(inquiry))
+        return true;
+    return shown->given.count && !uses_a_given(inquiry, shown) &&
+           conclude(inquiry, PICTURE_NONE, N_("result of the example typed in"),
+                    _("The answer uses none of the given variables, so it fits only the example. Compute the "
+                      "result "
+                      "from them, since their values change from case to case."));
+}

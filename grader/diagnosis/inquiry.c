@@ -1,0 +1,274 @@
+#include "grader/diagnosis/inquiry.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MOST_NODES = 600,
+    LONGEST_QUOTE = 48,
+    /* Which part of an answer is quoted could spell out a hidden input, but not with so few parts. */
+    MOST_NODES_OF_A_PLAIN_ANSWER = 48,
+
+    /* In units of work. */
+    REPAIR_ALLOWANCE = 2500000,
+    WORK_TO_START = 20000,
+    WORK_PER_BYTE = 100,
+    WORK_PER_GIVEN_CELL = 10,
+    RERUN_ALLOWANCE = 2000000,
+    MOST_REPAIRS = 64,
+    FEWEST_REPAIRS = 3,
+};
+
+static void list_nodes(Inquiry *inquiry, const Syntax *node)
+{
+    for (int i = 0; i < node->count && inquiry->nodes.count < MOST_NODES; i++)
+        if (node->children[i])
+            list_nodes(inquiry, node->children[i]);
+    if (inquiry->nodes.count < MOST_NODES)
+        inquiry->nodes.items[inquiry->nodes.count++] = node;
+}
+
+static const Syntax *failing_node(const Inquiry *inquiry)
+{
+    const Failure *failure = inquiry->recording->failure;
+    for (int i = failure ? failure->frame_count - 1 : -1; i >= 0; i--)
+        if (failure->frames[i].source == inquiry->verdict->source)
+            return syntax_at(inquiry->tree, failure->frames[i].span);
+    return NULL;
+}
+
+static Value result_in_rerun(const Inquiry *inquiry)
+{
+    const Verdict *verdict = inquiry->verdict;
+    const Result *first = verdict->run->results, *again = inquiry->recording->run->results;
+    if (!inquiry->yours || !first || !again)
+        return py_nothing();
+    const size_t index = (size_t)(inquiry->yours - first[verdict->check].items);
+    return index < again[verdict->check].count ? again[verdict->check].items[index].value : py_nothing();
+}
+
+static void allot_repairs(Inquiry *inquiry, int64_t affordable_work)
+{
+    const Verdict *verdict = inquiry->verdict;
+    const int64_t own = verdict->run->work, reference = verdict->reference_run->work;
+    if (own > affordable_work || !inquiry->nodes.count)
+        return;
+    const int64_t work = (own > reference ? own : reference) + WORK_TO_START;
+    int64_t cost = work + WORK_PER_BYTE * (int64_t)verdict->source->size;
+    for (int i = 0; i < inquiry->recording->given.count; i++) {
+        const Tensor *given = inquiry->recording->given.items[i].start.tensor;
+        cost += given && given->numel < REPAIR_ALLOWANCE ? given->numel * WORK_PER_GIVEN_CELL : 0;
+    }
+    const int64_t count = REPAIR_ALLOWANCE / cost;
+    inquiry->repairs_left = count > MOST_REPAIRS     ? MOST_REPAIRS
+                            : count < FEWEST_REPAIRS ? FEWEST_REPAIRS
+                                                     : (int)count;
+    inquiry->repair_work = 4 * work; /* Another case may be larger. */
+}
+
+static void rerun(Inquiry *inquiry)
+{
+    const Verdict *verdict = inquiry->verdict;
+    const int64_t affordable_work = RERUN_ALLOWANCE + 4 * verdict->reference_run->work;
+    const RunOptions options = {verdict->code, verdict->answer.preamble,
+                                .work_limit = verdict->run->work > affordable_work ? 1 : affordable_work,
+                                .remaps_seeds = verdict->reference_run->drew_unseeded};
+    inquiry->recording = record_case(verdict->exercise, verdict->deciding, verdict->source, options);
+    inquiry->tree = inquiry->recording->tree;
+    inquiry->nodes.items = tt_scratch(MOST_NODES, sizeof(Syntax *));
+    list_nodes(inquiry, inquiry->tree);
+    if (inquiry->nodes.count == MOST_NODES)
+        inquiry->nodes.count = 0;
+    inquiry->failing = failing_node(inquiry);
+    inquiry->result = result_in_rerun(inquiry);
+    allot_repairs(inquiry, affordable_work);
+}
+
+Inquiry open_inquiry(Verdict *verdict)
+{
+    Inquiry inquiry = {verdict, verdict->exercise, verdict->source->text,
+                       .error = verdict->failure ? verdict->failure->message : ""};
+    if (verdict->comparison.failed) {
+        inquiry.yours = verdict->comparison.yours;
+        inquiry.expected = verdict->comparison.expected;
+    }
+    if (verdict->code && verdict->run)
+        rerun(&inquiry);
+    return inquiry;
+}
+
+void observe(Inquiry *inquiry, const char *format, ...)
+{
+    Text *text = tt_text();
+    va_list arguments;
+    va_start(arguments, format);
+    tt_vappendf(text, format, arguments);
+    va_end(arguments);
+    inquiry->observation = text->bytes;
+}
+
+bool conclude(Inquiry *inquiry, Picture picture, const char *cause, const char *format, ...)
+{
+    Verdict *verdict = inquiry->verdict;
+    const bool is_plain = inquiry->nodes.count && inquiry->nodes.count <= MOST_NODES_OF_A_PLAIN_ANSWER;
+    const bool is_public = is_hidden_case(verdict->deciding) && (inquiry->is_confirmed || is_plain);
+    Text *text = tt_text();
+    if (inquiry->observation && !is_public)
+        tt_appendf(text, "%s ", inquiry->observation);
+    va_list arguments;
+    va_start(arguments, format);
+    tt_vappendf(text, format, arguments);
+    va_end(arguments);
+
+    verdict->diagnosis = tt_arena_string(verdict->arena, text->bytes);
+    verdict->cause = _(cause);
+    verdict->diagnosis_is_public = is_public || !is_hidden_case(verdict->deciding);
+    verdict->panel = picture;
+    return true;
+}
+
+bool error_says(const Inquiry *inquiry, const char *fragment)
+{
+    return strstr(inquiry->error, fragment);
+}
+
+static const char *quoted_span(const Inquiry *inquiry, Span span)
+{
+    char line[LONGEST_QUOTE + 1];
+    size_t length = 0;
+    uint32_t at = span.start;
+    for (; at < span.end && length < LONGEST_QUOTE; at++) {
+        const char byte = inquiry->text[at];
+        if ((unsigned char)byte > ' ')
+            line[length++] = byte == '`' ? '\'' : byte;
+        else if (length && line[length - 1] != ' ')
+            line[length++] = ' ';
+    }
+    for (uint32_t next = at; at < span.end && length && (inquiry->text[next] & 0xc0) == 0x80; next--)
+        length--;
+    line[length] = '\0';
+    return at < span.end ? tt_format("%s...", line) : tt_substring(line, length);
+}
+
+const char *quoted(const Inquiry *inquiry, const Syntax *node)
+{
+    return node ? quoted_span(inquiry, node->span) : "...";
+}
+
+const char *quoted_event(const Inquiry *inquiry, const Event *event)
+{
+    return quoted_span(inquiry, event->span);
+}
+
+const char *quoted_input(const Inquiry *inquiry, const Event *event, int input)
+{
+    const Syntax *argument = event_argument(event, input);
+    if (argument || !event->input_names || input >= event->input_count)
+        return quoted(inquiry, argument);
+    return py_name_text(event->input_names[input]);
+}
+
+const char *shape_of(const Tensor *t)
+{
+    return shape_text(tt_sizes(t));
+}
+
+const char *dtype_of(const Tensor *t)
+{
+    return tt_dtypes[t->dtype].name;
+}
+
+const Event *event_at(const Inquiry *inquiry, const Syntax *node)
+{
+    const Event *raised = inquiry->recording->raised;
+    if (!node || (raised && raised->syntax == node))
+        return node ? raised : NULL;
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->syntax == node)
+            return event;
+    return NULL;
+}
+
+static bool is_global(const Inquiry *inquiry, const Syntax *variable)
+{
+    return !enclosing(inquiry->tree, variable, SYNTAX_FUNCTION) &&
+           !enclosing(inquiry->tree, variable, SYNTAX_LAMBDA) &&
+           !enclosing(inquiry->tree, variable, SYNTAX_COMPREHENSION);
+}
+
+Value value_of(const Inquiry *inquiry, const Syntax *node)
+{
+    if (is_kind(node, SYNTAX_CONSTANT))
+        return node->value;
+    if (is_kind(node, SYNTAX_NAME) && is_global(inquiry, node))
+        return py_dict_get_name(inquiry->recording->interpreter->globals, node->name);
+    const Event *event = event_at(inquiry, node);
+    return event ? event->result.value : py_nothing();
+}
+
+const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node)
+{
+    const Value value = value_of(inquiry, node);
+    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
+}
+
+const Syntax *answer_expression(const Inquiry *inquiry)
+{
+    const Syntax *node = inquiry->tree;
+    while (node->count && (node->kind == SYNTAX_BLOCK || node->kind == SYNTAX_WITH ||
+                           node->kind == SYNTAX_EXPRESSION || node->kind == SYNTAX_ASSIGN))
+        node = node->children[node->count - 1];
+    if (is_call_of(node, "print") && node->count == 2)
+        node = node->children[1];
+    for (int i = inquiry->nodes.count - 1; i >= 0 && node->kind == SYNTAX_NAME; i--) {
+        const Syntax *assignment = inquiry->nodes.items[i];
+        if (assignment->kind == SYNTAX_ASSIGN && is_kind(assignment->children[0], SYNTAX_NAME) &&
+            assignment->children[0]->name == node->name)
+            node = assignment->children[assignment->count - 1];
+    }
+    return node->kind < SYNTAX_BLOCK ? node : NULL;
+}
+
+static bool is_name_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* Whether the neighbour makes a word part of a longer name, or an operator part of a longer one. */
+static bool runs_into(char edge, char neighbour)
+{
+    return is_name_byte(edge) ? is_name_byte(neighbour) : neighbour == edge && edge != '(' && edge != '[';
+}
+
+static int count_uses(const char *text, const char *words)
+{
+    int count = 0;
+    while (text && *words) {
+        const size_t length = strcspn(words, " ");
+        for (const char *found = text; (found = strchr(found, *words)); found++)
+            count += strncmp(found, words, length) == 0 && !runs_into(words[length - 1], found[length]) &&
+                     !(found > text && runs_into(*words, found[-1]));
+        words += length + (words[length] == ' ');
+    }
+    return count;
+}
+
+bool solution_uses(const Inquiry *inquiry, const char *words)
+{
+    const Exercise *exercise = inquiry->exercise;
+    for (int i = 0; i < exercise->accepted.count; i++)
+        if (count_uses(exercise->accepted.items[i].text, words))
+            return true;
+    return count_uses(exercise->solution.text, words);
+}
+
+bool solution_uses_more(const Inquiry *inquiry, const char *words)
+{
+    const int count = count_uses(inquiry->exercise->solution.text, words);
+    return count && count > count_uses(inquiry->text, words);
+}
+
+bool answer_uses(const Inquiry *inquiry, const char *words)
+{
+    return count_uses(inquiry->text, words);
+}

@@ -1,0 +1,75 @@
+/* The evidence on one wrong answer, and the means to state a finding. All strings are pooled. */
+#pragma once
+
+#include "bindings/convert.h"
+#include "grader/diagnosis/code.h"
+#include "grader/diagnosis/diagnosis.h"
+#include "grader/diagnosis/recording.h"
+#include "grader/judge/verdict.h"
+
+typedef struct {
+    Verdict *verdict;
+    const Exercise *exercise;
+    const char *text; /* The answer. */
+
+    /* A rerun of the deciding case. These are empty unless the answer compiled. */
+    const Recording *recording;
+    const Syntax *tree;
+    LIST_OF(const Syntax *) nodes; /* Children first, so roughly as they run. None if there are too many. */
+    const Syntax *failing;         /* Where in the answer the exception came from, or NULL. */
+
+    const char *error;             /* The exception's message, or "". */
+    const Datum *yours, *expected; /* The first parts that differ; NULL if nothing was compared. */
+    Value result;                  /* What stands for `yours` in the rerun. */
+
+    int repairs_left;
+    int64_t repair_work; /* For each run of a repair. */
+    bool is_guided;      /* See worth_trying. */
+    bool is_confirmed;   /* A repair has passed. */
+    const char *observation;
+} Inquiry;
+
+#define FOR_EACH_NODE(node, inquiry)                         \
+    for (const Syntax **at_ = (inquiry)->nodes.items, *node; \
+         at_ < (inquiry)->nodes.items + (inquiry)->nodes.count && (node = *at_); at_++)
+#define FOR_EACH_EVENT(event, inquiry)                            \
+    for (const Event *event = (inquiry)->recording->events.items; \
+         event < (inquiry)->recording->events.items + (inquiry)->recording->events.count; event++)
+
+/* Gathers the evidence. */
+Inquiry open_inquiry(Verdict *verdict);
+
+/* A sentence to go before the conclusion. Shapes, dtypes, values and all else that comes from the case belong
+ * here and nowhere else, since it is left out where the case is hidden. */
+void observe(Inquiry *inquiry, const char *format, ...) TT_PRINTF(2);
+/* Sets the verdict's diagnosis and returns true. `cause` is translated here; mark it with N_. */
+bool conclude(Inquiry *inquiry, Picture picture, const char *cause, const char *format, ...) TT_PRINTF(4);
+
+static inline bool failed_in(const Inquiry *inquiry, unsigned aspects)
+{
+    return inquiry->verdict->comparison.failed & aspects;
+}
+
+bool error_says(const Inquiry *inquiry, const char *fragment);
+
+/* The learner's code, shortened to stand between backticks. */
+const char *quoted(const Inquiry *inquiry, const Syntax *node);
+const char *quoted_event(const Inquiry *inquiry, const Event *event);
+const char *quoted_input(const Inquiry *inquiry, const Event *event, int input);
+const char *shape_of(const Tensor *t); /* "(2, 3)" */
+const char *dtype_of(const Tensor *t); /* "float32" */
+
+/* The operation that a node ran first, or the one that raised there; or NULL. */
+const Event *event_at(const Inquiry *inquiry, const Syntax *node);
+/* What an expression gave, as far as is known; else py_nothing(). A variable has its last value. */
+Value value_of(const Inquiry *inquiry, const Syntax *node);
+/* The tensor or array that an expression gave, or NULL. */
+const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node);
+/* The expression that gave the answer, seen through `print` and a last variable; or NULL. */
+const Syntax *answer_expression(const Inquiry *inquiry);
+
+/* Whether a right answer that the lesson holds has one of these names or operators in its text. */
+bool solution_uses(const Inquiry *inquiry, const char *words);
+/* Whether the solution has them more often than the answer does. */
+bool solution_uses_more(const Inquiry *inquiry, const char *words);
+bool answer_uses(const Inquiry *inquiry, const char *words);

@@ -1,0 +1,73 @@
+/* A result with the right contents in the wrong kind of object. */
+#include "grader/diagnosis/diagnosers.h"
+
+static const struct {
+    DatumKind yours, expected;
+    const char *before, *after; /* The conversion that shows that the contents are right. */
+    const char *cause, *text;
+} conversions[] = {
+    {DATUM_SEQUENCE, DATUM_TENSOR, "torch.tensor(", ")", N_("list in place of a tensor"),
+     N_("The numbers are right, but they are in a plain Python list. `torch.tensor` makes a tensor of one.")},
+    {DATUM_SEQUENCE, DATUM_TENSOR, "torch.stack(", ")", N_("list in place of a tensor"),
+     N_("These are the right pieces, but they are still separate tensors in a list. `torch.stack` makes one "
+        "tensor of them.")},
+    {DATUM_SEQUENCE, DATUM_ARRAY, "np.array(", ")", N_("list in place of an array"),
+     N_("The numbers are right, but they are in a plain Python list, which is not a NumPy array.")},
+    {DATUM_NUMBER, DATUM_TENSOR, "torch.tensor(", ")", N_("number in place of a tensor"),
+     N_("The value is right, but it is a plain Python number, as `.item()` gives. The task asks for a "
+        "tensor.")},
+    {DATUM_ARRAY, DATUM_TENSOR, "torch.from_numpy(", ")", N_("array in place of a tensor"),
+     N_("The numbers are right, but NumPy's functions give NumPy arrays. `torch.from_numpy` turns one into a "
+        "tensor.")},
+    {DATUM_TENSOR, DATUM_NUMBER, "(", ").item()", N_("tensor in place of a number"),
+     N_("The value is right, but it is still inside a tensor. `.item()` takes out the plain Python number.")},
+    {DATUM_TENSOR, DATUM_SEQUENCE, "(", ").tolist()", N_("tensor in place of a list"),
+     N_("The numbers are right, but they are still in a tensor. `.tolist()` gives them as a Python list.")},
+    {DATUM_TENSOR, DATUM_ARRAY, "(", ").detach().cpu().numpy()", N_("tensor in place of an array"),
+     N_("The numbers are right, but they are still in a tensor. `.numpy()` gives them as a NumPy array.")},
+};
+
+static bool whole_shape(Inquiry *inquiry, const Syntax *answer)
+{
+    if (!py_is_exactly(inquiry->yours->value, &py_size_type) || inquiry->expected->kind != DATUM_NUMBER)
+        return false;
+    if (mends_appending(inquiry, answer, ".numel()"))
+        return conclude(
+            inquiry, PICTURE_NONE, N_("shape in place of a count"),
+            _("`%s` is the shape, with one size for each dimension. The number of elements is their "
+              "product, which `numel` gives."),
+            quoted(inquiry, answer));
+    return conclude(
+        inquiry, PICTURE_NONE, N_("shape in place of one size"),
+        _("`%s` is the whole shape, with one size for each dimension. The task asks for a single number."),
+        quoted(inquiry, answer));
+}
+
+/* A conversion would have to guess the dtype, so it is given the expected one. */
+static bool mends_converting(Inquiry *inquiry, const Syntax *answer, const char *before, const char *after)
+{
+    const Datum *expected = inquiry->expected;
+    if (expected->kind == DATUM_TENSOR)
+        after = tt_format("%s.to(torch.%s)", after, dtype_of(expected->cells));
+    else if (expected->kind == DATUM_ARRAY)
+        after = tt_format("%s.astype('%s')", after, dtype_of(expected->cells));
+    return mends_wrapping(inquiry, answer, before, after);
+}
+
+bool diagnose_kind(Inquiry *inquiry)
+{
+    const Syntax *answer = answer_expression(inquiry);
+    if (!failed_in(inquiry, ASPECT_TYPE) || !inquiry->yours || !answer)
+        return false;
+    if (whole_shape(inquiry, answer))
+        return true;
+    if (inquiry->yours->kind == DATUM_NUMBER && inquiry->expected->cells &&
+        inquiry->expected->cells->requires_grad && explain_untracked(inquiry))
+        return true;
+    for (size_t i = 0; i < sizeof conversions / sizeof conversions[0]; i++)
+        if (conversions[i].yours == inquiry->yours->kind &&
+            conversions[i].expected == inquiry->expected->kind &&
+            mends_converting(inquiry, answer, conversions[i].before, conversions[i].after))
+            return conclude(inquiry, PICTURE_NONE, conversions[i].cause, "%s", _(conversions[i].text));
+    return false;
+}

@@ -1,0 +1,194 @@
+/* Follows a wrong dtype, device or storage back to the operation that it came from. */
+#include <string.h>
+
+#include "grader/diagnosis/cells.h"
+#include "grader/diagnosis/diagnosers.h"
+
+typedef bool (*Likeness)(const Tensor *a, const Tensor *b);
+
+static bool same_dtype(const Tensor *a, const Tensor *b)
+{
+    return a->dtype == b->dtype;
+}
+
+static bool same_device(const Tensor *a, const Tensor *b)
+{
+    return a->device == b->device;
+}
+
+static bool same_storage(const Tensor *a, const Tensor *b)
+{
+    return a->storage == b->storage;
+}
+
+/* The input that handed the trait on to the result, or NULL. An array does not count: it is an origin. */
+static const Snapshot *passed_on_by(const Event *event, Likeness is_alike)
+{
+    for (int i = 0; event->result.tensor && i < event->input_count; i++) {
+        const Snapshot *input = &event->inputs[i];
+        for (int k = -1; k < input->count; k++) {
+            const Snapshot *part = k < 0 ? input : &input->items[k];
+            if (part->tensor && part->is_array == event->result.is_array &&
+                is_alike(part->tensor, event->result.tensor))
+                return part;
+        }
+    }
+    return NULL;
+}
+
+/* NULL if the result has the trait from a given tensor, or if that cannot be told. */
+static const Event *origin_of(const Inquiry *inquiry, Likeness is_alike)
+{
+    const Event *event = event_that_made(inquiry->recording, NULL, inquiry->result);
+    for (const Snapshot *input; event && (input = passed_on_by(event, is_alike));)
+        event = event_that_made(inquiry->recording, event, input->value);
+    return event && event->result.tensor ? event : NULL;
+}
+
+static bool is_given(const Snapshot *input)
+{
+    return input && input->value.tag > PY_NONE;
+}
+
+static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
+{
+    const char *code = quoted_event(inquiry, origin);
+    if (origin->input_count && origin->inputs[0].is_array && !origin->result.is_array)
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("dtype from NumPy"),
+            _("`%s` keeps the array's dtype, and NumPy's floats are float64 where PyTorch's are float32. "
+              "Convert the tensor, as `.float()` or `.to` does."),
+            code);
+    if (strcmp(origin->written, "Tensor") == 0)
+        return conclude(
+            inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
+            _("With a capital T, `torch.Tensor` always makes float32. Lower-case `torch.tensor` picks the "
+              "dtype from the data."));
+    if (is_one_of(origin->written, "tensor as_tensor array arange full"))
+        return conclude(
+            inquiry, PICTURE_NONE, N_("dtype taken from the numbers"),
+            _("`%s` picks the dtype from the numbers that it is given: whole numbers give int64, and "
+              "numbers with a point give floats. Write them the other way, or pass `dtype=`."),
+            origin->written);
+    return event_input(origin, "dtype") && !origin->inputs[0].tensor &&
+           conclude(
+               inquiry, PICTURE_NONE, N_("default dtype"),
+               _("`%s` has a dtype of its own unless you ask for another. Pass `dtype=`, or use a `_like` "
+                 "function, which copies it from a tensor."),
+               origin->written);
+}
+
+static bool explain_dtype(Inquiry *inquiry)
+{
+    const Event *origin = origin_of(inquiry, same_dtype);
+    if (!origin)
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("dtype never converted"),
+            _("Nothing here changes the dtype, so the result keeps that of its input. Convert it, with "
+              "`.to` or a short form such as `.float()` or `.long()`."));
+    const char *code = quoted_event(inquiry, origin);
+    if (strcmp(origin->operation, "to") == 0 || is_given(event_input(origin, "dtype"))) {
+        observe(inquiry, _("`%s` is %s."), code, dtype_of(origin->result.tensor));
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("converted to another dtype"),
+            _("The dtype that `%s` asks for is not the one that the task needs. `float` is float32, `double` "
+              "float64, `int` int32 and `long` int64."),
+            code);
+    }
+    if (dtype_from_data(inquiry, origin))
+        return true;
+    if (strcmp(origin->operation, "div") == 0 && !tt_is_floating(inquiry->expected->cells->dtype))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("/ in place of //"), "%s",
+            _("A single `/` keeps the fraction and gives floats, even from integers. `//` rounds down to "
+              "whole numbers."));
+    if (origin->result.tensor->dtype == TT_BOOL)
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("mask in place of numbers"),
+            _("`%s` gives True and False, not numbers. Converting the dtype turns them into 1 and 0."), code);
+    observe(inquiry, _("`%s` is %s."), code, dtype_of(origin->result.tensor));
+    return conclude(inquiry, PICTURE_TRACE, N_("dtype changed on the way"),
+                    _("The dtype changes at `%s`, and nothing converts it afterwards."), code);
+}
+
+static bool explain_device(Inquiry *inquiry)
+{
+    const Event *origin = origin_of(inquiry, same_device);
+    if (!origin)
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("tensor never moved"),
+            _("A result stays on the device of its inputs, and nothing here moves it. `.to` gives a copy on "
+              "another device."));
+    if (strcmp(origin->operation, "to") == 0 || is_given(event_input(origin, "device")))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("moved to another device"),
+            _("`%s` decides the device of the result, and it is not the one that the task needs."),
+            quoted_event(inquiry, origin));
+    return conclude(
+        inquiry, PICTURE_TRACE, N_("new tensor on the CPU"),
+        _("`%s` makes its tensor on the CPU unless you say otherwise. Pass `device=`, or use a `_like` "
+          "function, which copies it from a tensor."),
+        origin->written);
+}
+
+static bool explain_memory(Inquiry *inquiry)
+{
+    const Check *check = &inquiry->exercise->checks.items[inquiry->verdict->check];
+    const Event *origin = origin_of(inquiry, same_storage);
+    if (check->view_of && !check->copy_of && origin)
+        return conclude(
+            inquiry, PICTURE_MEMORY, N_("copy in place of a view"),
+            _("`%s` copies the numbers into new memory. Slices, `view`, transposes and `from_numpy` share "
+              "it; indexing with a list or mask, `clone` and `torch.tensor` copy."),
+            quoted_event(inquiry, origin));
+    return check->copy_of && !check->view_of &&
+           conclude(inquiry, PICTURE_MEMORY, N_("view in place of a copy"),
+                    _("`%s` is only another way to look at the memory of `%s`, so a change to one shows in "
+                      "the other. "
+                      "`clone` makes a separate copy."),
+                    quoted(inquiry, answer_expression(inquiry)), check->copy_of);
+}
+
+bool diagnose_any_aspect(Inquiry *inquiry)
+{
+    if (!inquiry->yours || !inquiry->yours->cells || !inquiry->expected->cells ||
+        py_is_nothing(inquiry->result) || inquiry->recording->is_abridged ||
+        failed_in(inquiry, ASPECT_TYPE | ASPECT_SHAPE))
+        return false;
+    if (failed_in(inquiry, ASPECT_DEVICE))
+        return explain_device(inquiry);
+    if (failed_in(inquiry, ASPECT_DTYPE))
+        return has_right_numbers(inquiry) && explain_dtype(inquiry);
+    return failed_in(inquiry, ASPECT_MEMORY) && explain_memory(inquiry);
+}
+
+bool diagnose_lone_aspect(Inquiry *inquiry)
+{
+    return !failed_in(inquiry, ASPECT_VALUES) && diagnose_any_aspect(inquiry);
+}
+
+bool diagnose_unset_memory(Inquiry *inquiry)
+{
+    if (!inquiry->verdict->run->made_uninitialised)
+        return false;
+    FOR_EACH_EVENT (event, inquiry) {
+        if (tt_ends_with(event->written, "Tensor") && positional_count(event->syntax) &&
+            (is_number_literal(event->syntax->children[1]) ||
+             value_of(inquiry, event->syntax->children[1]).tag == PY_INT) &&
+            !inquiry->verdict->reference_run->made_uninitialised &&
+            (failed_in(inquiry, ASPECT_SHAPE) || !solution_uses(inquiry, "zeros ones full rand randn")))
+            return conclude(
+                inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
+                _("With a capital T, `%s` reads the numbers as sizes, and gives that many uninitialised "
+                  "cells. Lower-case `torch.tensor` takes the data itself."),
+                quoted_event(inquiry, event));
+        if (inquiry->verdict->reads_uninitialised &&
+            (tt_ends_with(event->written, "Tensor") || strstr(event->written, "empty")))
+            return conclude(
+                inquiry, PICTURE_NONE, N_("uninitialised memory"),
+                _("`%s` only reserves memory and leaves whatever was in it. `zeros`, `ones` and `full` set "
+                  "every cell."),
+                event->written);
+    }
+    return false;
+}

@@ -1,0 +1,268 @@
+/* How the result relates to the expected one. These describe, where nothing has found the cause in the code.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "grader/diagnosis/cells.h"
+#include "grader/diagnosis/diagnosers.h"
+#include "runtime/memory.h"
+
+enum { FEWEST_FOR_A_PATTERN = 3 }; /* Any two numbers are some factor or some distance apart. */
+
+static bool same_shape(Cells yours, Cells expected)
+{
+    return tt_same_ints(tt_sizes(yours.tensor), tt_sizes(expected.tensor));
+}
+
+static bool varies(Cells cells)
+{
+    return cells.count > 1 && !are_near(cells.values, cells.values + 1, cells.count - 1);
+}
+
+static Shape without_ones(const Tensor *t)
+{
+    Shape shape = {0};
+    for (int i = 0; i < t->ndim; i++)
+        if (t->sizes[i] != 1)
+            shape.items[shape.count++] = t->sizes[i];
+    return shape;
+}
+
+static bool has_same_order(Cells yours, Cells expected)
+{
+    return yours.count == expected.count && !same_shape(yours, expected) &&
+           are_near(yours.values, expected.values, yours.count);
+}
+
+static bool differs_in_ones(Cells yours, Cells expected)
+{
+    const Shape a = without_ones(yours.tensor), b = without_ones(expected.tensor);
+    return has_same_order(yours, expected) && tt_same_ints(tt_ints(&a), tt_ints(&b));
+}
+
+static bool has_extra_one(Cells yours, Cells expected)
+{
+    return yours.tensor->ndim > expected.tensor->ndim && differs_in_ones(yours, expected);
+}
+
+static bool lacks_one(Cells yours, Cells expected)
+{
+    return yours.tensor->ndim < expected.tensor->ndim && differs_in_ones(yours, expected);
+}
+
+static bool is_transposed(Cells yours, Cells expected)
+{
+    const Tensor *a = yours.tensor, *b = expected.tensor;
+    if (a->ndim != 2 || b->ndim != 2 || a->sizes[0] != b->sizes[1] || a->sizes[1] != b->sizes[0])
+        return false;
+    for (int64_t i = 0; i < yours.count; i++)
+        if (!is_near(yours.values[i], expected.values[i % a->sizes[1] * a->sizes[0] + i / a->sizes[1]]))
+            return false;
+    return true;
+}
+
+static bool is_reversed(Cells yours, Cells expected)
+{
+    int64_t stride = 1;
+    for (int dim = yours.tensor->ndim - 1; dim >= 0 && same_shape(yours, expected); dim--) {
+        const int64_t size = yours.tensor->sizes[dim];
+        int64_t i = 0;
+        while (i < yours.count &&
+               is_near(yours.values[i], expected.values[i + (size - 1 - 2 * (i / stride % size)) * stride]))
+            i++;
+        if (i == yours.count)
+            return true;
+        stride *= size;
+    }
+    return false;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return isnan(x) || isnan(y) ? !!isnan(x) - !!isnan(y) : (x > y) - (x < y);
+}
+
+static const double *sorted(Cells cells)
+{
+    double *copy = memcpy(tt_scratch((size_t)cells.count, sizeof(double)), cells.values,
+                          (size_t)cells.count * sizeof(double));
+    qsort(copy, (size_t)cells.count, sizeof(double), by_value);
+    return copy;
+}
+
+static bool is_reordered(Cells yours, Cells expected)
+{
+    return yours.count == expected.count && yours.count >= FEWEST_FOR_A_PATTERN &&
+           yours.tensor->dtype != TT_BOOL && are_near(sorted(yours), sorted(expected), yours.count);
+}
+
+/* Whether yours is factor * expected + offset in every cell. */
+static bool follows_line(Cells yours, Cells expected, double factor, double offset)
+{
+    if (!same_shape(yours, expected) || !isfinite(factor) || !isfinite(offset))
+        return false;
+    for (int64_t i = 0; i < yours.count; i++)
+        if (!is_near(yours.values[i], factor * expected.values[i] + offset))
+            return false;
+    return true;
+}
+
+static bool is_inverted(Cells yours, Cells expected)
+{
+    return expected.tensor->dtype == TT_BOOL && varies(expected) && follows_line(yours, expected, -1, 1);
+}
+
+static bool is_negated(Cells yours, Cells expected)
+{
+    return follows_line(yours, expected, -1, 0);
+}
+
+static bool is_offset(Cells yours, Cells expected)
+{
+    return yours.count >= FEWEST_FOR_A_PATTERN && varies(expected) &&
+           follows_line(yours, expected, 1, yours.values[0] - expected.values[0]);
+}
+
+static bool is_scaled(Cells yours, Cells expected)
+{
+    int64_t largest = 0;
+    for (int64_t i = 0; i < expected.count; i++)
+        largest = fabs(expected.values[i]) > fabs(expected.values[largest]) ? i : largest;
+    return yours.count == expected.count && yours.count >= FEWEST_FOR_A_PATTERN && varies(yours) &&
+           follows_line(yours, expected, yours.values[largest] / expected.values[largest], 0);
+}
+
+static bool is_truncated(Cells yours, Cells expected)
+{
+    for (int64_t i = 0; i < yours.count; i++)
+        if (!same_shape(yours, expected) ||
+            (yours.values[i] != trunc(expected.values[i]) && yours.values[i] != floor(expected.values[i])))
+            return false;
+    return yours.count > 1 && varies(yours);
+}
+
+static bool is_unrounded(Cells yours, Cells expected)
+{
+    for (int64_t i = 0; i < yours.count; i++)
+        if (!same_shape(yours, expected) || !(fabs(yours.values[i] - expected.values[i]) < 1) ||
+            expected.values[i] != floor(expected.values[i]))
+            return false;
+    return varies(expected);
+}
+
+static bool is_running_total(Cells yours, Cells expected)
+{
+    double total = 0;
+    for (int64_t i = 0; i < yours.count; i++)
+        if (!same_shape(yours, expected) || !is_near(yours.values[i], total += expected.values[i]))
+            return false;
+    return yours.count >= FEWEST_FOR_A_PATTERN;
+}
+
+/* Whether `part` is `whole` without one item at its start or its end. */
+static bool is_one_short(Cells part, Cells whole)
+{
+    const Tensor *a = part.tensor, *b = whole.tensor;
+    if (!a->ndim || a->ndim != b->ndim || a->sizes[0] + 1 != b->sizes[0] || part.count < 2 ||
+        !tt_same_ints((Ints){a->sizes + 1, a->ndim - 1}, (Ints){b->sizes + 1, b->ndim - 1}))
+        return false;
+    return are_near(part.values, whole.values, part.count) ||
+           are_near(part.values, whole.values + whole.count - part.count, part.count);
+}
+
+static bool is_one_long(Cells yours, Cells expected)
+{
+    return is_one_short(expected, yours);
+}
+
+static const struct {
+    bool (*holds)(Cells yours, Cells expected);
+    const char *cause, *text;
+} relations[] = {
+    {has_extra_one, N_("extra dimension of size 1"),
+     N_("The numbers are right, but there is an extra dimension of size 1, like one pair of brackets too "
+        "many.")},
+    {lacks_one, N_("dimension of size 1 missing"),
+     N_("The numbers are right, but a dimension of size 1 is missing. An integer index or a reduction drops "
+        "one; "
+        "`unsqueeze`, a slice or `keepdim=True` gives or keeps it.")},
+    {differs_in_ones, N_("dimension of size 1 misplaced"),
+     N_("The numbers are right, but the dimension of size 1 is in another place. Before the others it makes "
+        "a row; "
+        "after them, a column.")},
+    {is_transposed, N_("result transposed"),
+     N_("Your result is the transpose of what is asked: rows and columns have changed places.")},
+    {has_same_order, N_("right numbers in another shape"),
+     N_("The numbers are right and in the right order, but they are grouped into another shape.")},
+    {is_inverted, N_("mask the wrong way round"), N_("Your mask is True exactly where it should be False.")},
+    {is_negated, N_("wrong sign"),
+     N_("Every value has the opposite sign. Look for a subtraction the wrong way round, or a missing "
+        "minus.")},
+    {is_reversed, N_("result reversed"),
+     N_("The numbers are right, but along one dimension they run backwards.")},
+    {is_reordered, N_("right numbers in another order"),
+     N_("All the right numbers are there, but in another order.")},
+    {is_truncated, N_("fractions lost"),
+     N_("The values have lost their fractions. Integer dtypes and `//` both cut them off.")},
+    {is_offset, N_("values shifted by a constant"),
+     N_("Every value is off by the same amount. Check where the counting starts, and what is added or taken "
+        "away.")},
+    {is_scaled, N_("values scaled by a constant"),
+     N_("Every value is off by the same factor. Look for a missing or extra multiplication or division, such "
+        "as a "
+        "sum in place of a mean.")},
+    {is_unrounded, N_("not rounded as asked"),
+     N_("Each value is less than 1 from the whole number that is wanted, so it is the rounding that "
+        "differs.")},
+    {is_running_total, N_("values accumulated"),
+     N_("Each value has all the earlier ones added to it, as in a running total.")},
+    {is_one_short, N_("one item too few"),
+     N_("The values are right, but one is missing at an end. Ranges and slices start at 0 and stop just "
+        "before their "
+        "end.")},
+    {is_one_long, N_("one item too many"),
+     N_("The values are right, but there is one too many at an end. Check where the range or slice starts "
+        "and stops.")},
+};
+
+static bool is_untouched_input(Inquiry *inquiry)
+{
+    const Syntax *answer = answer_expression(inquiry);
+    const bool is_checked =
+        strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0;
+    for (int i = 0; is_checked && i < inquiry->recording->given.count; i++) {
+        const GivenSnapshot *given = &inquiry->recording->given.items[i];
+        const Tensor *result = inquiry->yours->cells;
+        if (!given->start.cells || result->numel < 2 ||
+            !tt_same_ints(tt_sizes(given->start.cells), tt_sizes(result)) ||
+            !are_near(datum_reals(inquiry->yours), datum_reals(&(Datum){.cells = given->start.cells}),
+                      result->numel))
+            continue;
+        return answer &&
+               conclude(
+                   inquiry, PICTURE_TRACE, N_("input unchanged"),
+                   _("The result has just the shape and values that `%s` started with, so nothing that the "
+                     "answer does reaches it."),
+                   py_name_text(given->name));
+    }
+    return false;
+}
+
+bool diagnose_relation(Inquiry *inquiry)
+{
+    Cells yours, expected;
+    if (failed_in(inquiry, ASPECT_TYPE) || !read_cells(inquiry, &yours, &expected) || !yours.count ||
+        !expected.count || inquiry->verdict->reads_uninitialised)
+        return false;
+    if (same_shape(yours, expected) &&
+        (inquiry->verdict->is_random || are_near(yours.values, expected.values, yours.count)))
+        return false;
+    if (is_untouched_input(inquiry))
+        return true;
+    for (size_t i = 0; i < TT_COUNT(relations); i++)
+        if (relations[i].holds(yours, expected))
+            return conclude(inquiry, PICTURE_TRACE, relations[i].cause, "%s", _(relations[i].text));
+    return false;
+}

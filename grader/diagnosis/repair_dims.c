@@ -1,0 +1,273 @@
+/* Repairs to the dimension that an operation works along. */
+#include <string.h>
+
+#include "grader/diagnosis/repairs.h"
+
+enum { MOST_DIMS_TRIED = 5 };
+
+static int dim_input(const Event *event)
+{
+    for (int i = 0; event && event->input_names && i < event->input_count; i++)
+        if (event->input_names[i] == PY_NAME("dim") || event->input_names[i] == PY_NAME("dims") ||
+            event->input_names[i] == PY_NAME("axis"))
+            return i;
+    return -1;
+}
+
+static bool is_reduction(const Event *event)
+{
+    return is_one_of(event->operation,
+                     "sum mean prod std var max min amax amin argmax argmin any all norm median "
+                     "logsumexp count_nonzero nansum nanmean");
+}
+
+/* Of the first input, or of the first piece of a list; -1 if there is none. */
+static int rank_of(const Event *event)
+{
+    const Snapshot *input = event->input_count ? &event->inputs[0] : NULL;
+    if (input && input->count)
+        input = &input->items[0];
+    return input && input->tensor ? input->tensor->ndim : -1;
+}
+
+static const Syntax *dim_argument(const Event *event)
+{
+    return dim_input(event) < 0 ? NULL : event_argument(event, dim_input(event));
+}
+
+/* From 0; -1 if it is not one number. */
+static int current_dim(const Event *event, int rank)
+{
+    const Snapshot *input = dim_input(event) < 0 ? NULL : &event->inputs[dim_input(event)];
+    if (input && input->count == 1)
+        input = &input->items[0];
+    if (!input || input->value.tag != PY_INT || input->value.integer < -rank || input->value.integer >= rank)
+        return -1;
+    return (int)(input->value.integer < 0 ? input->value.integer + rank : input->value.integer);
+}
+
+static bool is_operand(const Inquiry *inquiry, const Syntax *node)
+{
+    const Syntax *parent = parent_in(inquiry->tree, node);
+    return !is_kind(parent, SYNTAX_EXPRESSION) && node != answer_expression(inquiry);
+}
+
+static bool lacks_keepdim(const Event *event)
+{
+    return event && is_kind(event->syntax, SYNTAX_CALL) && !event->visit && is_reduction(event) &&
+           !keyword_in(event->syntax, "keepdim keepdims");
+}
+
+bool repair_keepdim(Inquiry *inquiry, const Syntax *call)
+{
+    const Syntax *keyword = keyword_in(call, "keepdim keepdims");
+    if (keyword && inquiry->is_guided && is_kind(keyword->children[0], SYNTAX_CONSTANT) &&
+        keyword->children[0]->value.tag == PY_BOOL && keyword->children[0]->value.integer &&
+        failed_in(inquiry, ASPECT_SHAPE) && mends_replacing(inquiry, keyword->children[0]->span, "False"))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("keepdim not wanted"),
+            _("`keepdim=True` leaves a dimension of size 1 where `%s` reduced, and here it is in the way."),
+            name_of(call));
+
+    const Event *event = event_at(inquiry, call);
+    if (!lacks_keepdim(event) || !dim_argument(event) ||
+        !worth_trying(inquiry, "keepdim keepdims None unsqueeze"))
+        return false;
+    Patch all = {0};
+    int count = 0;
+    FOR_EACH_NODE (other, inquiry)
+        if (is_call_of(other, "sum mean std var max min amax amin norm") &&
+            !keyword_in(other, "keepdim keepdims") && other->count > first_option(other)) {
+            patch_add_argument(&all, inquiry, other, "keepdims=True");
+            count++;
+        }
+    if (!mends_adding_argument(inquiry, call, "keepdims=True") && !(count > 1 && mends(inquiry, &all)))
+        return false;
+    if (!is_operand(inquiry, call))
+        return conclude(inquiry, PICTURE_TRACE, N_("keepdim missing"),
+                        _("`%s` drops the dimension that it reduces. `keepdim=True` keeps it, with size 1."),
+                        name_of(call));
+    return conclude(
+        inquiry, PICTURE_SHAPES, N_("keepdim missing"),
+        _("`%s` drops the dimension that it reduces, so its results no longer line up with the rows that "
+          "they came from. `keepdim=True` keeps that dimension with size 1, so each stays beside its own."),
+        quoted(inquiry, call));
+}
+
+static void patch_dim(Patch *patch, const Inquiry *inquiry, const Event *event, const char *dim)
+{
+    const Syntax *argument = dim_argument(event);
+    if (argument) {
+        patch_replace(patch, argument->span, is_kind(argument, SYNTAX_LIST) ? tt_format("[%s]", dim) : dim);
+        return;
+    }
+    /* With a dim, these two would give a pair. */
+    if (is_one_of(event->written, "max min") && !event->inputs[0].is_array)
+        patch_replace(patch, name_span(event->syntax), tt_format("a%s", event->written));
+    patch_add_argument(patch, inquiry, event->syntax, tt_format("axis=%s", dim));
+}
+
+static bool has_free_dim(const Event *event)
+{
+    return event && is_kind(event->syntax, SYNTAX_CALL) && rank_of(event) > 0 &&
+           (dim_input(event) >= 0 || is_reduction(event) || strcmp(event->operation, "squeeze") == 0) &&
+           !is_one_of(event->operation, "permute tile");
+}
+
+/* Tries the dim on this reduction, and then on all that share its present one. */
+static bool mends_dim(Inquiry *inquiry, const Event *event, const char *dim)
+{
+    const bool may_keep =
+        lacks_keepdim(event) && is_operand(inquiry, event->syntax) && solution_uses_more(inquiry, "keepdim");
+    for (int keeps = 0; keeps <= may_keep; keeps++) {
+        const char *text = keeps ? tt_format("%s, keepdim=True", dim) : dim;
+        Patch one = {0}, all = {0};
+        patch_dim(&one, inquiry, event, text);
+        FOR_EACH_EVENT (other, inquiry)
+            if (is_reduction(event) && is_reduction(other) && !other->visit && has_free_dim(other) &&
+                rank_of(other) == rank_of(event) &&
+                current_dim(other, rank_of(other)) == current_dim(event, rank_of(event)))
+                patch_dim(&all, inquiry, other, text);
+        if (mends(inquiry, &one) || (all.count > one.count && mends(inquiry, &all)))
+            return true;
+    }
+    return false;
+}
+
+/* The dimensions whose reduction would leave the expected shape, if there are several; else NULL. */
+static const char *dims_for_expected_shape(const Inquiry *inquiry, const Event *event)
+{
+    const Tensor *input = event->inputs[0].tensor,
+                 *expected = inquiry->expected ? inquiry->expected->cells : NULL;
+    if (!input || !expected || input->ndim - expected->ndim < 2 || !expected->ndim)
+        return NULL;
+    Text *dims = tt_text();
+    int kept = 0;
+    for (int dim = 0; dim < input->ndim; dim++)
+        if (kept < expected->ndim && input->sizes[dim] == expected->sizes[kept])
+            kept++;
+        else
+            tt_appendf(dims, "%d,", dim);
+    return kept == expected->ndim ? tt_format("(%s)", dims->bytes) : NULL;
+}
+
+static bool explain_reduction(Inquiry *inquiry, const Event *event)
+{
+    const char *name = quoted_input(inquiry, event, 0);
+    if (!dim_argument(event))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("dim missing"),
+            _("With no `dim`, `%s` treats all of `%s` as one long list and gives a single result. For one "
+              "result per row or column, pass the `dim` that should disappear."),
+            event->written, name);
+    const int dim = current_dim(event, rank_of(event));
+    if (rank_of(event) == 2 && dim >= 0 && !inquiry->observation)
+        observe(inquiry,
+                dim ? _("`%s` merges the columns and leaves one result for each row.")
+                    : _("`%s` merges the rows and leaves one result for each column."),
+                quoted_event(inquiry, event));
+    return conclude(
+        inquiry, PICTURE_TRACE, N_("reduced along the wrong dim"),
+        _("`dim` names the dimension that disappears, not the one that stays, and this `%s` reduces the "
+          "wrong one of `%s`."),
+        event->written, name);
+}
+
+static bool explain_dim(Inquiry *inquiry, const Event *event)
+{
+    const char *code = quoted_event(inquiry, event);
+    if (is_reduction(event))
+        return explain_reduction(inquiry, event);
+    if (strcmp(event->operation, "cat") == 0)
+        return conclude(
+            inquiry, PICTURE_JOINING, N_("joined along the wrong dim"),
+            _("`%s` joins along the wrong dimension here. `dim` names the one that grows: in a matrix 0, the "
+              "default, adds rows and 1 adds columns."),
+            event->written);
+    if (strcmp(event->operation, "stack") == 0)
+        return conclude(
+            inquiry, PICTURE_JOINING, N_("stacked along the wrong dim"),
+            _("`stack` puts its new dimension in the wrong place here. `dim` says where it goes: at 0, the "
+              "default, vectors become rows, and at 1 columns."));
+    if (strcmp(event->operation, "squeeze") == 0 && !dim_argument(event))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("squeeze without a dim"),
+            _("With no argument, `squeeze` removes every dimension of size 1, even a batch of one. Name the "
+              "dimension that you mean."));
+    if (event->result.tensor && !inquiry->observation)
+        observe(inquiry, _("`%s` has shape %s."), code, shape_of(event->result.tensor));
+    if (is_one_of(event->operation, "unsqueeze expand_dims"))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("new dimension in the wrong place"),
+            _("The number given to `%s` says where the new size-1 dimension goes, and it belongs in another "
+              "place. In front of a vector's own dimension it makes a row; behind it, a column."),
+            event->written);
+    return conclude(inquiry, PICTURE_TRACE, N_("wrong dim"),
+                    _("`%s` works on the wrong dimension. Dimensions count from 0: in a matrix 0 runs down "
+                      "the rows and 1 "
+                      "across the columns."),
+                    code);
+}
+
+static bool mends_reducing_all(Inquiry *inquiry, const Event *event)
+{
+    const Datum *expected = inquiry->expected;
+    return is_reduction(event) && dim_argument(event) && expected && expected->cells &&
+           !expected->cells->ndim && failed_in(inquiry, ASPECT_SHAPE) &&
+           mends_replacing(inquiry, dim_argument(event)->span, "None");
+}
+
+bool repair_dim(Inquiry *inquiry, const Syntax *call)
+{
+    const Event *event = inquiry->is_guided ? event_at(inquiry, call) : NULL;
+    if (!has_free_dim(event))
+        return false;
+    if (mends_reducing_all(inquiry, event))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("dim not wanted"),
+            _("With a `dim`, `%s` gives one result for each row or column. Without it, it gives one for the "
+              "whole tensor."),
+            event->written);
+    const int rank = rank_of(event) + is_one_of(event->operation, "stack unsqueeze expand_dims");
+    const bool is_all = !dim_argument(event) && is_reduction(event);
+    if (is_all && (rank < 2 || (!inquiry->verdict->failure && !failed_in(inquiry, ASPECT_SHAPE) &&
+                                !is_operand(inquiry, call))))
+        return false;
+    for (int dim = rank - 1; dim >= 0 && dim >= rank - MOST_DIMS_TRIED; dim--)
+        if (dim != current_dim(event, rank) && mends_dim(inquiry, event, tt_format("%d", dim)))
+            return explain_dim(inquiry, event);
+    const char *several = is_reduction(event) ? dims_for_expected_shape(inquiry, event) : NULL;
+    return several && mends_dim(inquiry, event, several) &&
+           conclude(inquiry, PICTURE_TRACE, N_("reduced along the wrong dim"),
+                    _("`%s` does not reduce the dimensions that should disappear. `dim` can be a tuple of "
+                      "all of them."),
+                    quoted_event(inquiry, event));
+}
+
+bool repair_joining(Inquiry *inquiry, const Syntax *call)
+{
+    const bool is_cat = is_call_of(call, "cat concat concatenate");
+    const Event *event = is_cat || is_call_of(call, "stack") ? event_at(inquiry, call) : NULL;
+    const char *other = is_cat ? "stack" : "concatenate";
+    if (!event ||
+        !worth_trying(inquiry, is_cat ? "stack vstack column_stack" : "cat concat concatenate hstack"))
+        return false;
+    for (int dim = 0; dim < rank_of(event) + is_cat && dim < MOST_DIMS_TRIED; dim++) {
+        Patch patch = {0};
+        patch_replace(&patch, name_span(call), other);
+        patch_dim(&patch, inquiry, event, tt_format("%d", dim));
+        if (!mends(inquiry, &patch))
+            continue;
+        if (is_cat)
+            return conclude(
+                inquiry, PICTURE_JOINING, N_("cat in place of stack"),
+                _("`%s` joins along a dimension that already exists, so vectors only make a longer vector. "
+                  "`stack` adds a new dimension."),
+                name_of(call));
+        return conclude(inquiry, PICTURE_JOINING, N_("stack in place of cat"),
+                        _("`stack` adds a new dimension, and needs pieces of one shape. `cat` joins them "
+                          "along a dimension "
+                          "that they already have."));
+    }
+    return false;
+}

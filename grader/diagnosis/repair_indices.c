@@ -1,0 +1,274 @@
+/* Repairs to indices, slices and ranges. */
+#include <string.h>
+
+#include "grader/diagnosis/repairs.h"
+
+enum { MOST_INDICES = 6 };
+
+/* The parts between the commas of an index. */
+typedef struct {
+    const Syntax *const *items;
+    int count;
+} Indices;
+
+static Indices indices_of(const Syntax *subscript)
+{
+    const Syntax *index = subscript->children[1];
+    if (index->kind != SYNTAX_TUPLE)
+        return (Indices){(const Syntax *const *)&subscript->children[1], 1};
+    return (Indices){(const Syntax *const *)index->children,
+                     index->count < MOST_INDICES ? index->count : MOST_INDICES};
+}
+
+static bool is_whole_slice(const Syntax *node)
+{
+    return node->kind == SYNTAX_SLICE && !node->children[0] && !node->children[1] && !node->children[2];
+}
+
+static bool chained_brackets(Inquiry *inquiry, const Syntax *outer)
+{
+    const Syntax *inner = outer->children[0];
+    if (inner->kind != SYNTAX_SUBSCRIPT || inner->children[1]->kind == SYNTAX_CONSTANT ||
+        !mends_replacing(inquiry, (Span){inner->span.end - 1, outer->span.end},
+                         tt_format(", %s]", node_text(inquiry, outer->children[1]))))
+        return false;
+    return conclude(inquiry, PICTURE_TRACE, N_("chained brackets for two dimensions"),
+                    _("`%s` still has its rows, so the `[%s]` after it picks rows again, not columns. Rows "
+                      "and columns go "
+                      "in one pair of brackets, with a comma between them."),
+                    quoted(inquiry, inner), quoted(inquiry, outer->children[1]));
+}
+
+static bool integer_mask(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Indices indices = indices_of(subscript);
+    for (int i = 0; i < indices.count; i++) {
+        const Tensor *index = tensor_of(inquiry, indices.items[i]);
+        if (index && index->ndim && tt_kind(index->dtype) == TT_INTEGER_KIND &&
+            mends_wrapping(inquiry, indices.items[i], "((", ") != 0)"))
+            return conclude(inquiry, PICTURE_TRACE, N_("integers used as a mask"),
+                            _("`%s` holds integers, so it is read as a list of positions, with each 0 and 1 "
+                              "picking element "
+                              "0 or 1. Only a bool tensor acts as a mask."),
+                            quoted(inquiry, indices.items[i]));
+    }
+    return false;
+}
+
+static bool wrong_dimension(Inquiry *inquiry, const Syntax *subscript, const Tensor *indexed)
+{
+    const Indices indices = indices_of(subscript);
+    const Syntax *index = subscript->children[1];
+    if (indexed->ndim < 2 || index->in_parentheses)
+        return false;
+    const bool skips_first = indices.count > 1 && is_whole_slice(indices.items[0]);
+    const bool ends_whole = indices.count == 2 && is_whole_slice(indices.items[1]);
+    const bool is_mended =
+        (skips_first &&
+         mends_replacing(inquiry, (Span){index->span.start, indices.items[1]->span.start}, "")) ||
+        (ends_whole && mends_swapping(inquiry, indices.items[0], indices.items[1])) ||
+        (indices.count < indexed->ndim && mends_wrapping(inquiry, index, ":, ", "")) ||
+        (indices.count + 1 < indexed->ndim && mends_wrapping(inquiry, index, "..., ", ""));
+    return is_mended && conclude(inquiry, PICTURE_TRACE, N_("index on the wrong dimension"),
+                                 _("`%s` picks along the wrong dimension. Indices go to the dimensions in "
+                                   "order, rows first and then "
+                                   "columns, and a `:` keeps one whole and moves on to the next."),
+                                 quoted(inquiry, subscript));
+}
+
+static bool misplaced_none(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Indices indices = indices_of(subscript);
+    const Syntax *last = indices.count ? indices.items[indices.count - 1] : NULL;
+    const bool is_last = is_kind(last, SYNTAX_CONSTANT) && py_is_none(last->value);
+    if (!is_last &&
+        !(indices.count && is_kind(indices.items[0], SYNTAX_CONSTANT) && py_is_none(indices.items[0]->value)))
+        return false;
+    const bool is_mended = indices.count == 1
+                               ? mends_wrapping(inquiry, last, ":, ", "")
+                               : indices.count == 2 && mends_swapping(inquiry, indices.items[0], last);
+    return is_mended &&
+           conclude(
+               inquiry, PICTURE_TRACE, N_("new dimension in the wrong place"),
+               _("In `%s`, `None` adds a dimension of size 1 just where it stands, and it belongs in "
+                 "another place. In front of a vector's own dimension it makes a row; behind it, a column."),
+               quoted(inquiry, subscript));
+}
+
+static bool position_for_slice(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Indices indices = indices_of(subscript);
+    for (int i = 0; failed_in(inquiry, ASPECT_SHAPE) && i < indices.count; i++) {
+        const Syntax *index = indices.items[i];
+        const bool is_position = index->kind == SYNTAX_UNARY || value_of(inquiry, index).tag == PY_INT;
+        if (is_position && inquiry->expected->cells && inquiry->yours->cells &&
+            inquiry->expected->cells->numel > inquiry->yours->cells->numel &&
+            (mends_wrapping(inquiry, index, "", ":") || mends_wrapping(inquiry, index, ":", "")))
+            return conclude(inquiry, PICTURE_TRACE, N_("one position in place of a slice"),
+                            _("`%s` on its own picks a single position. A run of positions is a slice, "
+                              "written with a colon."),
+                            quoted(inquiry, index));
+    }
+    return false;
+}
+
+bool repair_index_form(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Event *event = inquiry->is_guided ? event_at(inquiry, subscript) : NULL;
+    return event && event->inputs[0].tensor &&
+           (chained_brackets(inquiry, subscript) || integer_mask(inquiry, subscript) ||
+            misplaced_none(inquiry, subscript) ||
+            wrong_dimension(inquiry, subscript, event->inputs[0].tensor) ||
+            position_for_slice(inquiry, subscript));
+}
+
+static bool is_countable(const Inquiry *inquiry, const Syntax *node)
+{
+    return node && node->kind != SYNTAX_SLICE && !tensor_of(inquiry, node) &&
+           (node->kind != SYNTAX_CONSTANT || is_number_literal(node)) && node->kind != SYNTAX_LIST &&
+           node->kind != SYNTAX_TUPLE && node->kind != SYNTAX_KEYWORD;
+}
+
+static bool mends_shifting(Inquiry *inquiry, const Syntax *node, int shift)
+{
+    return is_countable(inquiry, node) &&
+           mends_wrapping(inquiry, node, "((", shift > 0 ? ") + 1)" : ") - 1)");
+}
+
+/* Lowers every position and every slice's start, and its stop too if `with_stops`. */
+static bool mends_counting_from_zero(Inquiry *inquiry, Indices indices, bool with_stops)
+{
+    Patch patch = {0};
+    for (int i = 0; i < indices.count; i++) {
+        const Syntax *index = indices.items[i];
+        const bool is_slice = index->kind == SYNTAX_SLICE;
+        const Syntax *parts[] = {is_slice ? index->children[0] : index,
+                                 is_slice && with_stops ? index->children[1] : NULL};
+        for (int k = 0; k < 2; k++) {
+            int64_t position;
+            if (is_countable(inquiry, parts[k]) && !(read_integer(parts[k], &position) && position < 1))
+                patch_wrap(&patch, parts[k], "((", ") - 1)");
+        }
+    }
+    return mends(inquiry, &patch);
+}
+
+static bool wrong_size_read(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Sequence *sizes = py_sequence(value_of(inquiry, subscript->children[0]));
+    for (size_t dim = 0;
+         is_number_literal(subscript->children[1]) && dim < sizes->count && dim < MOST_INDICES; dim++)
+        if (mends_replacing(inquiry, subscript->children[1]->span, tt_format("%zu", dim)))
+            return conclude(inquiry, PICTURE_TRACE, N_("size of the wrong dimension"),
+                            _("`%s` is the size of the wrong dimension. A shape counts from 0: in a matrix, "
+                              "size 0 is the "
+                              "number of rows and size 1 that of columns."),
+                            quoted(inquiry, subscript));
+    return false;
+}
+
+static bool slice_end(Inquiry *inquiry, const Syntax *slice)
+{
+    const Syntax *stop = slice->children[1];
+    int64_t position;
+    const bool is_minus_one = read_integer(stop, &position) && position == -1;
+    if (is_minus_one ? mends_replacing(inquiry, stop->span, "") : mends_shifting(inquiry, stop, 1))
+        return conclude(inquiry, PICTURE_TRACE, N_("slice stops one early"),
+                        _("A slice stops just before its end, so `%s` leaves out the last item that you "
+                          "want. Set the end "
+                          "one further, or leave it out to run to the very end."),
+                        quoted(inquiry, slice));
+    return (mends_shifting(inquiry, stop, -1) || mends_shifting(inquiry, slice->children[0], 1) ||
+            mends_shifting(inquiry, slice->children[0], -1)) &&
+           conclude(inquiry, PICTURE_TRACE, N_("slice off by one"),
+                    _("One end of `%s` is off by one. Positions count from 0, and a slice takes in its start "
+                      "but not its "
+                      "end."),
+                    quoted(inquiry, slice));
+}
+
+bool repair_position(Inquiry *inquiry, const Syntax *subscript)
+{
+    if (!inquiry->is_guided)
+        return false;
+    if (py_is_exactly(value_of(inquiry, subscript->children[0]), &py_size_type))
+        return wrong_size_read(inquiry, subscript);
+    const Indices indices = indices_of(subscript);
+    bool has_slice = false;
+    for (int i = 0; i < indices.count; i++)
+        has_slice |= indices.items[i]->kind == SYNTAX_SLICE && indices.items[i]->children[1];
+    if (mends_counting_from_zero(inquiry, indices, false) ||
+        (has_slice && mends_counting_from_zero(inquiry, indices, true)))
+        return conclude(inquiry, PICTURE_TRACE, N_("counting from one"),
+                        _("`%s` is one position too far. Positions count from 0, so the first is 0, the "
+                          "second is 1, and the "
+                          "last is one less than the size."),
+                        quoted(inquiry, subscript));
+    for (int i = 0; i < indices.count; i++) {
+        const Syntax *index = indices.items[i];
+        if (index->kind == SYNTAX_SLICE && slice_end(inquiry, index))
+            return true;
+        if (mends_shifting(inquiry, index, 1) || (indices.count > 1 && mends_shifting(inquiry, index, -1)))
+            return conclude(inquiry, PICTURE_TRACE, N_("index off by one"),
+                            _("In `%s`, the `%s` picks the neighbour of what you want. Positions count from "
+                              "0 at the front, "
+                              "and from -1 at the back."),
+                            quoted(inquiry, subscript), quoted(inquiry, index));
+    }
+    return false;
+}
+
+static bool range_end(Inquiry *inquiry, const Syntax *call, const Syntax *end, const Syntax *step)
+{
+    const char *past = step ? tt_format(") + (%s) / 2)", node_text(inquiry, step)) : ") + 1)";
+    int64_t whole_step;
+    if (read_integer(step, &whole_step))
+        past = whole_step < 0 ? ") - 1)" : ") + 1)";
+    return is_countable(inquiry, end) && mends_wrapping(inquiry, end, "((", past) &&
+           conclude(inquiry, PICTURE_NONE, N_("range stops one early"),
+                    _("`%s` stops just before its end value, so `%s` itself is left out. Set the end one "
+                      "step past the "
+                      "last number that you want."),
+                    name_of(call), quoted(inquiry, end));
+}
+
+static const Syntax *argument_of(const Syntax *call, int position, const char *keyword)
+{
+    const Syntax *named = keyword_in(call, keyword);
+    return named                                                ? named->children[0]
+           : position >= 0 && position < positional_count(call) ? call->children[position + 1]
+                                                                : NULL;
+}
+
+bool repair_range(Inquiry *inquiry, const Syntax *call)
+{
+    if (!inquiry->is_guided || !is_call_of(call, "arange range randint linspace"))
+        return false;
+    if (is_call_of(call, "linspace")) {
+        const Syntax *steps = argument_of(call, 2, "steps num");
+        return (mends_shifting(inquiry, steps, 1) || mends_shifting(inquiry, steps, -1)) &&
+               conclude(inquiry, PICTURE_NONE, N_("points and gaps confused"),
+                        _("`linspace` takes the number of points, with both ends among them, which is one "
+                          "more than the "
+                          "number of gaps. `%s` is off by one."),
+                        quoted(inquiry, steps));
+    }
+    const bool is_random = is_call_of(call, "randint");
+    const int bounds = positional_count(call) - (is_random && !keyword_in(call, "size"));
+    const bool has_start = bounds > 1 || keyword_in(call, "end stop high");
+    const Syntax *start = argument_of(call, has_start ? 0 : -1, "start low");
+    const Syntax *end = argument_of(call, has_start, "end stop high");
+    if (range_end(inquiry, call, end, is_random ? NULL : argument_of(call, 2, "step")))
+        return true;
+    const bool starts_at_one =
+        !start && end &&
+        (mends_wrapping(inquiry, end, "1, ", " + 1") || mends_wrapping(inquiry, end, "1, ", ""));
+    return (starts_at_one || mends_shifting(inquiry, start, 1) || mends_shifting(inquiry, start, -1) ||
+            mends_shifting(inquiry, end, -1) ||
+            (!is_random && start && mends_wrapping(inquiry, call, "(", " + 1)"))) &&
+           conclude(inquiry, PICTURE_NONE, N_("range off by one"),
+                    _("`%s` is off by one. It starts at 0 unless you give a start, takes in the start, and "
+                      "stops just before "
+                      "the end."),
+                    quoted(inquiry, call));
+}

@@ -1,0 +1,39 @@
+/* A repair tries small edits at one node, and concludes if one makes the answer pass. repairs.c ranks them.
+ */
+#pragma once
+
+#include "grader/diagnosis/diagnosers.h"
+
+/* Repairs are offered twice: first for edits that bring the answer nearer to the solution's own words, which
+ * are the likeliest, and then for the others. This says whether it is the turn of an edit that adds these
+ * words. */
+bool worth_trying(const Inquiry *inquiry, const char *words);
+
+/* repair_dims.c */
+bool repair_keepdim(Inquiry *inquiry, const Syntax *call);
+bool repair_dim(Inquiry *inquiry, const Syntax *call);
+bool repair_joining(Inquiry *inquiry, const Syntax *call);
+
+/* repair_layouts.c */
+bool repair_outer_broadcast(Inquiry *inquiry, const Syntax *node);
+bool repair_alignment(Inquiry *inquiry, const Syntax *node);
+bool repair_reshape(Inquiry *inquiry, const Syntax *call);
+bool repair_permutation(Inquiry *inquiry, const Syntax *node);
+bool repair_product(Inquiry *inquiry, const Syntax *node);
+bool repair_piece(Inquiry *inquiry, const Syntax *call);
+
+/* repair_indices.c */
+bool repair_index_form(Inquiry *inquiry, const Syntax *subscript);
+bool repair_position(Inquiry *inquiry, const Syntax *subscript);
+bool repair_range(Inquiry *inquiry, const Syntax *call);
+
+/* repair_swaps.c */
+bool repair_operator(Inquiry *inquiry, const Syntax *node);
+bool repair_sibling(Inquiry *inquiry, const Syntax *call);
+bool repair_order(Inquiry *inquiry, const Syntax *node);
+
+/* repair_steps.c */
+bool repair_rounding(Inquiry *inquiry, const Syntax *call);
+bool repair_leak(Inquiry *inquiry, const Syntax *node);
+bool repair_extra_step(Inquiry *inquiry, const Syntax *node);
+bool repair_grouping(Inquiry *inquiry, const Syntax *binary);

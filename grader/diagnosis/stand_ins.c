@@ -1,0 +1,147 @@
+/* A method, a pair or None where a tensor was wanted, be it as the result or on the way to it. */
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+
+/* Whether the exception or the result shows a value whose type has this in its name. */
+static bool shows_type(const Inquiry *inquiry, const char *fragment)
+{
+    return error_says(inquiry, fragment) ||
+           (failed_in(inquiry, ASPECT_TYPE) && inquiry->yours && !py_is_nothing(inquiry->yours->value) &&
+            strstr(py_type_name(inquiry->yours->value), fragment));
+}
+
+static bool is_uncalled_method(const Inquiry *inquiry, const Syntax *node, const Syntax *parent)
+{
+    if (is_kind(parent, SYNTAX_CALL) && parent->children[0] == node)
+        return false;
+    if (is_one_of(name_of(node), "step zero_grad parameters eval no_grad is_available"))
+        return true;
+    const Value owner = value_of(inquiry, node->children[0]);
+    const bool is_ours =
+        py_as_tensor(owner) || py_is_exactly(owner, &py_array_type) || py_is_exactly(owner, &py_module_type);
+    if (!is_ours || event_at(inquiry, node) || node == inquiry->failing)
+        return false;
+    const Value member =
+        py_find_attribute(py_as_tensor(owner) ? py_object(&py_tensor_type) : owner, node->name);
+    return py_is(member, &py_native_type) || py_is(member, &py_native_method_type);
+}
+
+static bool explain_uncalled(Inquiry *inquiry, const Syntax *node, const Syntax *parent)
+{
+    const char *name = name_of(node);
+    if (is_kind(parent, SYNTAX_SUBSCRIPT) && parent->children[0] == node)
+        return conclude(
+            inquiry, PICTURE_NONE, N_("square brackets for a call"),
+            _("`%s` is a function, so it must be called with round brackets. Square brackets straight "
+              "after it are read as an index."),
+            quoted(inquiry, node));
+    if (strcmp(name, "size") == 0 && !mends_wrapping(inquiry, node, "", "()"))
+        return conclude(
+            inquiry, PICTURE_NONE, N_("size used as in NumPy"),
+            _("In NumPy `.size` is the number of elements, but on a tensor it is a method, and calling "
+              "it gives the shape. The method that counts elements is `numel`."));
+    return conclude(
+        inquiry, PICTURE_NONE, N_("method not called"),
+        _("Without parentheses `%s` is the method itself, and it never runs. Call it by putting `()` "
+          "after `%s`."),
+        quoted(inquiry, node), name);
+}
+
+static bool uncalled_method(Inquiry *inquiry)
+{
+    const bool shows_method = shows_type(inquiry, "method") || error_says(inquiry, "context manager");
+    FOR_EACH_NODE (node, inquiry) {
+        if (node->kind != SYNTAX_ATTRIBUTE)
+            continue;
+        const Syntax *parent = parent_in(inquiry->tree, node);
+        if (!is_uncalled_method(inquiry, node, parent))
+            continue;
+        const bool is_idle = is_kind(parent, SYNTAX_EXPRESSION) && !inquiry->verdict->failure;
+        if (shows_method || is_idle || mends_wrapping(inquiry, node, "", "()"))
+            return explain_uncalled(inquiry, node, parent);
+    }
+    return false;
+}
+
+static bool is_taken_apart(const Inquiry *inquiry, const Syntax *pair)
+{
+    const Syntax *parent = parent_in(inquiry->tree, pair);
+    return is_kind(parent, SYNTAX_SUBSCRIPT) || is_one_of(name_of(parent), "values indices") ||
+           (is_kind(parent, SYNTAX_ASSIGN) && parent->children[0]->kind != SYNTAX_NAME);
+}
+
+static bool unopened_pair(Inquiry *inquiry)
+{
+    FOR_EACH_EVENT (event, inquiry) {
+        if (event->result.count != 2 || !event->syntax ||
+            !is_one_of(event->operation, "max min sort topk median mode kthvalue cummax cummin") ||
+            is_taken_apart(inquiry, event->syntax))
+            continue;
+        const char *type = py_type_name(event->result.value);
+        const bool is_result =
+            py_same(event->result.value, inquiry->result) && failed_in(inquiry, ASPECT_TYPE);
+        const char *part = mends_appending(inquiry, event->syntax, ".values")    ? "`.values`"
+                           : mends_appending(inquiry, event->syntax, ".indices") ? "`.indices`"
+                           : is_result || error_says(inquiry, type)              ? "`.values`, `.indices`"
+                                                                                 : NULL;
+        if (part)
+            return conclude(
+                inquiry, PICTURE_TRACE, N_("pair of values and indices"),
+                _("`%s` returns a pair: the values, and the positions where they were found. Take the "
+                  "part that you need from it (%s)."),
+                quoted_event(inquiry, event), part);
+    }
+    return false;
+}
+
+/* The variable of a check such as `w.grad`. */
+static bool checked_grad(Inquiry *inquiry)
+{
+    const char *check = inquiry->exercise->checks.items[inquiry->verdict->check].expression.text;
+    if (!tt_ends_with(check, ".grad"))
+        return false;
+    const char *name = tt_substring(check, strlen(check) - strlen(".grad"));
+    const Value given = run_given(inquiry->recording->run, py_name(name));
+    Tensor *t = py_as_tensor(py_is_nothing(given)
+                                 ? py_dict_get_name(inquiry->recording->interpreter->globals, py_name(name))
+                                 : given);
+    return t && explain_missing_grad(inquiry, name, t);
+}
+
+static bool none_for_tensor(Inquiry *inquiry)
+{
+    if (!shows_type(inquiry, "NoneType"))
+        return false;
+    if (!inquiry->verdict->failure && checked_grad(inquiry))
+        return true;
+    const Recording *recording = inquiry->recording;
+    for (int i = recording->events.count - 1; i >= 0; i--) {
+        const Event *event = &recording->events.items[i];
+        if (!py_is_none(event->result.value) || !event->inputs[0].tensor)
+            continue;
+        if (strcmp(event->written, "grad") == 0)
+            return explain_missing_grad(inquiry, quoted_input(inquiry, event, 0),
+                                        event->inputs[0].value.object);
+        const bool is_used =
+            !is_kind(parent_in(inquiry->tree, event->syntax), SYNTAX_EXPRESSION) ||
+            (event->syntax == answer_expression(inquiry) && py_is_none(recording->answer) &&
+             strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0);
+        if (strcmp(event->written, "backward") == 0 && is_used)
+            return conclude(
+                inquiry, PICTURE_GRAPH, N_("backward's result used"),
+                _("`backward` returns nothing. It leaves each gradient in the `.grad` of the tensor "
+                  "that it belongs to."));
+    }
+    FOR_EACH_NODE (node, inquiry)
+        if (node->kind == SYNTAX_FUNCTION && !answer_uses(inquiry, "return yield"))
+            return conclude(inquiry, PICTURE_NONE, N_("return missing"),
+                            _("`%s` has no `return`, so calling it gives `None`."),
+                            name_of(node->children[0]));
+    return false;
+}
+
+bool diagnose_stand_in(Inquiry *inquiry)
+{
+    return uncalled_method(inquiry) || unopened_pair(inquiry) || none_for_tensor(inquiry);
+}

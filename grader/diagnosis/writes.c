@@ -1,0 +1,186 @@
+/* Changes that reach too far, or not far enough. */
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+
+static bool has_in_place_form(const Event *event)
+{
+    return event->input_names && !py_is_nothing(py_find_attribute(py_object(&py_tensor_type),
+                                                                  py_name(tt_format("%s_", event->written))));
+}
+
+static bool mends_keeping(Inquiry *inquiry, const Event *event, const Syntax *variable)
+{
+    const Syntax *subject = event_argument(event, 0);
+    if (mends_wrapping(inquiry, event->syntax, tt_format("%s = ", name_of(variable)), ""))
+        return true;
+    return subject && mends_wrapping(inquiry, event->syntax,
+                                     tt_format("%s.copy_(", operand_text(inquiry, subject)), ")");
+}
+
+static bool is_used_later(const Inquiry *inquiry, const Syntax *variable, Span span)
+{
+    FOR_EACH_NODE (node, inquiry)
+        if (node->kind == SYNTAX_NAME && node->name == variable->name && node->span.start >= span.end)
+            return true;
+    return false;
+}
+
+static bool explain_discarded(Inquiry *inquiry, const Event *event, const char *name)
+{
+    if (has_in_place_form(event))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("result thrown away"),
+            _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign "
+              "it, or use the method that changes the tensor itself, which ends in an underscore: `%s_`."),
+            event->written, name, event->written);
+    return conclude(
+        inquiry, PICTURE_TRACE, N_("result thrown away"),
+        _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign it "
+          "to a name with `=`."),
+        quoted_event(inquiry, event), name);
+}
+
+static const GivenSnapshot *given_sharing(const Inquiry *inquiry, const Tensor *t)
+{
+    for (int i = 0; t && i < inquiry->recording->given.count; i++) {
+        const GivenSnapshot *given = &inquiry->recording->given.items[i];
+        if (given->start.tensor && given->start.tensor->storage == t->storage)
+            return given;
+    }
+    return NULL;
+}
+
+static bool is_written_to(const Inquiry *inquiry, const Tensor *t)
+{
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->in_place && event->inputs[0].tensor && event->inputs[0].tensor->storage == t->storage)
+            return true;
+    return false;
+}
+
+/* The given tensor that is checked and should have changed, but that nothing wrote to; or NULL. */
+static const GivenSnapshot *untouched_given(const Inquiry *inquiry)
+{
+    const Tensor *result = py_as_tensor(inquiry->result);
+    const GivenSnapshot *given = given_sharing(inquiry, result);
+    return given && py_same(given->start.value, inquiry->result) && failed_in(inquiry, ASPECT_VALUES) &&
+                   !is_written_to(inquiry, result)
+               ? given
+               : NULL;
+}
+
+bool diagnose_discarded(Inquiry *inquiry)
+{
+    FOR_EACH_EVENT (event, inquiry) {
+        const Syntax *variable = event->is_discarded && !event->visit ? root_variable(event->syntax) : NULL;
+        if (!variable || is_kind(event->syntax, SYNTAX_SUBSCRIPT) || !tensor_of(inquiry, variable))
+            continue;
+        /* It is the result itself, and so more than a look on the way. */
+        const bool is_unchanged = py_same(value_of(inquiry, variable), inquiry->result) &&
+                                  !is_written_to(inquiry, tensor_of(inquiry, variable)) &&
+                                  is_kind(answer_expression(inquiry), SYNTAX_NAME);
+        const bool is_needed = !inquiry->verdict->failure && solution_uses(inquiry, event->written) &&
+                               is_used_later(inquiry, variable, event->span) &&
+                               !is_kind(event->syntax, SYNTAX_ATTRIBUTE);
+        if (is_unchanged || mends_keeping(inquiry, event, variable) ||
+            (is_needed && py_same(value_of(inquiry, variable), inquiry->result)))
+            return explain_discarded(inquiry, event, name_of(variable));
+    }
+    return false;
+}
+
+static bool explain_sharing(Inquiry *inquiry, const Syntax *assignment)
+{
+    const Syntax *source = assignment->children[1];
+    const char *name = name_of(assignment->children[0]), *original = quoted(inquiry, root_variable(source));
+    if (source->kind == SYNTAX_NAME)
+        return conclude(
+            inquiry, PICTURE_MEMORY, N_("second name, not a copy"),
+            _("`%s` copies nothing: it gives the same tensor a second name, so a write through one "
+              "changes the other. `clone` makes a separate copy."),
+            quoted(inquiry, assignment));
+    const bool is_array = py_is_exactly(value_of(inquiry, source), &py_array_type);
+    return conclude(
+        inquiry, PICTURE_MEMORY, N_("write through a shared view"),
+        _("`%s` is a view onto the same memory as `%s`, so writing in place to one of `%s` and `%s` "
+          "changes the other too. `%s` makes a separate copy."),
+        quoted(inquiry, source), original, name, original, is_array ? "copy" : "clone");
+}
+
+static bool write_through_alias(Inquiry *inquiry)
+{
+    FOR_EACH_NODE (node, inquiry) {
+        if (node->kind != SYNTAX_ASSIGN || node->count != 2 || !is_kind(node->children[0], SYNTAX_NAME))
+            continue;
+        const Syntax *source = node->children[1], *original = root_variable(source);
+        const Tensor *alias = tensor_of(inquiry, source), *base = tensor_of(inquiry, original);
+        if (!alias || !base || alias->storage != base->storage || original->name == node->children[0]->name ||
+            !is_written_to(inquiry, alias))
+            continue;
+        const bool is_array = py_is_exactly(value_of(inquiry, source), &py_array_type);
+        if (mends_appending(inquiry, source, is_array ? ".copy()" : ".clone()") ||
+            (solution_uses(inquiry, "clone copy") && !answer_uses(inquiry, "clone copy")))
+            return explain_sharing(inquiry, node);
+    }
+    return false;
+}
+
+static bool write_to_original(Inquiry *inquiry)
+{
+    FOR_EACH_EVENT (event, inquiry) {
+        const GivenSnapshot *given =
+            event->in_place && !event->visit ? given_sharing(inquiry, event->inputs[0].tensor) : NULL;
+        if (!given || event->inputs[0].is_array)
+            continue;
+        const char *name = py_name_text(given->name);
+        const Syntax *target = event_argument(event, 0);
+        const bool is_spared = is_method_call(event->syntax)
+                                   ? mends_appending(inquiry, target, ".clone()")
+                                   : mends_wrapping(inquiry, statement_of(inquiry->tree, event->syntax),
+                                                    tt_format("%s = %s.clone(); ", name, name), "");
+        if (is_spared)
+            return conclude(
+                inquiry, PICTURE_MEMORY, N_("original changed in place"),
+                _("`%s` works in place, so it changes `%s` itself, whose old values are still needed. Use "
+                  "the form that makes a new tensor, or work on a `clone`."),
+                quoted(inquiry, is_method_call(event->syntax) ? event->syntax
+                                                              : statement_of(inquiry->tree, event->syntax)),
+                name);
+    }
+    return false;
+}
+
+static bool write_that_missed(Inquiry *inquiry)
+{
+    const GivenSnapshot *given = untouched_given(inquiry);
+    if (!given)
+        return false;
+    const char *name = py_name_text(given->name);
+    FOR_EACH_EVENT (event, inquiry) {
+        const Event *maker =
+            event->in_place ? event_that_made(inquiry->recording, event, event->inputs[0].value) : NULL;
+        if (maker && maker->input_count && given_sharing(inquiry, maker->inputs[0].tensor) == given)
+            return conclude(
+                inquiry, PICTURE_MEMORY, N_("write to a copy"),
+                _("`%s` makes a copy, so the write changed that copy and never reached `%s`. Assign "
+                  "through a single index, or write to a view, such as a slice."),
+                quoted_event(inquiry, maker), name);
+    }
+    const bool is_answer =
+        strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0;
+    if (is_answer || !inquiry->recording->events.count || answer_uses(inquiry, "backward step"))
+        return false;
+    return conclude(
+        inquiry, PICTURE_MEMORY, N_("new tensor in place of a change"),
+        _("Nothing writes into the tensor `%s`: an ordinary operation makes a new one, even if you give it "
+          "the old name. In-place forms, such as `+=`, assigning to an index, or a method that ends in "
+          "`_`, change it."),
+        name);
+}
+
+bool diagnose_writes(Inquiry *inquiry)
+{
+    return failed_in(inquiry, ASPECT_VALUES | ASPECT_MEMORY) &&
+           (write_through_alias(inquiry) || write_that_missed(inquiry) || write_to_original(inquiry));
+}
