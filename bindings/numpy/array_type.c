@@ -227,7 +227,7 @@ static Tensor *addresses(const Tensor *t)
     const int64_t size = (int64_t)tt_dtypes[t->dtype].size;
     Tensor *sum = np_number(tt_integer(t->offset * size), TT_INT64);
     for (int dim = 0; dim < t->ndim; dim++) {
-        Tensor *steps = tt_arange(tt_integer(0), tt_integer(t->sizes[dim]), tt_integer(1), TT_INT64, TT_CPU);
+        Tensor *steps = np_counting(t->sizes[dim]);
         sum = tt_add(tt_unsqueeze(sum, -1), tt_mul(steps, tt_whole(t->strides[dim] * size)));
     }
     return sum;
@@ -240,7 +240,7 @@ static Value bind_shares_memory(const Arg *arg)
         return py_bool(false);
     Tensor *first = addresses(a), *second = addresses(b);
     if (py_variant(arg))
-        return py_bool(tt_item(tt_any(tt_isin(first, second), TT_NO_INTS, false)).integer);
+        return py_bool(np_any(tt_isin(first, second)));
     return py_bool(tt_item(tt_min(first)).integer <= tt_item(tt_max(second)).integer &&
                    tt_item(tt_min(second)).integer <= tt_item(tt_max(first)).integer);
 }
@@ -338,6 +338,23 @@ static int64_t length(Value self)
     return array_of(self)->sizes[0];
 }
 
+static Value get_item(Value self, Value key)
+{
+    const Value inputs[] = {self, key};
+    const Operation operation = np_announce("[]", inputs, 2, false);
+    return trace_after(&operation, np_get_item(self, key));
+}
+
+static void set_item(Value self, Value key, Value item)
+{
+    if (py_is_nothing(item))
+        tt_raise(TT_VALUE_ERROR, "cannot delete array elements");
+    const Value inputs[] = {self, key, item};
+    const Operation operation = np_announce("[]=", inputs, 3, true);
+    np_set_item(self, key, item);
+    trace_after(&operation, self);
+}
+
 static Value next_row(Value self)
 {
     Cursor *cursor = self.object;
@@ -351,13 +368,13 @@ static Value iterate(Value self)
     static Type iterator_type = PY_ITERATOR_TYPE("iterator", .next = next_row);
     if (array_of(self)->ndim == 0)
         tt_raise(TT_TYPE_ERROR, "iteration over a 0-d array");
-    return py_object(py_cursor(&iterator_type, self, py_none()));
+    const Operation operation = np_announce("__iter__", &self, 1, false);
+    return trace_after(&operation, py_object(py_cursor(&iterator_type, self, py_none())));
 }
 
 static bool contains(Value self, Value item)
 {
-    Tensor *matches = np_as_array(py_binary(PY_EQUAL, self, item), TT_NO_DTYPE);
-    return tt_item(tt_any(matches, TT_NO_INTS, false)).integer;
+    return np_any(np_as_array(py_binary(PY_EQUAL, self, item), TT_NO_DTYPE));
 }
 
 static Value construct_array(Type *type, const Call *call)
@@ -381,8 +398,8 @@ Type py_array_type = {
               .in_place = np_in_place,
               .unary = np_unary_slot,
               .length = length,
-              .get_item = np_get_item,
-              .set_item = np_set_item,
+              .get_item = get_item,
+              .set_item = set_item,
               .contains = contains,
               .iterate = iterate,
               .get_property = np_get_property},

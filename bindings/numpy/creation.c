@@ -97,10 +97,9 @@ static Value bind_identity(const Arg *arg)
     return eye(arg[0].integer, arg[0].integer, 0, arg[1]);
 }
 
-/* 0, 1, ... */
-static Tensor *counting(int64_t count, DType dtype)
+Tensor *np_counting(int64_t count)
 {
-    return np_cast(tt_arange(tt_integer(0), tt_integer(count), tt_integer(1), TT_INT64, TT_CPU), dtype);
+    return tt_arange(tt_integer(0), tt_integer(count), tt_integer(1), TT_INT64, TT_CPU);
 }
 
 static Value read_number(Value value)
@@ -134,7 +133,8 @@ static Value bind_arange(const Arg *arg)
     const DType working = dtype == TT_FLOAT16 ? TT_FLOAT32 : tt_is_floating(dtype) ? dtype : TT_INT64;
     Tensor *first = np_cast(np_as_array(count > 0 ? start : py_int(0), dtype), working);
     Tensor *second = count > 1 ? np_cast(np_as_array(py_binary(PY_ADD, start, step), dtype), working) : first;
-    Tensor *steps = tt_mul(counting(count > 0 ? (int64_t)count : 0, working), tt_sub(second, first));
+    Tensor *steps =
+        tt_mul(np_cast(np_counting(count > 0 ? (int64_t)count : 0), working), tt_sub(second, first));
     return np_array(np_cast(tt_add(steps, first), dtype));
 }
 
@@ -152,7 +152,7 @@ static Tensor *spaced_evenly(const Arg *arg, Tensor **step)
     Tensor *start = np_cast(ends[0], dtype), *stop = np_cast(ends[1], dtype), *span = tt_sub(stop, start);
     *step = tt_div(span, np_number(tt_real(gaps > 0 ? (double)gaps : NAN), dtype));
 
-    Tensor *positions = counting(count, dtype);
+    Tensor *positions = np_cast(np_counting(count), dtype);
     while (positions->ndim <= span->ndim)
         positions = tt_unsqueeze(positions, -1);
     Tensor *t = tt_add(tt_mul(positions, gaps > 0 ? *step : span), start);

@@ -201,15 +201,25 @@ static Value get_limit(Value self, Name name)
     return is_real ? np_result(np_number(limit, dtype)) : py_scalar(limit);
 }
 
-static void repr_limits(Text *out, Value self)
+static void refuse_printing(Text *out, Value self)
 {
     tt_unsupported("printing numpy.finfo or numpy.iinfo");
 }
 
+static void repr_limits(Text *out, Value self)
+{
+    const DType dtype = ((const Limits *)self.object)->dtype;
+    if (tt_is_floating(dtype))
+        refuse_printing(out, self);
+    tt_appendf(out, "iinfo(min=%ld, max=%ld, dtype=%s)", tt_lowest_finite(dtype).integer,
+               tt_highest_finite(dtype).integer, np_dtype_name(dtype));
+}
+
 static Value bind_limits(const Arg *arg)
 {
-    static Type limits_type = {PY_STATIC_TYPE, .name = "finfo", .module = "numpy",
-                               .slots = {.repr = repr_limits, .get_missing = get_limit}};
+    static Type limits_type = {
+        PY_STATIC_TYPE, .name = "finfo", .module = "numpy",
+        .slots = {.repr = repr_limits, .str = refuse_printing, .get_missing = get_limit}};
     const DType dtype = (DType)arg[0].integer;
     if (py_variant(arg) == TT_INTEGER_KIND && tt_kind(dtype) != TT_INTEGER_KIND)
         tt_raise(TT_VALUE_ERROR, "Invalid integer data type '%c'.", descriptors[dtype].kind);

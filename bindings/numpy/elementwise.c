@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "bindings/numpy/internal.h"
-#include "engine/reduce/reduce.h"
 
 Tensor *np_round(Tensor *t, int64_t decimals)
 {
@@ -53,11 +52,6 @@ static Value bind_where(const Arg *arg)
     return np_array(tt_where(operands[0], operands[1], operands[2]));
 }
 
-static Value all_true(Tensor *mask)
-{
-    return py_bool(tt_item(tt_all(mask, TT_NO_INTS, false)).integer);
-}
-
 static Value bind_isclose(const Arg *arg)
 {
     enum { A, B, RTOL, ATOL, EQUAL_NAN };
@@ -67,7 +61,7 @@ static Value bind_isclose(const Arg *arg)
     const DType dtype = np_float64_unless_floating(operands[0]->dtype);
     Tensor *close = tt_isclose(np_cast(operands[0], dtype), np_cast(operands[1], dtype), arg[RTOL].real,
                                arg[ATOL].real, arg[EQUAL_NAN].flag);
-    return py_variant(arg) ? all_true(close) : np_result(close);
+    return py_variant(arg) ? py_bool(np_all(close)) : np_result(close);
 }
 
 static Value bind_array_equal(const Arg *arg)
@@ -76,7 +70,8 @@ static Value bind_array_equal(const Arg *arg)
     if (!tt_same_ints(tt_sizes(a), tt_sizes(b)))
         return py_bool(false);
     Tensor *same = np_apply(MAP_eq, np_array(a), np_array(b));
-    return all_true(arg[2].flag ? tt_logical_or(same, tt_logical_and(tt_isnan(a), tt_isnan(b))) : same);
+    return py_bool(
+        np_all(arg[2].flag ? tt_logical_or(same, tt_logical_and(tt_isnan(a), tt_isnan(b))) : same));
 }
 
 static Value bind_nan_to_num(const Arg *arg)
@@ -88,7 +83,16 @@ static Value bind_nan_to_num(const Arg *arg)
     return np_result(tt_map(&map));
 }
 
+static Value bind_divmod(const Arg *arg)
+{
+    const Value a = arg[py_variant(arg)].value, b = arg[!py_variant(arg)].value;
+    return PY_TUPLE(np_result(np_apply(MAP_floor_divide, a, b)), np_result(np_apply(MAP_remainder, a, b)));
+}
+
 const Binding np_elementwise[] = {
+    {"divmod(object x1, object x2, /)", bind_divmod, AS_FUNCTION, "The floored quotient and the remainder."},
+    {"__divmod__(object self, object value, /)", bind_divmod, AS_METHOD, "divmod(self, value)"},
+    {"__rdivmod__(object self, object value, /)", bind_divmod, AS_METHOD, "divmod(value, self)", true},
     {"round(Array a, int decimals=0, Out? out=None)", bind_round, AS_BOTH | KEEPS_TENSOR,
      "Rounds each element, with halves going to even."},
     {"around(Array a, int decimals=0, Out? out=None)", bind_round, AS_FUNCTION | KEEPS_TENSOR,

@@ -206,14 +206,12 @@ static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
 
 Value np_get_item(Value self, Value key)
 {
-    const Value inputs[] = {self, key};
-    const Operation operation = np_announce("[]", inputs, 2, false);
+
     Subscript subscript;
     Tensor *t = read_key(&subscript, self.object, key);
     if (subscript.is_advanced)
         t = tt_index(t, &subscript.indices);
-    return trace_after(&operation,
-                       np_note_view(subscript.has_ellipsis ? np_array(t) : np_result(t), self, false));
+    return np_note_view(subscript.has_ellipsis ? np_array(t) : np_result(t), self, false);
 }
 
 static void expect_values_for_mask(Tensor *mask, const Tensor *values)
@@ -243,10 +241,7 @@ static void put(Tensor *view, const Indices *indices, Tensor *values)
 
 void np_set_item(Value self, Value key, Value item)
 {
-    if (py_is_nothing(item))
-        tt_raise(TT_VALUE_ERROR, "cannot delete array elements");
-    const Value inputs[] = {self, key, item};
-    const Operation operation = np_announce("[]=", inputs, 3, true);
+
     np_expect_writable(self.object, "assignment destination");
     Tensor *values = np_as_array(item, ((const Tensor *)self.object)->dtype);
     Subscript subscript;
@@ -257,5 +252,4 @@ void np_set_item(Value self, Value key, Value item)
         tt_raise(TT_VALUE_ERROR, "setting an array element with a sequence.");
     else
         np_assign(view, values);
-    trace_after(&operation, self);
 }

@@ -76,8 +76,6 @@ Value np_array(Tensor *t);
 Value np_result(Tensor *t); /* A scalar if it is 0-d. */
 Value np_array_list(Tensors tensors);
 Value np_array_tuple(Tensors tensors);
-/* If `view` is another array on source's memory, notes its base and whether it can be written. Returns it. */
-Value np_note_view(Value view, Value source, bool read_only);
 Value np_base(const Tensor *t);
 bool np_is_read_only(const Tensor *t);
 void np_expect_writable(const Tensor *t, const char *role);
@@ -132,7 +130,7 @@ void np_append_str(Text *out, Value array);
 void np_append_scalar(Text *out, Value scalar);
 void np_reset_print_options(void);
 
-/* indexing.c */
+/* indexing.c. These report nothing to the observer. */
 
 Value np_get_item(Value self, Value key);
 void np_set_item(Value self, Value key, Value item);
@@ -148,6 +146,9 @@ void np_define_ufuncs(Members *numpy);
 
 /* The other files. */
 
+bool np_any(Tensor *t);
+bool np_all(Tensor *t);
+Tensor *np_counting(int64_t count); /* 0, 1, ... */
 Tensor *np_round(Tensor *t, int64_t decimals);
 Tensor *np_sum(Tensor *t, Ints axes, bool keepdims, DType dtype);
 Tensor *np_matmul(Tensor *a, Tensor *b);

@@ -60,8 +60,9 @@ Tensor *np_matmul(Tensor *a, Tensor *b)
     return multiply(tt_matmul, a, b);
 }
 
-static Tensor *contract(Tensor *a, Tensor *b, int b_dim)
+static Tensor *dot(Tensor *a, Tensor *b)
 {
+    const int b_dim = summed_dim(b);
     if (a->ndim == 0 || b->ndim == 0)
         return tt_mul(a, b);
     if (tt_size(a, -1) != b->sizes[b_dim])
@@ -69,11 +70,6 @@ static Tensor *contract(Tensor *a, Tensor *b, int b_dim)
                  np_shape_text(tt_sizes(a)), np_shape_text(tt_sizes(b)), tt_size(a, -1), a->ndim - 1,
                  b->sizes[b_dim], b_dim);
     return tt_tensordot(a, b, TT_INTS(a->ndim - 1), TT_INTS(b_dim));
-}
-
-static Tensor *dot(Tensor *a, Tensor *b)
-{
-    return contract(a, b, summed_dim(b));
 }
 
 static Tensor *inner(Tensor *a, Tensor *b)
@@ -161,27 +157,21 @@ static DType linalg_dtype(const Tensor *t)
 static Tensor *invertible(Tensor *t)
 {
     t = np_cast(square_matrices(t), TT_FLOAT64);
-    if (!tt_item(tt_all(tt_slogdet(t).first, TT_NO_INTS, false)).integer)
+    if (!np_all(tt_slogdet(t).first))
         np_raise(NP_LINALG_ERROR, "Singular matrix");
     return t;
 }
 
-static Tensor *inverse(Tensor *t)
-{
-    const DType dtype = linalg_dtype(square_matrices(t));
-    return np_copy(tt_inverse(invertible(t)), dtype, 'C');
-}
-
 static Value bind_inv(const Arg *arg)
 {
-    return np_array(inverse(arg[0].object));
+    const DType dtype = linalg_dtype(square_matrices(arg[0].object));
+    return np_array(np_copy(tt_inverse(invertible(arg[0].object)), dtype, 'C'));
 }
 
-/* By way of its logarithm, as in NumPy, whose rounding it then shares. */
 static Value bind_det(const Arg *arg)
 {
-    const TensorPair parts = tt_slogdet(np_cast(square_matrices(arg[0].object), TT_FLOAT64));
-    return np_result(np_cast(tt_mul(parts.first, tt_exp(parts.second)), linalg_dtype(arg[0].object)));
+    Tensor *determinant = tt_det(np_cast(square_matrices(arg[0].object), TT_FLOAT64));
+    return np_result(np_cast(determinant, linalg_dtype(arg[0].object)));
 }
 
 static Value bind_solve(const Arg *arg)

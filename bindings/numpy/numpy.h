@@ -9,5 +9,8 @@ extern Module numpy_module;
 /* The 0-d tensor that a NumPy scalar is, or NULL. */
 Tensor *py_as_numpy_scalar(Value value);
 
+/* If `view` is another array on source's memory, notes its base and whether it can be written. Returns it. */
+Value np_note_view(Value view, Value source, bool read_only);
+
 /* Puts NumPy's options back to their defaults. It runs for each graded case. */
 void numpy_reset_settings(void);

@@ -10,7 +10,10 @@ enum { SORTED, POSITIONS, IN_PLACE };
 static Value bind_sort(const Arg *arg)
 {
     int dim;
-    Tensor *input = arg[0].object, *t = np_along(np_forward(input), arg[1], &dim);
+    Tensor *input = arg[0].object;
+    if (py_given(arg[1]) && py_variant(arg) != POSITIONS)
+        np_axis(arg[1].integer, input->ndim);
+    Tensor *t = np_along(np_forward(input), arg[1], &dim);
     const Picked sorted = tt_sort(t, dim, false, true);
     if (py_variant(arg) != IN_PLACE)
         return np_array(py_variant(arg) == SORTED ? sorted.values : sorted.indices);
@@ -114,9 +117,7 @@ static Value bind_nonzero(const Arg *arg)
 {
     if (((const Tensor *)arg[0].object)->ndim == 0)
         tt_raise(TT_VALUE_ERROR,
-                 "Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead. "
-                 "If the "
-                 "context of this error is of the form `arr[nonzero(cond)]`, just use `arr[cond]`.");
+                 "Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead.");
     return np_array_tuple(tt_nonzero_tuple(arg[0].object));
 }
 
@@ -128,6 +129,26 @@ static Value bind_argwhere(const Arg *arg)
 static Value bind_flatnonzero(const Arg *arg)
 {
     return np_array(np_flat(tt_nonzero(np_flat(arg[0].object))));
+}
+
+static Value bind_unravel_index(const Arg *arg)
+{
+    Tensor *flat = arg[0].object;
+    const Ints sizes = arg[1].ints;
+    if (tt_is_floating(flat->dtype))
+        tt_raise(TT_TYPE_ERROR, "only int indices permitted");
+    const Value coordinates = py_tuple(NULL, (size_t)sizes.count);
+    flat = np_cast(flat, TT_INT64);
+    for (int dim = sizes.count - 1; dim >= 0; dim--) {
+        if (sizes.items[dim] <= 0)
+            tt_raise(TT_VALUE_ERROR, "Cannot unravel if shape has zero entries (is empty).");
+        py_store(&py_sequence(coordinates)->items[dim],
+                 np_result(tt_remainder(flat, tt_whole(sizes.items[dim]))));
+        flat = tt_floor_divide(flat, tt_whole(sizes.items[dim]));
+    }
+    if (np_any(flat))
+        tt_raise(TT_VALUE_ERROR, "index is out of bounds for array with shape %s", np_shape_text(sizes));
+    return coordinates;
 }
 
 static Value bind_bincount(const Arg *arg)
@@ -195,6 +216,8 @@ const Binding np_ordering[] = {
      "The positions of the elements that are not zero, as one array for each dimension."},
     {"argwhere(Array a)", bind_argwhere, AS_FUNCTION, "The same positions, as one row for each element."},
     {"flatnonzero(Array a)", bind_flatnonzero, AS_FUNCTION, "The same positions, in the flattened array."},
+    {"unravel_index(Array indices, Ints shape)", bind_unravel_index, AS_FUNCTION,
+     "The coordinates of positions in the flattened array."},
     {"bincount(Array x, /, Array? weights=None, int minlength=0)", bind_bincount, AS_FUNCTION,
      "How often each integer occurs."},
     {"isin(Array element, Array test_elements, *, bool invert=False)", bind_isin, AS_FUNCTION,

@@ -167,7 +167,7 @@ static Value scaled(Twister *twister, Tensor *offset, Tensor *scale, Arg size, d
 {
     Tensor *parameters[] = {np_cast(offset, TT_FLOAT64), np_cast(scale, TT_FLOAT64)};
     const Shape shape = np_broadcast(parameters, 2, NULL);
-    if (draw != draw_unit && tt_item(tt_any(tt_lt(parameters[1], tt_whole(0)), TT_NO_INTS, false)).integer)
+    if (draw != draw_unit && np_any(tt_lt(parameters[1], tt_whole(0))))
         tt_raise(TT_VALUE_ERROR, "scale < 0");
     if (py_given(size) && !tt_is_expandable(tt_ints(&shape), size.ints))
         tt_raise(TT_VALUE_ERROR, "shape mismatch: objects cannot be broadcast to a single shape.");

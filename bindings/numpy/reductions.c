@@ -25,6 +25,16 @@ static Reduction plan(Tensor *t, Ints axes, bool keepdims)
     return reduction;
 }
 
+bool np_any(Tensor *t)
+{
+    return tt_item(tt_any(t, TT_NO_INTS, false)).integer;
+}
+
+bool np_all(Tensor *t)
+{
+    return tt_item(tt_all(t, TT_NO_INTS, false)).integer;
+}
+
 static double add(double a, double b, bool is_single)
 {
     return is_single ? (float)(a + b) : a + b;
@@ -136,7 +146,7 @@ static Value bind_average(const Arg *arg)
     const DType dtype = np_promote(np_float64_unless_floating(t->dtype), weights->dtype);
     weights = tt_expand(np_cast(weights, dtype), tt_sizes(t));
     Tensor *scale = np_sum(weights, axes, arg[KEEP].flag, dtype);
-    if (!tt_item(tt_all(scale, TT_NO_INTS, false)).integer)
+    if (!np_all(scale))
         tt_raise(TT_ZERO_DIVISION_ERROR, "Weights sum to zero, can't be normalized");
     return np_result(tt_div(np_sum(tt_mul(np_cast(t, dtype), weights), axes, arg[KEEP].flag, dtype), scale));
 }

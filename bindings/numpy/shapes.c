@@ -97,7 +97,7 @@ static Value bind_moveaxis(const Arg *arg)
 
 static Value bind_squeeze(const Arg *arg)
 {
-    Tensor *t = arg[0].object;
+    Tensor *t = tt_at_least(arg[0].object, 1);
     const Shape axes = np_axes(arg[1].ints, t->ndim, "duplicate value in 'axis'");
     for (int i = 0; py_given(arg[1]) && i < axes.count; i++)
         if (t->sizes[axes.items[i]] != 1)
@@ -118,7 +118,11 @@ static Value bind_expand_dims(const Arg *arg)
 
 static Value bind_at_least(const Arg *arg)
 {
-    return np_array(tt_at_least(arg[0].object, (int)py_variant(arg)));
+    const Sequence *given = arg[0].value.object;
+    Tensors arrays = {tt_scratch(given->count + 1, sizeof(Tensor *)), (int)given->count};
+    for (int i = 0; i < arrays.count; i++)
+        arrays.items[i] = tt_at_least(np_as_array(given->items[i], TT_NO_DTYPE), (int)py_variant(arg));
+    return arrays.count == 1 ? np_array(arrays.items[0]) : np_array_tuple(arrays);
 }
 
 static Value bind_broadcast_to(const Arg *arg)
@@ -163,6 +167,17 @@ static Value bind_flip_along(const Arg *arg)
     if (((const Tensor *)arg[0].object)->ndim <= py_variant(arg))
         tt_raise(TT_VALUE_ERROR, "Input must be >= %d-d.", (int)py_variant(arg) + 1);
     return np_array(flipped(arg[0].object, TT_INTS(py_variant(arg))));
+}
+
+static Value bind_rot90(const Arg *arg)
+{
+    Tensor *t = arg[0].object;
+    const int turns = (int)(arg[1].integer & 3);
+    if (t->ndim < 2)
+        tt_raise(TT_VALUE_ERROR, "Axes=(0, 1) out of range for array of ndim=%d.", t->ndim);
+    if (turns % 2 == 0)
+        return np_array(flipped(t, turns ? TT_INTS(0, 1) : TT_EMPTY_INTS));
+    return np_array(tt_transpose(flipped(t, TT_INTS(turns == 1)), 0, 1));
 }
 
 static Value bind_roll(const Arg *arg)
@@ -252,8 +267,7 @@ static Value bind_take_along_axis(const Arg *arg)
         tt_raise(TT_VALUE_ERROR, "`indices` and `arr` must have the same number of dimensions");
     Value key[TT_MAX_DIMS];
     for (int i = 0; i < t->ndim; i++) {
-        Tensor *positions =
-            tt_arange(tt_integer(0), tt_integer(t->sizes[i]), tt_integer(1), TT_INT64, TT_CPU);
+        Tensor *positions = np_counting(t->sizes[i]);
         for (int after = i + 1; after < t->ndim; after++)
             positions = tt_unsqueeze(positions, -1);
         key[i] = np_array(i == dim ? indices : positions);
@@ -282,14 +296,15 @@ const Binding np_shapes[] = {
      "A view without dimensions of size 1."},
     {"expand_dims(View a, Ints axis)", bind_expand_dims, AS_FUNCTION,
      "A view with a new dimension of size 1."},
-    {"atleast_1d(View a, /)", bind_at_least, AS_FUNCTION, "A view with at least one dimension.", 1},
-    {"atleast_2d(View a, /)", bind_at_least, AS_FUNCTION, "A view with at least two dimensions.", 2},
-    {"atleast_3d(View a, /)", bind_at_least, AS_FUNCTION, "A view with at least three dimensions.", 3},
+    {"atleast_1d(*arys)", bind_at_least, AS_FUNCTION, "A view with at least one dimension.", 1},
+    {"atleast_2d(*arys)", bind_at_least, AS_FUNCTION, "A view with at least two dimensions.", 2},
+    {"atleast_3d(*arys)", bind_at_least, AS_FUNCTION, "A view with at least three dimensions.", 3},
     {"broadcast_to(View array, Ints shape)", bind_broadcast_to, AS_FUNCTION | GIVES_READ_ONLY,
      "A read-only view that repeats the elements to fill a shape."},
     {"flip(View m, Ints? axis=None)", bind_flip, AS_FUNCTION, "A view with the elements in reverse order."},
     {"flipud(View m)", bind_flip_along, AS_FUNCTION, "A view with the rows in reverse order.", 0},
     {"fliplr(View m)", bind_flip_along, AS_FUNCTION, "A view with the columns in reverse order.", 1},
+    {"rot90(View m, int k=1)", bind_rot90, AS_FUNCTION, "A view turned anticlockwise by k right angles."},
     {"roll(Array a, Ints shift, Ints? axis=None)", bind_roll, AS_FUNCTION,
      "Shifts the elements, bringing those that fall off round to the front."},
     {"tile(Array A, Ints reps)", bind_tile, AS_FUNCTION, "Repeats the whole array."},

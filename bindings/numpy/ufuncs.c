@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "bindings/numpy/internal.h"
-#include "engine/reduce/reduce.h"
 #include "interp/types/number.h"
 
 /* What becomes of the operands' common dtype. */
@@ -164,16 +163,11 @@ static DType working_dtype(const Ufunc *ufunc, DType common, const Value *values
     return common == TT_BOOL && (rule == BOOL_TO_INT8 || rule == INTEGERS_ONLY) ? TT_INT8 : common;
 }
 
-static bool any(Tensor *mask)
-{
-    return tt_item(tt_any(mask, TT_NO_INTS, false)).integer;
-}
-
 /* Where the divisor is zero, NumPy warns and answers zero. */
 static Tensor *divide_integers(const Ufunc *ufunc, MapOp op, Tensor *a, Tensor *b)
 {
     Tensor *is_zero = tt_eq(b, tt_whole(0));
-    if (!any(is_zero))
+    if (!np_any(is_zero))
         return tt_binary(op, a, b);
     tt_warn("RuntimeWarning", "divide by zero encountered in %s", ufunc->name);
     return tt_where(is_zero, tt_whole(0), tt_binary(op, a, tt_where(is_zero, tt_whole(1), b)));
@@ -189,11 +183,13 @@ static Tensor *compute(const Ufunc *ufunc, Tensor *a, Tensor *b)
         return np_copy(a, TT_NO_DTYPE, 'K');
     if (is_real && op == MAP_sign)
         return tt_where(tt_isnan(a), a, tt_sign(a));
+    if (is_real && op == MAP_remainder) /* Also a zero takes the divisor's sign. */
+        return tt_copysign(tt_remainder(a, b), b);
     if (!is_real && op == MAP_reciprocal)
         return divide_integers(ufunc, MAP_div_trunc, np_number(tt_integer(1), a->dtype), a);
     if (!is_real && (op == MAP_floor_divide || op == MAP_remainder || op == MAP_fmod))
         return divide_integers(ufunc, op, a, b);
-    if (!is_real && op == MAP_pow && any(tt_lt(b, tt_whole(0))))
+    if (!is_real && op == MAP_pow && np_any(tt_lt(b, tt_whole(0))))
         tt_raise(TT_VALUE_ERROR, "Integers to negative integer powers are not allowed.");
     if (is_real && op == MAP_pow && b->ndim == 0 && (tt_item(b).real == 2 || tt_item(b).real == 0.5))
         return tt_item(b).real == 2 ? tt_square(a) : tt_sqrt(a); /* These are exact, as NumPy's are. */
@@ -252,7 +248,7 @@ static Value mix_with_tensor(BinaryOp op, Value left, Value right)
 static Value mix_with_object(BinaryOp op, Value own, Value other)
 {
     const bool is_plain = py_is_none(other) || py_is_str(other);
-    if (!is_plain || (op != PY_EQUAL && op != PY_NOT_EQUAL))
+    if (!is_plain || !np_as_ndarray(own) || (op != PY_EQUAL && op != PY_NOT_EQUAL))
         return py_nothing();
     return np_result(tt_full(tt_sizes(own.object), tt_truth(op == PY_NOT_EQUAL), TT_BOOL, TT_CPU));
 }
@@ -262,10 +258,13 @@ Value np_binary(BinaryOp op, Value left, Value right)
     const Value own = np_as_own(left) ? left : right, other = np_as_own(left) ? right : left;
     if (py_as_tensor(other))
         return mix_with_tensor(op, left, right);
+    const Tensor *scalar = py_as_numpy_scalar(own);
+    if (op == PY_MULTIPLY && scalar && (py_sequence(other) || py_is_str(other)))
+        return tt_kind(scalar->dtype) == TT_INTEGER_KIND ? py_binary(op, other, py_scalar(tt_item(scalar)))
+                                                         : py_nothing();
     if (!is_array_like(other))
         return mix_with_object(op, own, other);
-    if (op == PY_MULTIPLY && py_sequence(other) && py_as_numpy_scalar(own))
-        return py_nothing();
+
     const Value inputs[] = {left, right};
     const Operation operation = np_announce(py_binary_symbol(op), inputs, 2, false);
     return trace_after(&operation, np_result(apply(&ufuncs[op], inputs, TT_NO_DTYPE, NULL)));
