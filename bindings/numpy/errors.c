@@ -6,15 +6,16 @@ Type *np_error_class(NumpyError error)
     static Type classes[] = {
         [NP_AXIS_ERROR] = {PY_STATIC_TYPE, .name = "AxisError", .module = "numpy.exceptions"},
         [NP_LINALG_ERROR] = {PY_STATIC_TYPE, .name = "LinAlgError", .module = "numpy.linalg"},
-        [NP_CASTING_ERROR] = {PY_STATIC_TYPE, .name = "UFuncTypeError", .module = "numpy._core._exceptions"},
-        [NP_NO_LOOP_ERROR] = {PY_STATIC_TYPE, .name = "UFuncTypeError", .module = "numpy._core._exceptions"},
+        [NP_CASTING_ERROR] = {PY_STATIC_TYPE, .name = "UFuncTypeError"},
+        [NP_NO_LOOP_ERROR] = {PY_STATIC_TYPE, .name = "UFuncTypeError"},
     };
     Type *class = &classes[error];
     if (class->base)
         return class;
     if (error >= NP_CASTING_ERROR)
         class->qualified_name =
-            py_name(error == NP_CASTING_ERROR ? "_UFuncOutputCastingError" : "_UFuncNoLoopError");
+            py_name(error == NP_CASTING_ERROR ? "numpy._core._exceptions._UFuncOutputCastingError"
+                                              : "numpy._core._exceptions._UFuncNoLoopError");
     class->base = py_exception_type(error >= NP_CASTING_ERROR ? "TypeError" : "ValueError");
     class->subclassable = true;
     return class;

@@ -1,4 +1,5 @@
 /* A tensor in another dtype, on another device, or as Python's and NumPy's values. */
+#include "bindings/numpy/numpy.h"
 #include "bindings/objects.h"
 #include "bindings/torch.h"
 #include "engine/autograd/autograd.h"
@@ -124,7 +125,8 @@ static Value bind_numpy(const Arg *arg)
 {
     enum { SELF, FORCE };
     Tensor *self = arg[SELF].object;
-    return py_array_of_tensor(arg[FORCE].flag ? tt_placed(tt_detach(self), TT_CPU) : self);
+    const Value array = py_array_of_tensor(arg[FORCE].flag ? tt_placed(tt_detach(self), TT_CPU) : self);
+    return np_note_view(array, py_tensor(tt_alias(array.object)), false);
 }
 
 static Value bind_reversed(const Arg *arg)
