@@ -87,6 +87,7 @@ typedef struct {
     void (*reject)(const Native *function, const Call *call, Mismatch mismatch);
     /* Goes around the binding's call. Optional. */
     Value (*invoke)(const Native *function, const Overload *overload, const Arg *arg);
+    bool poses_as_def; /* Read from an object, one of its functions is a `method`, as a `def` would be. */
 } Dialect;
 
 /* A built-in function. It lasts as long as the process. */

@@ -87,7 +87,7 @@ void init_linear(Tensor *weight, Tensor *bias)
     if (!warn_if_empty(weight))
         draw_around_zero(weight, UNIFORM, leaky_gain(sqrt(5)) / sqrt(fan), NULL);
     if (bias)
-        draw(bias, UNIFORM, -bound, bound, NULL);
+        draw(bias, UNIFORM, 0 - bound, bound, NULL);
 }
 
 static Value bind_draw(const Arg *arg)

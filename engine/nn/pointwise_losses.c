@@ -217,7 +217,8 @@ static Tensor *logit_surprises(const Loss *loss)
     Tensor *log_yes = tt_unary(MAP_log_sigmoid, loss->input);
     if (loss->positive_weight)
         tt_map(&(Map){MAP_mul, {log_yes, emphasis(loss)}, .in_place = true});
-    Tensor *losses = tt_map(&(Map){MAP_mul, {one_minus(loss->target), loss->input}, .in_place = true});
+    Tensor *noes = tt_sub(tt_number(tt_cast(tt_integer(1), loss->target->dtype)), loss->target);
+    Tensor *losses = tt_map(&(Map){MAP_mul, {noes, loss->input}, .in_place = true});
     return tt_map(&(Map){MAP_sub, {losses, log_yes}, .in_place = true});
 }
 
