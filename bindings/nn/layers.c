@@ -42,7 +42,7 @@ static Tensor *tensor_attribute(Value self, Name name)
     return py_as_tensor(py_get_attribute(self, name));
 }
 
-/* Its values are for the caller to set. Bad arguments fail as they do in torch.empty. */
+/* Zeros, in case a subclass sets no values. Bad arguments fail as they do in torch.empty. */
 static Tensor *allocate(Value sizes, const Dict *arguments)
 {
     const Value device = argument(arguments, PY_NAME("device")),
@@ -58,8 +58,8 @@ static Tensor *allocate(Value sizes, const Dict *arguments)
     if (!is_valid)
         reject_as("torch.empty", &(Call){(Value[]){sizes, device, dtype},
                                          (Name[]){PY_NAME("device"), PY_NAME("dtype")}, 3, 2});
-    return tt_allocate(tt_ints(&shape), tt_dtype_or_default(tt_widen(py_as_dtype(dtype))),
-                       py_is_none(device) ? TT_NO_DEVICE : py_as_device(device));
+    return tt_zeros(tt_ints(&shape), tt_dtype_or_default(tt_widen(py_as_dtype(dtype))),
+                    py_is_none(device) ? TT_NO_DEVICE : py_as_device(device));
 }
 
 /* Adds a parameter or a buffer, which is None unless it is wanted. */

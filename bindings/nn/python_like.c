@@ -32,7 +32,8 @@ static Value invoke_traced(const Native *function, const Overload *overload, con
 
 static const ParameterType no_types[] = {{0}};
 const Dialect def_dialect = {no_types, .reject = reject_as_def, .poses_as_def = true};
-const Dialect traced_def_dialect = {no_types, .reject = reject_as_def, .invoke = invoke_traced, .poses_as_def = true};
+const Dialect traced_def_dialect = {no_types, .reject = reject_as_def, .invoke = invoke_traced,
+                                    .poses_as_def = true};
 
 Name next_listed_name(const char **cursor)
 {

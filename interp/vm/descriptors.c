@@ -19,7 +19,8 @@ static Value new_pair(const Type *type, Value function, Value self)
 
 static Value new_method(Value function, Value self)
 {
-    const bool is_built_in = py_is_exactly(function, &py_native_type) && !((const Native *)function.object)->dialect->poses_as_def;
+    const bool is_built_in =
+        py_is_exactly(function, &py_native_type) && !((const Native *)function.object)->dialect->poses_as_def;
     return new_pair(is_built_in ? &py_native_method_type : &py_method_type, function, self);
 }
 
