@@ -88,6 +88,16 @@ static void put_row(Table *table, const Alignment *alignment, const AlignedRow *
     table_note(table, row->role, row->note);
 }
 
+static void put_titles(Table *table, const Alignment *alignment, bool is_compact)
+{
+    table_row(table);
+    table_cell(table, ROLE_FAINT, is_compact ? "dim" : NULL);
+    table_cell(table, ROLE_FAINT, NULL);
+    for (int column = 0; column < alignment->column_count; column++)
+        table_cell(table, ROLE_FAINT,
+                   alignment->columns[column].title ?: tt_format(is_compact ? "%d" : "dim %d", column));
+}
+
 static void put_marks(Table *table, const Alignment *alignment)
 {
     bool has_rule = false;
@@ -119,13 +129,8 @@ static bool is_row_shown(const Alignment *alignment, int index)
 static Lines *lines_for(const Alignment *alignment, int width, bool is_compact)
 {
     Table table = {.first_centred = 2};
-    table_row(&table);
-    table_cell(&table, ROLE_FAINT, is_compact ? "dim" : NULL);
-    table_cell(&table, ROLE_FAINT, NULL);
-    for (int column = 0; column < alignment->column_count; column++) {
-        const char *title = alignment->columns[column].title;
-        table_cell(&table, ROLE_FAINT, title ? title : tt_format(is_compact ? "%d" : "dim %d", column));
-    }
+    if (alignment->column_count > 0)
+        put_titles(&table, alignment, is_compact);
     for (int i = 0; i < alignment->count; i++) {
         if (is_row_shown(alignment, i)) {
             put_row(&table, alignment, &alignment->rows[i], !is_compact);
@@ -143,5 +148,6 @@ static Lines *lines_for(const Alignment *alignment, int width, bool is_compact)
 Lines *alignment_lines(const Alignment *alignment, int width)
 {
     Lines *lines = lines_for(alignment, width, false);
-    return lines_width(lines) <= width ? lines : lines_for(alignment, width, true);
+    return lines_width(lines) <= width || alignment->column_count == 0 ? lines
+                                                                       : lines_for(alignment, width, true);
 }

@@ -9,6 +9,8 @@
 #include "tui/panels/lineage.h"
 #include "tui/panels/table.h"
 
+enum { MOST_DIGITS = 4 };
+
 /* The tensor at the top of the picture. */
 typedef struct {
     const Snapshot *snapshot; /* NULL if the run has nothing to do with gradients. */
@@ -24,13 +26,6 @@ typedef struct {
     int flow_count;
     int cell_width; /* For a value or a gradient. */
 } Graph;
-
-static const Snapshot *first_tensor(const Snapshot *snapshot)
-{
-    return snapshot->tensor                                   ? snapshot
-           : snapshot->count > 0 && snapshot->items[0].tensor ? snapshot->items
-                                                              : NULL;
-}
 
 /* A tracked input that made a step fail; else the last backward call, in a loop's first turn; else the last
  * result that comes from something tracked. */
@@ -108,34 +103,40 @@ static const Flow *flow_to(const Graph *graph, const Vertex *vertex)
     return NULL;
 }
 
-static const char *number_text(Scalar number)
+static const char *rounded_text(Scalar number, int digits)
 {
-    return number.dtype == TT_FLOAT64 && isfinite(number.real) && fabs(number.real) < 1000
-               ? tt_format("%.4g", number.real + 0.0)
+    return number.dtype == TT_FLOAT64 && fabs(number.real) < 999
+               ? tt_format("%.*g", digits, number.real + 0.0)
                : scalar_text(number);
 }
 
-static void append_cells(Text *out, Tensor *t, int dim, int64_t *cell)
+static const char *number_text(Scalar number)
+{
+    return rounded_text(number, MOST_DIGITS);
+}
+
+static void append_cells(Text *out, Tensor *t, int dim, int64_t *cell, int digits)
 {
     if (dim == t->ndim) {
-        tt_append(out, number_text(grid_cell(t, (*cell)++)));
+        tt_append(out, rounded_text(grid_cell(t, (*cell)++), digits));
         return;
     }
     tt_append_char(out, '[');
     for (int64_t i = 0; i < t->sizes[dim]; i++) {
         tt_append(out, i ? ", " : "");
-        append_cells(out, t, dim + 1, cell);
+        append_cells(out, t, dim + 1, cell, digits);
     }
     tt_append_char(out, ']');
 }
 
-/* All the values if they fit, or the one that they all have; else only the shape. */
+/* All the values if they fit, or the one that they all have; else NULL. */
 static const char *brief_text(Tensor *t, int width)
 {
-    if (t->numel > 0 && t->numel <= width / 3) {
+    for (int digits = MOST_DIGITS; digits >= MOST_DIGITS - 1 && t->numel > 0 && t->numel <= width / 3;
+         digits--) {
         Text *text = tt_text();
-        append_cells(text, t, 0, &(int64_t){0});
-        if ((int)text->length <= width || t->ndim == 0)
+        append_cells(text, t, 0, &(int64_t){0}, digits);
+        if ((int)text->length <= width || t->numel == 1)
             return text->bytes;
     }
     bool is_uniform = t->numel > 0 && t->numel <= MOST_KEPT_CELLS;
@@ -147,7 +148,7 @@ static const char *brief_text(Tensor *t, int width)
 static void put_tensor(Table *table, Role role, Tensor *cells, Ints sizes, int width)
 {
     const char *text = cells ? brief_text(cells, width) : NULL;
-    table_cell(table, text ? role : ROLE_FAINT, text ? text : shape_text(sizes));
+    table_cell(table, text ? role : ROLE_FAINT, text ?: tt_format("%s %s", _("shape"), shape_text(sizes)));
 }
 
 static Ints sizes_of(const Vertex *vertex)
@@ -234,8 +235,7 @@ static void put_note(Table *table, const Graph *graph, const Vertex *vertex)
 {
     if (vertex->is_cut)
         table_note(table, ROLE_BAD, cut_text(vertex));
-    else if (vertex->first)
-        table_note(table, ROLE_FAINT, _("as above"));
+
     else if (flow_to(graph, vertex) && is_reached_twice(graph, vertex))
         table_note(table, ROLE_FAINT, _("sum over its uses"));
     else if (!is_beyond_cut(vertex))
@@ -258,7 +258,9 @@ static void put_vertex(Table *table, const Graph *graph, const Vertex *vertex, b
     lines_add(label, vertex->is_fold ? lines_of(ROLE_FAINT, vertex->label) : code_lines(vertex->label));
     table_row(table);
     table_lines_cell(table, label);
-    if (vertex->is_fold)
+    if (vertex->first)
+        table_cell(table, ROLE_FAINT, _("as above"));
+    if (vertex->is_fold || vertex->first)
         return;
     table_cell(table,
                vertex->leaf                ? ROLE_ACCENT
@@ -278,7 +280,7 @@ static void put_vertex(Table *table, const Graph *graph, const Vertex *vertex, b
     put_note(table, graph, vertex);
 }
 
-static Lines *tree_lines(const Graph *graph, int width)
+static Table tree_table(const Graph *graph, int width)
 {
     enum { ROOMY_DEPTH = 4 };
     int depth = 0;
@@ -292,7 +294,35 @@ static Lines *tree_lines(const Graph *graph, int width)
     table_cell(&table, ROLE_FAINT, graph->flow_count ? _("gradient") : NULL);
     for (int i = 0; i < graph->lineage.count; i++)
         put_vertex(&table, graph, &graph->lineage.items[i], depth > ROOMY_DEPTH && depth * 12 > width - 26);
-    return table_lines(&table, width);
+    return table;
+}
+
+/* Values get as much room as the labels and the notes leave. */
+static Lines *tree_lines(Graph *graph, int width)
+{
+    enum { STEP = 6 };
+    const int least = MAX((width - 46) / 2, 9);
+    for (graph->cell_width = least + 3 * STEP;; graph->cell_width -= STEP) {
+        const Table table = tree_table(graph, width);
+        if (graph->cell_width == least || lines_width(table_lines(&table, 4 * width)) <= width)
+            return table_lines(&table, width);
+    }
+}
+
+/* The leaves' gradients that the table had no room for. */
+static void put_large_gradients(Lines *out, const Graph *graph, int width)
+{
+    enum { MOST_SHOWN = 2, ROWS = 3 };
+    int shown = 0;
+    for (const Vertex *vertex = graph->lineage.items; vertex < graph->lineage.items + graph->lineage.count;
+         vertex++) {
+        const Flow *flow = vertex->leaf && !vertex->first ? flow_to(graph, vertex) : NULL;
+        if (!flow || !flow->grad || brief_text(flow->grad, graph->cell_width) || shown++ >= MOST_SHOWN)
+            continue;
+        lines_putf(out, ROLE_FAINT, _("gradient of %s:"), shortened_text(vertex->label, width / 5));
+        lines_put(out, ROLE_PLAIN, " ");
+        lines_add(out, grid_lines(flow->grad, (GridOptions){width - lines_column(out), ROWS}));
+    }
 }
 
 static bool have_same_values(Tensor *a, Tensor *b)
@@ -329,10 +359,28 @@ static void explain_leaves(Lines *out, const Graph *graph, int width)
         else
             put_sentence(changes, width, _("When the code ends, %s holds other values."), grad_name);
     }
-    if (named > 0)
-        put_sentence(out, width, _("`backward` adds each leaf's gradient to its `.grad`: %s%s."),
-                     names->bytes, named > MOST_NAMED ? ", …" : "");
+    if (named > 0 && named <= MOST_NAMED)
+        put_sentence(out, width, _("Each leaf's gradient is added to its `.grad`: %s."), names->bytes);
+    else
+        put_sentence(out, width, _("Each leaf's gradient is added to its `.grad`."));
     lines_add(out, changes);
+}
+
+/* Says which pass it is, if the code makes several. */
+static void explain_pass(Lines *out, const Graph *graph, int width)
+{
+    const Recording *recording = graph->pictures->recording;
+    bool has_others = false, repeats = false;
+    for (const Event *event = recording->events.items;
+         event < recording->events.items + recording->events.count; event++) {
+        has_others |= event != graph->backward && is_backward(event);
+        repeats |= event != graph->backward && event->syntax == graph->backward->syntax;
+    }
+    const int line = py_line_of((Place){recording->source, graph->backward->span});
+    if (repeats)
+        put_sentence(out, width, _("Line %d runs more than once. This is its first time."), line);
+    else if (has_others)
+        put_sentence(out, width, _("There are several backward passes. This is the last, on line %d."), line);
 }
 
 static void explain(Lines *out, const Graph *graph, int width)
@@ -360,13 +408,8 @@ static void explain(Lines *out, const Graph *graph, int width)
                      shape_text(tt_sizes(root->snapshot->tensor)));
     if (has_finished(backward) && does_one_of(backward, "backward") && (!inputs || py_is_none(inputs->value)))
         explain_leaves(out, graph, width);
-    int passes = 0;
-    for (int i = 0; i < graph->pictures->recording->events.count; i++)
-        passes += is_backward(&graph->pictures->recording->events.items[i]);
-    if (passes > 1 && has_finished(backward))
-        put_sentence(out, width,
-                     _("The code goes backward more than once. This is the pass that line %d makes first."),
-                     py_line_of((Place){graph->pictures->recording->source, backward->span}));
+    if (has_finished(backward))
+        explain_pass(out, graph, width);
 }
 
 static void draw(Lines *out, const Pictures *pictures, int width, int height)
@@ -376,14 +419,13 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
         root.is_input ? input_text(pictures, root.event, 0) : statement_text(pictures, root.event);
     Graph graph = {pictures, is_backward(root.event) ? root.event : NULL,
                    lineage_of(pictures, root.is_input ? root.event : NULL, root.snapshot, name,
-                              MAX((width - 40) / 5, 2)),
-                   .cell_width = MAX((width - 46) / 2, 9)};
+                              MAX((width - 40) / 5, 2))};
     if (graph.backward)
         find_flows(&graph);
-    if (!graph.flow_count)
-        graph.cell_width += graph.cell_width / 2;
+
     lines_add(out, tree_lines(&graph, width));
     lines_gap(out);
+    put_large_gradients(out, &graph, width);
     explain(out, &graph, width);
 }
 

@@ -9,7 +9,7 @@
 #include "tui/panels/alignment.h"
 #include "tui/panels/pictures.h"
 
-enum { GROUP_COUNT = 4, MOST_LETTERS = 10, GRID_GAP = 4 };
+enum { GROUP_COUNT = 4, MOST_LETTERS = 10, GRID_GAP = 4, NARROWEST_GRIDS = 48 };
 
 typedef struct {
     const Event *event;
@@ -30,8 +30,7 @@ static bool is_joining(const Event *event)
     for (int i = 0; i < event->inputs[0].count; i++)
         if (!event->inputs[0].items[i].tensor || event->inputs[0].items[i].tensor->ndim == TT_MAX_DIMS)
             return false;
-    const Snapshot *axis = event_input(event, "axis");
-    return event->inputs[0].count > 0 && (!axis || axis->value.tag == PY_INT);
+    return event->inputs[0].count > 0 && (!dim_argument(event) || dim_argument(event)->value.tag == PY_INT);
 }
 
 static void insert_dim(Shape *shape, int dim)
@@ -55,8 +54,8 @@ static Shape raised_shape(const Event *event, const Tensor *piece)
 
 static int64_t asked_dim(const Event *event, int rank)
 {
-    const Snapshot *dim = event_input(event, "dim") ?: event_input(event, "axis");
-    if (dim && dim->value.tag == PY_INT)
+    const Snapshot *dim = dim_argument(event);
+    if (dim)
         return dim->value.integer;
     return does_one_of(event, "dstack") ? 2 : does_one_of(event, "hstack column_stack") ? rank > 1 : 0;
 }
@@ -121,6 +120,8 @@ static Joining *joining_of(const Pictures *pictures, const Event *event)
         align_piece(joining, item_text(pictures, event, 0, i), i, rank);
     const bool lines_up = joining->dim >= 0 && !joining->ranks_differ;
     alignment->column_count = lines_up ? columns : 0;
+    for (int i = 0; !lines_up && i < list->count; i++)
+        alignment->rows[i].note = tt_format("ndim %d", list->items[i].tensor->ndim);
     for (int column = 0; column < alignment->column_count; column++)
         alignment->columns[column].rule = column == joining->dim ? MUST_NOTHING : MUST_MATCH;
     if (lines_up && joining->is_stack)
@@ -173,13 +174,34 @@ static const char *letters_for(Joining *joining)
     return letters;
 }
 
-/* For each cell of the result, the number of the piece that it came from. */
-static Tensor *origins_of(const Joining *joining)
+/* The part of the result that is drawn. */
+typedef struct {
+    Tensor *cells;
+    int dim;           /* That was joined. */
+    const char *index; /* NULL for the whole. */
+} Section;
+
+/* If the whole is too tall, a matrix that cuts across all the pieces. */
+static Section section_of(const Joining *joining, int height)
 {
-    const Tensor *cells = joining->event->result.cells;
-    Tensor *origins = tt_allocate(tt_sizes(cells), TT_UINT8, TT_CPU);
-    for (int64_t cell = 0; cell < cells->numel; cell++) {
-        int64_t place = cell / cells->strides[joining->dim] % cells->sizes[joining->dim];
+    Tensor *cells = joining->event->result.cells;
+    const int last = cells->ndim - 1, rows = MIN(joining->dim, last - 1);
+    if (cells->ndim <= 2 || cells->numel / cells->sizes[last] <= height)
+        return (Section){cells, joining->dim};
+    Text *index = tt_text();
+    for (int dim = 0; dim <= last; dim++)
+        tt_appendf(index, "%s%s", dim ? ", " : "", dim == rows || dim == last ? ":" : "0");
+    return (Section){tt_alias_strided(cells, TT_INTS(cells->sizes[rows], cells->sizes[last]),
+                                      TT_INTS(cells->strides[rows], 1), 0),
+                     joining->dim == last, index->bytes};
+}
+
+/* For each cell, the number of the piece that it came from. */
+static Tensor *origins_of(const Joining *joining, Section section)
+{
+    Tensor *origins = tt_allocate(tt_sizes(section.cells), TT_UINT8, TT_CPU);
+    for (int64_t cell = 0; cell < origins->numel; cell++) {
+        int64_t place = cell / origins->strides[section.dim] % origins->sizes[section.dim];
         uint8_t piece = 0;
         while (piece < joining->count - 1 && place >= thickness(joining, piece))
             place -= thickness(joining, piece++);
@@ -188,24 +210,37 @@ static Tensor *origins_of(const Joining *joining)
     return origins;
 }
 
-/* The result, and beside it the same grid with each cell's letter, so that colour is not needed. */
-static Lines *grids_of(const Joining *joining, const char *letters, int width, int height)
+static Lines *lettered(Lines *grid, const char *letters)
 {
-    Tensor *cells = joining->event->result.cells, *origins = origins_of(joining);
-    uint8_t *roles = tt_scratch(cells->numel, 1);
-    for (int64_t cell = 0; cell < cells->numel; cell++)
-        roles[cell] = joining->alignment.rows[((uint8_t *)tt_data(origins))[cell]].role;
-    const char *label = _("from");
-    const GridOptions values = {(width - text_width(label) - GRID_GAP - 2) / 2, height, .roles = roles};
-    GridOptions sources = values;
-    sources.twin = cells;
-    Lines *map = grid_lines(origins, sources);
-    for (Line *line = map->items; line < map->items + map->count; line++)
+    for (Line *line = grid->items; line < grid->items + grid->count; line++)
         for (size_t i = 0; i < line->length; i++)
             if (line->roles[i] >= ROLE_GROUP_1 && isdigit((unsigned char)line->bytes[i]))
                 line->bytes[i] = letters[line->bytes[i] - '0'];
-    return lines_beside(grid_lines(cells, values), lines_beside(lines_of(ROLE_FAINT, label), map, 2),
-                        GRID_GAP);
+    return grid;
+}
+
+/* The result, and beside it the same grid with each cell's letter, so that colour is not needed. */
+static void put_grids(Lines *out, const Joining *joining, const char *letters, int width, int height)
+{
+    const Section section = section_of(joining, height);
+    Tensor *origins = origins_of(joining, section);
+    uint8_t *roles = tt_scratch(origins->numel, 1);
+    for (int64_t cell = 0; cell < origins->numel; cell++)
+        roles[cell] = joining->alignment.rows[((uint8_t *)tt_data(origins))[cell]].role;
+    const Lines *label = lines_of(ROLE_FAINT, _("from"));
+    const int room = width - lines_width(label) - GRID_GAP - 2;
+    const int64_t seam = MIN(thickness(joining, 0) * origins->strides[section.dim], origins->numel - 1);
+    GridOptions options = {4 * width, height - (section.index != NULL), seam, .roles = roles};
+    Lines *values = grid_lines(section.cells, options), *map = grid_lines(origins, options);
+    if (lines_width(values) + lines_width(map) > room) { /* Then they must fold alike. */
+        options.width = room / 2;
+        values = grid_lines(section.cells, options);
+        options.twin = section.cells;
+        map = grid_lines(origins, options);
+    }
+    if (section.index)
+        lines_putf(out, ROLE_FAINT, "%s[%s]\n", _("result"), section.index);
+    lines_add(out, lines_beside(values, lines_beside(label, lettered(map, letters), 2), GRID_GAP));
 }
 
 static void explain(Lines *out, const Joining *joining, int width)
@@ -225,9 +260,8 @@ static void explain(Lines *out, const Joining *joining, int width)
             _("%s only lengthens a dimension that the inputs already have, and they have no dim %s."), name,
             tt_format("%" PRId64, joining->asked_dim));
     else if (joining->is_stack)
-        put_sentence(out, width,
-                     _("%s makes a new dim %d, with one place for each input. Their shapes must be equal."),
-                     name, joining->dim);
+        put_sentence(out, width, _("%s lines up inputs of equal shape along a new dim %d."), name,
+                     joining->dim);
     else
         put_sentence(out, width, _("%s adds up the sizes along dim %d. All other sizes must match."), name,
                      joining->dim);
@@ -239,8 +273,8 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
 {
     Joining *joining = joining_of(pictures, subject(pictures));
     const Tensor *cells = joining->event->result.cells;
-    const bool has_grids =
-        joining->alignment.result.name && cells && cells->numel > 0 && joining->count <= MOST_LETTERS;
+    const bool has_grids = joining->alignment.result.name && cells && cells->numel > 0 &&
+                           width >= NARROWEST_GRIDS && joining->count <= MOST_LETTERS;
     const char *letters = has_grids ? letters_for(joining) : NULL;
     const Lines *table = alignment_lines(&joining->alignment, width);
     Lines *words = lines_new();
@@ -249,7 +283,7 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
     lines_add(out, table);
     lines_gap(out);
     if (has_grids)
-        lines_add(out, grids_of(joining, letters, width, MAX(height - table->count - words->count, 4)));
+        put_grids(out, joining, letters, width, MAX(height - table->count - words->count, 4));
     lines_gap(out);
     lines_add(out, words);
 }

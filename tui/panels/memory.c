@@ -40,7 +40,7 @@ static const char *label_at(const Strip *strip, const Tensor *t, int64_t positio
     if (!index_at(t, position, &index))
         return "";
     const char *text = index_text(t, &index, ",", true);
-    return t->ndim == 0 ? "↑" : strip->has_brackets ? tt_format("[%s]", text) : text;
+    return t->ndim == 0 ? "↑" : strip->has_brackets || strlen(text) == 1 ? tt_format("[%s]", text) : text;
 }
 
 /* Whether a step in place gave that position another value. */
@@ -84,7 +84,7 @@ static int width_at(const Strip *strip, int64_t position)
     int width = MAX(text_width(value_at(strip, position)), text_width(tt_format("%" PRId64, position)));
     for (int i = 0; i < strip->sharing->count; i++)
         width = MAX(width, text_width(label_at(strip, strip->sharing->sharers[i].tensor, position)));
-    return MAX(width, strip->has_brackets ? 3 : 1);
+    return MAX(width, 3);
 }
 
 /* Shows as many positions from `start` as fit. Returns whether that is all that are left. */
@@ -120,7 +120,7 @@ static void choose_positions(Strip *strip, int width)
 static void put_centred(Lines *out, const Strip *strip, int64_t position, Role role, const char *text)
 {
     const int column = strip->name_width + 1 + (int)(position - strip->start) * (strip->cell_width + 1);
-    lines_pad(out, column + (strip->cell_width - text_width(text)) / 2);
+    lines_pad(out, column + (strip->cell_width - text_width(text) + 1) / 2);
     lines_put(out, role, text);
     lines_pad(out, column + strip->cell_width);
 }
@@ -257,19 +257,21 @@ static const char *another_name(const Pictures *pictures, const Sharer *sharer)
     return NULL;
 }
 
-static void explain(Lines *out, const Strip *strip, const Sharing *source, int width)
+/* A storage `is_background` if it is only there for the copy that was made of it, or the error that it
+ * caused. */
+static void explain(Lines *out, const Strip *strip, const Sharing *source, bool is_background, int width)
 {
     const Sharing *sharing = strip->sharing;
     const Sharer *focus = sharing->focus, *first = sharing->sharers, *last = first + sharing->count - 1;
     if (source)
-        put_sentence(out, width, _("%s has a storage of its own, so writing to it leaves %s as it is."),
+        put_sentence(out, width, _("%s is a copy, so writing to it leaves %s as it is."),
                      quoted_code(focus->name), quoted_code(source->sharers[0].name));
     for (const Sharer *sharer = first; sharer <= last; sharer++)
         if (another_name(strip->pictures, sharer))
             put_sentence(out, width, _("%s and %s are two names for one tensor."), quoted_code(sharer->name),
                          quoted_code(another_name(strip->pictures, sharer)));
     const Sharer *view = focus == first ? last : focus;
-    if (sharing->count > 1 && !explain_overlap(out, view, first, width))
+    if (sharing->count > 1 && !is_background && !explain_overlap(out, view, first, width))
         put_sentence(out, width, _("%s and %s look at one storage."), quoted_code(first->name),
                      quoted_code(view->name));
     if (!tt_is_contiguous(view->tensor))
@@ -331,7 +333,8 @@ static Lines *picture_of(const Pictures *pictures, const Sharings *sharings, int
         Strip strip = strip_of(pictures, sharing, name_width_of(sharings, width), has_box);
         put_strip(out, &strip, &later_facts, width);
         lines_gap(out);
-        explain(words, &strip, sharing->copier ? sharing - 1 : NULL, width);
+        const bool is_source = sharing + 1 < sharings->items + sharings->count && sharing[1].copier;
+        explain(words, &strip, sharing->copier ? sharing - 1 : NULL, is_source || sharings->subject, width);
     }
     lines_add(out, table_lines(&later_facts, width));
     lines_gap(out);
@@ -368,7 +371,9 @@ static Relevance relevance(const Pictures *pictures)
     }
     for (int i = 0; i < sharings->count; i++)
         is_shared |= sharings->items[i].count > 1 || another_name(pictures, sharings->items[i].focus);
-    return is_shared && writes ? SAYS_MUCH : is_shared && steps <= 1 ? SAYS_SOMETHING : SAYS_LITTLE;
+    return is_shared && writes                                     ? SAYS_MUCH
+           : is_shared && steps <= 1 && !pictures->has_wrong_facts ? SAYS_SOMETHING
+                                                                   : SAYS_LITTLE;
 }
 
 const Painter memory_painter = {relevance, NULL, draw};

@@ -137,6 +137,8 @@ Pictures *pictures_take(const PanelSubject *subject)
     const PoolMark mark = tt_pool_mark();
     pictures->arena = tt_keep(tt_arena());
     pictures->suggested = suggestion_of(subject->verdict);
+    pictures->has_wrong_facts = subject->verdict && subject->verdict->failed & (ASPECT_TYPE | ASPECT_SHAPE |
+                                                                                ASPECT_DTYPE | ASPECT_DEVICE);
     const Compiled compiled = compile_text(subject->code);
     if (compiled.code)
         record(pictures, subject, compiled);
@@ -190,7 +192,7 @@ Lines *panel_lines(const Pictures *pictures, Panel panel, int width, int height)
     Lines *lines = failure ? error_lines(failure, width) : lines_new();
     lines_gap(lines);
     painters[panel]->draw(lines, pictures, width, height - lines->count);
-    if (pictures->redrew && panel != PANEL_SHAPES && panel != PANEL_TRACE)
+    if (pictures->redrew && panel != PANEL_TRACE)
         put_sentence(lines, width,
                      _("The code was run again for this picture, so its random numbers may differ."));
 

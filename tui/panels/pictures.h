@@ -20,6 +20,7 @@ struct Pictures {
     LIST_OF(Flow) flows;        /* The first ones, in order. */
     bool redrew;                /* Its random numbers are not those that the learner saw. */
     Panel suggested;
+    bool has_wrong_facts; /* The verdict faults its shape, dtype or device. */
 };
 
 /* How much a panel has to say about a run. */
@@ -38,6 +39,9 @@ extern const Painter shapes_painter, joining_painter, memory_painter, graph_pain
 /* Whether the event's operation is among the names, which spaces separate. */
 bool does_one_of(const Event *event, const char *names);
 bool has_finished(const Event *event);
+bool sets_attribute(const Event *event);                /* As `w.grad = None` does. */
+const Snapshot *dim_argument(const Event *event);       /* Its `dim` or `axis`, or NULL. */
+const Snapshot *first_tensor(const Snapshot *snapshot); /* Itself, its first item, or NULL. */
 /* As event_that_made, looking into the earlier code too. */
 const Event *maker_of(const Pictures *pictures, const Event *before, Value value);
 

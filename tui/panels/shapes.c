@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "bindings/torch.h"
+#include "tui/grid.h"
 #include "tui/panels/alignment.h"
 #include "tui/panels/pictures.h"
 
@@ -68,21 +69,57 @@ static void align_expansion(Alignment *alignment, const Pictures *pictures, cons
                     tt_sizes(t));
 }
 
+typedef struct {
+    const Event *event;
+    Tensor *part;
+} Selecting;
+
+static void select_part(void *context)
+{
+    Selecting *selecting = context;
+    const Snapshot *inputs = selecting->event->inputs;
+    selecting->part = py_as_tensor(tensor_get_item(py_tensor(tt_alias(inputs[0].tensor)), inputs[1].value));
+}
+
+/* `x[key] = value`, once it has failed: nothing has changed the key since. */
+static void align_assignment(Alignment *alignment, const Pictures *pictures, const Event *event)
+{
+    Selecting selecting = {event};
+    if (event != pictures->recording->raised || !event->inputs[0].tensor || !event->inputs[2].tensor ||
+        py_try(select_part, &selecting) || !selecting.part)
+        return;
+    Ints shape = tt_sizes(event->inputs[2].tensor);
+    while (shape.count > selecting.part->ndim && shape.items[0] == 1) /* Assignment drops these. */
+        shape = (Ints){shape.items + 1, shape.count - 1};
+    align_to_target(alignment, event_text(pictures, event), tt_sizes(selecting.part),
+                    input_text(pictures, event, 2), shape);
+    alignment->rows[1].shape = tt_sizes(event->inputs[2].tensor);
+}
+
+static bool has_product_ranks(const Event *event, int left, int right)
+{
+    if (does_one_of(event, "matmul linear"))
+        return left > 0 && (does_one_of(event, "linear") ? right == 2 : right > 0);
+    const int wanted = does_one_of(event, "bmm") ? 3 : does_one_of(event, "dot") ? 1 : 2;
+    return left == wanted && right == (does_one_of(event, "mv") ? 1 : wanted);
+}
+
 static void align_product(Alignment *alignment, const Pictures *pictures, const Event *event)
 {
     const Tensor *left = event->inputs[0].tensor, *right = event->inputs[1].tensor;
-    if (!left || !right || left->ndim == 0 || right->ndim == 0)
+    if (!left || !right || !has_product_ranks(event, left->ndim, right->ndim))
         return;
-    const int wanted_left = does_one_of(event, "bmm") ? 3 : does_one_of(event, "dot") ? 1 : 2;
-    const int wanted_right = does_one_of(event, "mv") ? 1 : wanted_left;
-    if (!does_one_of(event, "matmul") && (left->ndim != wanted_left || right->ndim != wanted_right))
-        return;
+    const char *right_name = input_text(pictures, event, 1);
+    if (does_one_of(event, "linear")) {
+        right = tt_alias_strided(right, TT_INTS(right->sizes[1], right->sizes[0]),
+                                 TT_INTS(right->strides[1], right->strides[0]), right->offset);
+        right_name = tt_format("%s.T", right_name);
+    }
 
     const int batch = MAX(MAX(left->ndim, right->ndim) - 2, 0), inner = batch + (left->ndim > 1);
     alignment->column_count = inner + 1 + (right->ndim > 1);
     AlignedRow *first = align_row(alignment, input_text(pictures, event, 0), tt_sizes(left), inner + 1);
-    AlignedRow *second =
-        align_row(alignment, input_text(pictures, event, 1), tt_sizes(right), batch + MIN(right->ndim, 2));
+    AlignedRow *second = align_row(alignment, right_name, tt_sizes(right), batch + MIN(right->ndim, 2));
     if (inner > batch) {
         memmove(second->sizes + inner, second->sizes + batch, MIN(right->ndim, 2) * sizeof(int64_t));
         second->sizes[batch] = SIZE_BLANK;
@@ -93,9 +130,9 @@ static void align_product(Alignment *alignment, const Pictures *pictures, const 
                                            : column < inner  ? _("rows")
                                            : column == inner ? _("inner")
                                                              : _("columns");
-        alignment->columns[column].rule = is_batch && does_one_of(event, "matmul") ? MUST_BROADCAST
-                                          : is_batch || column == inner            ? MUST_MATCH
-                                                                                   : MUST_NOTHING;
+        alignment->columns[column].rule = is_batch && !does_one_of(event, "bmm") ? MUST_BROADCAST
+                                          : is_batch || column == inner          ? MUST_MATCH
+                                                                                 : MUST_NOTHING;
     }
     if (!event->result.tensor)
         return;
@@ -109,7 +146,7 @@ static void align_product(Alignment *alignment, const Pictures *pictures, const 
 
 static bool is_product(const Event *event)
 {
-    return does_one_of(event, "matmul mm bmm mv dot");
+    return does_one_of(event, "matmul mm bmm mv dot linear");
 }
 
 /* NULL unless the operation lines up the shapes of two tensors or more. */
@@ -120,6 +157,8 @@ static Alignment *alignment_of(const Pictures *pictures, const Event *event)
     Alignment *alignment = tt_scratch_zeroed(1, sizeof(Alignment));
     if (is_product(event))
         align_product(alignment, pictures, event);
+    else if (does_one_of(event, "index") && event->input_count == 3)
+        align_assignment(alignment, pictures, event);
     else if (does_one_of(event, "expand expand_as broadcast_to"))
         align_expansion(alignment, pictures, event);
     else if (does_one_of(event, broadcasting_operations) && (event->in_place || !does_one_of(event, "copy")))
@@ -132,15 +171,13 @@ static Alignment *alignment_of(const Pictures *pictures, const Event *event)
     return alignment;
 }
 
-/* The columns along which a row is repeated, as "0, 2"; NULL for none. */
-static const char *stretched_dims(const Alignment *alignment, const AlignedRow *row)
+static bool is_stretched(const Alignment *alignment, const AlignedRow *row)
 {
-    Text *dims = tt_text();
     for (int column = 0; column < alignment->column_count; column++)
         if (alignment->columns[column].rule < MUST_MATCH && common_size(alignment, column) > 1 &&
             (row->sizes[column] == 1 || row->sizes[column] == SIZE_MISSING))
-            tt_appendf(dims, "%s%d", dims->length ? ", " : "", column);
-    return dims->length ? dims->bytes : NULL;
+            return true;
+    return false;
 }
 
 static Relevance relevance_of_event(const Pictures *pictures, const Event *event)
@@ -156,7 +193,7 @@ static Relevance relevance_of_event(const Pictures *pictures, const Event *event
         return SAYS_NOTHING;
     int stretched = 0;
     for (const AlignedRow *row = alignment->rows; row < alignment->rows + alignment->count; row++)
-        stretched += row->shape.count > 0 && stretched_dims(alignment, row);
+        stretched += row->shape.count > 0 && is_stretched(alignment, row);
     return stretched > 1 ? SAYS_MUCH : stretched || is_product(event) ? SAYS_SOMETHING : SAYS_LITTLE;
 }
 
@@ -202,7 +239,7 @@ static void explain_product(Lines *out, const Alignment *alignment, int width)
                      _("The inner sizes match, but the batch sizes in front of the matrices do not."));
     else
         put_sentence(out, width,
-                     _("The inner sizes match, and are summed away. The other sizes make the result."));
+                     _("The inner sizes match, and are summed away. The others make the result."));
     if (left->shape.count == 1 || right->shape.count == 1)
         put_sentence(out, width,
                      _("A vector counts as one row on the left, and as one column on the right."));
@@ -224,38 +261,80 @@ static void suggest_column(Lines *out, const Alignment *alignment, int width)
 
 static void explain_broadcast(Lines *out, const Alignment *alignment, int width)
 {
-    const bool clashes = clashing_column(alignment) >= 0;
-    if (alignment->columns[0].rule == MUST_FIT_FIRST)
-        put_sentence(out, width,
-                     _("Shapes line up from the right. The first shape is fixed, so each size under it must "
-                       "match it, or be 1 or missing."));
-    else
-        put_sentence(out, width,
-                     _("Shapes line up from the right. Sizes fit if they match, or if one is 1 or missing."));
-    if (clashes) {
-        suggest_column(out, alignment, width);
-        return;
-    }
     int stretched = 0;
-    for (const AlignedRow *row = alignment->rows; row < alignment->rows + alignment->count; row++) {
-        const char *dims = stretched_dims(alignment, row);
-        if (dims)
-            put_sentence(out, width, _("%s is repeated along dim %s."), quoted_code(row->name), dims);
-        stretched += dims != NULL;
-    }
-    if (stretched == 0)
+    for (int i = 0; i < alignment->count; i++)
+        stretched += is_stretched(alignment, &alignment->rows[i]);
+    if (clashing_column(alignment) >= 0) {
+        put_sentence(out, width, _("Shapes line up from the right."));
+        put_sentence(out, width,
+                     alignment->columns[0].rule == MUST_FIT_FIRST
+                         ? _("The first is fixed: a size under it must match it, or be 1 or missing.")
+                         : _("Two sizes fit if they are equal, or if one is 1 or missing."));
+        suggest_column(out, alignment, width);
+    } else if (stretched == 0) {
         put_sentence(out, width, _("Nothing is repeated here: the elements pair up one to one."));
-    else if (stretched == alignment->count && alignment->result.name)
-        put_sentence(out, width, _("So the result is larger than each of its inputs."));
+    } else {
+        put_sentence(out, width,
+                     _("Shapes line up from the right. A size that is 1 or missing is repeated."));
+    }
+    if (stretched == alignment->count && alignment->result.name)
+        put_sentence(out, width, _("Every input was repeated, so the result is larger than any of them."));
+}
+
+/* An input as the operation sees it, with its repeats faint. */
+static Lines *stretched_lines(Tensor *cells, const Tensor *result, GridOptions options)
+{
+    Shape strides = {result->ndim};
+    for (int dim = 0; dim < cells->ndim; dim++)
+        strides.items[result->ndim - cells->ndim + dim] = cells->sizes[dim] == 1 ? 0 : cells->strides[dim];
+    Tensor *stretched = tt_alias_strided(cells, tt_sizes(result), tt_ints(&strides), 0);
+    uint8_t *roles = tt_scratch_zeroed(result->numel, 1);
+    for (int64_t cell = 0; cell < result->numel; cell++)
+        for (int dim = 0; dim < result->ndim; dim++)
+            if (strides.items[dim] == 0 && cell / result->strides[dim] % result->sizes[dim] > 0)
+                roles[cell] = ROLE_FAINT;
+    options.roles = roles;
+    return grid_lines(stretched, options);
+}
+
+/* The inputs side by side at the result's shape, and the result. NULL unless all of it fits. */
+static Lines *values_lines(const Event *event, const Alignment *alignment, int width, int height)
+{
+    enum { GAP = 4 };
+    Tensor *result = event->result.cells;
+    if (!result || !alignment->result.name || event->in_place || is_product(event) || result->numel == 0 ||
+        result->numel / result->sizes[result->ndim - 1] >= height)
+        return NULL;
+    const GridOptions room = {4 * width, height};
+    Lines *all = lines_of(ROLE_STRONG, tt_format("%s\n", _("result")));
+    lines_add(all, grid_lines(result, room));
+    const AlignedRow *row = alignment->rows + alignment->count;
+    for (int i = event->input_count - 1; i >= 0; i--) {
+        if (!event->inputs[i].tensor)
+            continue;
+        const char *name = shortened_text((--row)->name, width / 4);
+        Lines *block = lines_of(ROLE_CODE, name);
+        lines_putf(block, ROLE_FAINT, "%s\n", is_stretched(alignment, row) ? _(", repeated") : "");
+        lines_add(block, stretched_lines(event->inputs[i].cells, result, room));
+        all = lines_beside(block, all, GAP);
+    }
+    return lines_width(all) <= width ? all : NULL;
 }
 
 static void draw(Lines *out, const Pictures *pictures, int width, int height)
 {
     const Event *event = subject(pictures);
     const Alignment *alignment = alignment_of(pictures, event);
-    lines_add(out, alignment_lines(alignment, width));
+    const Lines *table = alignment_lines(alignment, width);
+    Lines *words = lines_new();
+    (is_product(event) ? explain_product : explain_broadcast)(words, alignment, width);
+    const Lines *values = values_lines(event, alignment, width, height - table->count - words->count);
+    lines_add(out, table);
     lines_gap(out);
-    (is_product(event) ? explain_product : explain_broadcast)(out, alignment, width);
+    if (values)
+        lines_add(out, values);
+    lines_gap(out);
+    lines_add(out, words);
 }
 
 const Painter shapes_painter = {relevance, subject, draw};

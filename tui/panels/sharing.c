@@ -88,17 +88,22 @@ static const Sharer *add_sharer(Sharing *sharing, Sharer sharer, int room)
     return &sharing->sharers[sharing->count++];
 }
 
+static bool is_variable(const Pictures *pictures, const char *text)
+{
+    return !py_is_nothing(py_dict_get(pictures->recording->interpreter->globals, py_str(text)));
+}
+
 static Sharer sharer_of(const Pictures *pictures, Mention mention)
 {
-    enum { LONGEST_NAME = 20 };
+    enum { LONGEST_RESULT = 8, LONGEST_NAME = 20 };
     const Tensor *t = cells_of(mention.value);
     const char *name = variable_name(pictures, mention.value);
     if (name)
         return (Sharer){name, t, true};
-    if (!py_is_nothing(py_dict_get(pictures->recording->interpreter->globals, py_str(mention.text))))
+    if (is_variable(pictures, mention.text))
         return (Sharer){tt_format(_("old %s"), mention.text), t, false};
-    if (text_width(mention.text) > LONGEST_NAME && !mention.user)
-        return (Sharer){_("result"), t, false};
+    if (text_width(mention.text) > LONGEST_RESULT && !mention.user && !is_variable(pictures, "result"))
+        return (Sharer){_("result"), t, true};
     const Event *maker = maker_of(pictures, mention.user, mention.value);
     const bool is_operator = maker && maker->syntax && maker->syntax->kind >= SYNTAX_UNARY;
     return (Sharer){mention.text, t, !is_operator && text_width(mention.text) <= LONGEST_NAME};
@@ -184,7 +189,7 @@ const Sharings *sharings_of(const Pictures *pictures)
     for (const Event *event = recording->events.items;
          event < recording->events.items + recording->events.count; event++)
         if (event->in_place && event->input_count > 0 && event->inputs[0].tensor && event->visit == 0 &&
-            !does_one_of(event, "requires_grad"))
+            !does_one_of(event, "requires_grad") && !sets_attribute(event))
             add_storage(pictures, sharings, mention_of_input(pictures, event, 0), true);
     return sharings;
 }

@@ -58,11 +58,6 @@ static const char *dims_text(unsigned dims)
     return text->bytes;
 }
 
-static const Snapshot *dim_argument(const Event *event)
-{
-    return event_input(event, "dim") ?: event_input(event, "axis");
-}
-
 static const char *reduction_note(const Event *event, const Tensor *input, const Tensor *result)
 {
     const unsigned dims = named_dims(dim_argument(event), input->ndim);
@@ -164,7 +159,7 @@ static const char *conversion_note(const Event *event, const Tensor *input, cons
 static const char *product_note(const Event *event, const Tensor *input, const Tensor *result)
 {
     return input->ndim
-               ? tt_format(_("inner size %s gone"), tt_format("%" PRId64, input->sizes[input->ndim - 1]))
+               ? tt_format(_("inner size %s summed"), tt_format("%" PRId64, input->sizes[input->ndim - 1]))
                : NULL;
 }
 
@@ -214,11 +209,11 @@ const char *step_note(const Event *event)
         return _("result not kept");
     if (does_one_of(event, "cat stack"))
         return joining_note(event);
-    if (does_one_of(event, "item tolist") || py_is_none(result->value))
-        return event->in_place || does_one_of(event, "backward") ? NULL
-               : py_is_none(result->value)                       ? "None"
-                                           : tt_format(_("a Python %s"), py_type_name(event->result.value));
-    if (!input || !input->tensor || !result->tensor)
+    if (does_one_of(event, "item tolist"))
+        return tt_format(_("a Python %s"), py_type_name(event->result.value));
+    if (py_is_none(result->value) && !event->in_place)
+        return does_one_of(event, "backward") ? _("fills in .grad, and gives None") : "None";
+    if (sets_attribute(event) || !input || !input->tensor || !result->tensor)
         return NULL;
     if (input->requires_grad && !result->requires_grad && tt_is_floating(result->tensor->dtype) &&
         (!event->grad_enabled || does_one_of(event, "detach data")) && strcmp(event->written, "grad") != 0)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { GAP = 2, WIDE_GAP = 3, NARROWEST_LABEL = 10, EASY_LABEL = 24 };
+enum { GAP = 2, WIDE_GAP = 3, NARROWEST_LABEL = 10, EASY_LABEL = 22 };
 
 void table_row(Table *table)
 {
@@ -45,7 +45,12 @@ static Layout layout_of(const Table *table, int width)
     for (const TableRow *row = table->rows; row < table->rows + table->count; row++) {
         for (int i = 0; i < row->count; i++)
             layout.widths[i] = MAX(layout.widths[i], row->cells[i] ? lines_width(row->cells[i]) : 0);
-        note_width = MAX(note_width, row->note ? lines_width(row->note) : 0);
+    }
+    for (const TableRow *row = table->rows; row < table->rows + table->count; row++) {
+        int overhang = row->note ? lines_width(row->note) : 0;
+        for (int i = row->count; i < MOST_COLUMNS; i++)
+            overhang -= layout.widths[i];
+        note_width = MAX(note_width, overhang);
     }
     for (int i = 1; i < MOST_COLUMNS; i++) {
         others += layout.widths[i];
@@ -81,7 +86,7 @@ Lines *table_lines(const Table *table, int width)
     for (const TableRow *row = table->rows; row < table->rows + table->count; row++) {
         int column = 0;
         lines_pad(out, 0);
-        for (int i = 0; i < MOST_COLUMNS; i++) {
+        for (int i = 0; i < row->count; i++) {
             const int room = layout.widths[i];
             if (row->cells[i]) {
                 const bool is_centred = table->first_centred && i >= table->first_centred;

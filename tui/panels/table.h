@@ -8,7 +8,7 @@ enum { MOST_COLUMNS = 20 };
 typedef struct {
     const Lines *cells[MOST_COLUMNS]; /* Each is one line, or NULL. */
     int count;
-    const Lines *note; /* Or NULL. It goes under the row if it does not fit beside it. */
+    const Lines *note; /* Or NULL. It follows the cells, or goes under them if it does not fit. */
 } TableRow;
 
 /* Starts zeroed. Its rows are pooled. */

@@ -16,16 +16,11 @@ typedef struct {
     bool shows_devices, has_repeats;
 } Trace;
 
-static bool gives_tensors(const Event *event)
-{
-    return event->result.tensor || (event->result.count > 0 && event->result.items[0].tensor);
-}
-
 /* Asking for a shape or a dtype is no step. */
 static bool is_step(const Event *event)
 {
-    return gives_tensors(event) || event->in_place || !has_finished(event) ||
-           does_one_of(event, "item tolist backward grad");
+    return first_tensor(&event->result) || event->in_place || !has_finished(event) ||
+           does_one_of(event, "item tolist backward grad step zero_grad");
 }
 
 static bool look_alike(const Snapshot *a, const Snapshot *b)
@@ -103,20 +98,18 @@ static const char *shapes_text(const Snapshot *list)
 
 static void put_facts(Trace *trace, const Snapshot *snapshot)
 {
-    const Snapshot *first = snapshot->count > 0 && snapshot->items[0].tensor ? &snapshot->items[0] : snapshot;
+    const Snapshot *first = first_tensor(snapshot);
     const Tensor *t = first->tensor;
-    bool has_one_dtype = t != NULL;
-    for (int i = 0; t && i < snapshot->count; i++)
+    bool has_one_dtype = true;
+    for (int i = 0; i < snapshot->count; i++)
         has_one_dtype &= snapshot->items[i].tensor && snapshot->items[i].tensor->dtype == t->dtype;
     table_cell(&trace->table, ROLE_STRONG,
-               !t                  ? NULL
-               : first == snapshot ? shape_text(tt_sizes(t))
-                                   : shapes_text(snapshot));
+               first == snapshot ? shape_text(tt_sizes(t)) : shapes_text(snapshot));
     table_cell(&trace->table, ROLE_PLAIN, has_one_dtype ? tt_dtypes[t->dtype].name : NULL);
     table_cell(&trace->table, ROLE_PLAIN,
-               !t || !trace->shows_devices ? NULL
-               : first->is_array           ? "NumPy"
-                                           : tt_device_name(t->device));
+               !trace->shows_devices ? NULL
+               : first->is_array     ? "NumPy"
+                                     : tt_device_name(t->device));
 }
 
 static void put_variable(Trace *trace, const char *name, const Snapshot *snapshot)
@@ -141,24 +134,30 @@ static void put_new_inputs(Trace *trace, const Event *event)
     }
 }
 
-/* ".mean(1)" where the row above is what it was called on, else all of its code. */
+/* What follows the receiver, such as ".mean(1)", where the row above is that receiver; else NULL. */
+static const char *continuation(const Trace *trace, const Event *event)
+{
+    const Syntax *receiver = event_argument(event, 0);
+    if (!receiver || !py_same(event->inputs[0].value, trace->latest_value) ||
+        tt_ends_with(event->written, "=") || (trace->latest && trace->latest->syntax != receiver))
+        return NULL;
+    const char *before = code_text(trace->pictures, event, (Span){event->span.start, receiver->span.start});
+    const char *rest = code_text(trace->pictures, event, (Span){receiver->span.end, event->span.end});
+    return before[strspn(before, "(")] || strlen(before) > strspn(rest, ") ") ? NULL
+                                                                              : rest + strspn(rest, ") ");
+}
+
 static const char *step_label(const Trace *trace, const Event *event)
 {
-    const Pictures *pictures = trace->pictures;
-    const Syntax *receiver = event_argument(event, 0);
-    const bool continues =
-        receiver && trace->table.count > 0 && py_same(event->inputs[0].value, trace->latest_value) &&
-        (trace->latest ? trace->latest->syntax == receiver : !target_text(pictures, event)) &&
-        !tt_ends_with(event->written, "=");
-    if (!continues)
-        return statement_text(pictures, event);
-    const char *rest = code_text(pictures, event, (Span){receiver->span.end, event->span.end});
-    const char *before = code_text(pictures, event, (Span){event->span.start, receiver->span.start});
-    if (before[strspn(before, "(")] || strlen(before) > strspn(rest, ") "))
-        return statement_text(pictures, event);
-    rest += strspn(rest, ") ");
-    const char *target = target_text(pictures, event);
-    return target ? tt_format("%s → %s", rest, target) : rest;
+    enum { SHORT_LABEL = 24 };
+    const char *whole = statement_text(trace->pictures, event), *rest = continuation(trace, event);
+    const char *target = target_text(trace->pictures, event);
+    const bool is_method = rest && *rest == '.' && !target;
+    if (!rest || (!is_method && (text_width(whole) <= SHORT_LABEL || !trace->latest)))
+        return whole;
+    return is_method ? rest
+                     : tt_format("%s%s…%s%s", target ?: "", target ? " = " : "",
+                                 strchr(".[", *rest) ? "" : " ", rest);
 }
 
 static void put_step(Trace *trace, const Event *event)
@@ -166,14 +165,14 @@ static void put_step(Trace *trace, const Event *event)
     const char *label = step_label(trace, event);
     table_row(&trace->table);
     table_lines_cell(&trace->table, code_lines(label));
-    put_facts(trace, event->in_place && has_finished(event) && !event->result.tensor ? &event->inputs[0]
-                                                                                     : &event->result);
-    if (has_finished(event)) {
-        table_cell(&trace->table, ROLE_ACCENT, step_kind(event));
-        table_note(&trace->table, event->is_discarded ? ROLE_NOTICE : ROLE_FAINT, step_note(event));
+    if (!has_finished(event)) {
+        table_note(&trace->table, ROLE_BAD, tt_format("✗ %s", failure_note(event) ?: _("failed here")));
     } else {
-        const char *note = failure_note(event);
-        table_note(&trace->table, ROLE_BAD, tt_format("✗ %s", note ? note : _("failed here")));
+        if (first_tensor(&event->result) && !sets_attribute(event)) {
+            put_facts(trace, &event->result);
+            table_cell(&trace->table, ROLE_ACCENT, step_kind(event));
+        }
+        table_note(&trace->table, event->is_discarded ? ROLE_NOTICE : ROLE_FAINT, step_note(event));
     }
     trace->latest = event;
     trace->latest_value = event->result.value;

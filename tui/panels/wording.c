@@ -20,6 +20,23 @@ bool has_finished(const Event *event)
     return !py_is_nothing(event->result.value);
 }
 
+bool sets_attribute(const Event *event)
+{
+    return isalpha((unsigned char)event->written[0]) && tt_ends_with(event->written, "=");
+}
+
+const Snapshot *dim_argument(const Event *event)
+{
+    return event_input(event, "dim") ?: event_input(event, "axis");
+}
+
+const Snapshot *first_tensor(const Snapshot *snapshot)
+{
+    return snapshot->tensor                                   ? snapshot
+           : snapshot->count > 0 && snapshot->items[0].tensor ? snapshot->items
+                                                              : NULL;
+}
+
 static const Recording *recording_of(const Pictures *pictures, const Event *event)
 {
     for (int i = 0; pictures->earlier && i < pictures->earlier->events.count; i++)
