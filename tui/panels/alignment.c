@@ -65,7 +65,8 @@ int clashing_column(const Alignment *alignment)
     return column;
 }
 
-static void put_size(Table *table, const Alignment *alignment, const AlignedRow *row, int column)
+static void put_size(Table *table, const Alignment *alignment, const AlignedRow *row, int column,
+                     bool is_compact)
 {
     const int64_t size = row->sizes[column], common = common_size(alignment, column);
     const char *text = size == SIZE_BLANK ? NULL : size == SIZE_MISSING ? "·" : tt_format("%" PRId64, size);
@@ -73,18 +74,18 @@ static void put_size(Table *table, const Alignment *alignment, const AlignedRow 
         table_cell(table, ROLE_BAD, text);
     else if (alignment->columns[column].rule < MUST_MATCH && counted_size(row, column) == 1 && common != 1 &&
              clashing_column(alignment) < 0)
-        table_cell(table, ROLE_NOTICE, tt_format("%s → %" PRId64, text, common));
+        table_cell(table, ROLE_NOTICE, is_compact ? text : tt_format("%s → %" PRId64, text, common));
     else
         table_cell(table, size == SIZE_MISSING ? ROLE_FAINT : ROLE_PLAIN, text);
 }
 
-static void put_row(Table *table, const Alignment *alignment, const AlignedRow *row, bool with_shape)
+static void put_row(Table *table, const Alignment *alignment, const AlignedRow *row, bool is_compact)
 {
     table_row(table);
     table_cell(table, row->role, row->name);
-    table_cell(table, ROLE_FAINT, with_shape ? shape_text(row->shape) : NULL);
+    table_cell(table, ROLE_FAINT, is_compact ? NULL : shape_text(row->shape));
     for (int column = 0; column < alignment->column_count; column++)
-        put_size(table, alignment, row, column);
+        put_size(table, alignment, row, column, is_compact);
     table_note(table, row->role, row->note);
 }
 
@@ -133,7 +134,7 @@ static Lines *lines_for(const Alignment *alignment, int width, bool is_compact)
         put_titles(&table, alignment, is_compact);
     for (int i = 0; i < alignment->count; i++) {
         if (is_row_shown(alignment, i)) {
-            put_row(&table, alignment, &alignment->rows[i], !is_compact);
+            put_row(&table, alignment, &alignment->rows[i], is_compact);
         } else if (is_row_shown(alignment, i - 1)) {
             table_row(&table);
             table_cell(&table, ROLE_FAINT, "⋮");
@@ -141,7 +142,7 @@ static Lines *lines_for(const Alignment *alignment, int width, bool is_compact)
     }
     put_marks(&table, alignment);
     if (alignment->result.name)
-        put_row(&table, alignment, &alignment->result, !is_compact);
+        put_row(&table, alignment, &alignment->result, is_compact);
     return table_lines(&table, width);
 }
 

@@ -90,17 +90,18 @@ static void find_flows(Graph *graph)
     }
 }
 
-static bool is_beyond_cut(const Vertex *vertex)
-{
-    return vertex->parent && (vertex->parent->is_cut || is_beyond_cut(vertex->parent));
-}
-
 static const Flow *flow_to(const Graph *graph, const Vertex *vertex)
 {
     for (int i = 0; is_tracked_vertex(vertex) && i < graph->flow_count; i++)
         if (edge_leads_to(graph->flows[i].edge, vertex))
             return &graph->flows[i];
     return NULL;
+}
+
+/* Only for a leaf's first appearance. */
+static const Flow *flow_into_leaf(const Graph *graph, const Vertex *vertex)
+{
+    return vertex->leaf && !vertex->first && !vertex->is_beyond_cut ? flow_to(graph, vertex) : NULL;
 }
 
 static const char *rounded_text(Scalar number, int digits)
@@ -164,6 +165,8 @@ static void put_value(Table *table, const Vertex *vertex, int width)
     else if (snapshot)
         table_cell(table, ROLE_PLAIN,
                    snapshot->value.tag == PY_FLOAT ? number_text(tt_real(snapshot->value.real)) : NULL);
+    else if (!vertex->leaf && sizes_of(vertex).count == 0)
+        table_cell(table, ROLE_PLAIN, NULL);
     else /* A leaf that was never written to still has the value that went in. */
         put_tensor(table, ROLE_PLAIN,
                    vertex->leaf && vertex->leaf->storage->version == 0 ? vertex->leaf : NULL,
@@ -227,7 +230,7 @@ static bool is_reached_twice(const Graph *graph, const Vertex *vertex)
 {
     int uses = 0;
     for (const Vertex *other = vertex; other < graph->lineage.items + graph->lineage.count; other++)
-        uses += (other == vertex || other->first == vertex) && !is_beyond_cut(other);
+        uses += (other == vertex || other->first == vertex) && !other->is_beyond_cut;
     return uses > 1;
 }
 
@@ -236,9 +239,9 @@ static void put_note(Table *table, const Graph *graph, const Vertex *vertex)
     if (vertex->is_cut)
         table_note(table, ROLE_BAD, cut_text(vertex));
 
-    else if (flow_to(graph, vertex) && is_reached_twice(graph, vertex))
+    else if (!vertex->is_beyond_cut && flow_to(graph, vertex) && is_reached_twice(graph, vertex))
         table_note(table, ROLE_FAINT, _("sum over its uses"));
-    else if (!is_beyond_cut(vertex))
+    else if (!vertex->is_beyond_cut)
         table_note(table, ROLE_FAINT, chain_rule_text(graph, vertex));
 }
 
@@ -270,13 +273,13 @@ static void put_vertex(Table *table, const Graph *graph, const Vertex *vertex, b
                : vertex->edge.node ? tt_node_name(vertex->edge.node)
                                    : _("not tracked"));
     put_value(table, vertex, graph->cell_width);
-    const Flow *flow = is_beyond_cut(vertex) ? NULL : flow_to(graph, vertex);
+    const Flow *flow = vertex->is_beyond_cut ? NULL : flow_to(graph, vertex);
     if (flow)
         put_tensor(table, vertex->leaf ? ROLE_GOOD : ROLE_PLAIN, flow->grad, sizes_of(vertex),
                    graph->cell_width);
     else
         table_cell(table, ROLE_FAINT,
-                   graph->flow_count && (!is_tracked_vertex(vertex) || is_beyond_cut(vertex)) ? "·" : NULL);
+                   graph->flow_count && (!is_tracked_vertex(vertex) || vertex->is_beyond_cut) ? "·" : NULL);
     put_note(table, graph, vertex);
 }
 
@@ -316,7 +319,7 @@ static void put_large_gradients(Lines *out, const Graph *graph, int width)
     int shown = 0;
     for (const Vertex *vertex = graph->lineage.items; vertex < graph->lineage.items + graph->lineage.count;
          vertex++) {
-        const Flow *flow = vertex->leaf && !vertex->first ? flow_to(graph, vertex) : NULL;
+        const Flow *flow = flow_into_leaf(graph, vertex);
         if (!flow || !flow->grad || brief_text(flow->grad, graph->cell_width) || shown++ >= MOST_SHOWN)
             continue;
         lines_putf(out, ROLE_FAINT, _("gradient of %s:"), shortened_text(vertex->label, width / 5));
@@ -344,7 +347,7 @@ static void explain_leaves(Lines *out, const Graph *graph, int width)
     int named = 0;
     for (const Vertex *vertex = graph->lineage.items; vertex < graph->lineage.items + graph->lineage.count;
          vertex++) {
-        const Flow *flow = vertex->leaf && !vertex->first ? flow_to(graph, vertex) : NULL;
+        const Flow *flow = flow_into_leaf(graph, vertex);
         const char *name = flow ? variable_name(graph->pictures, py_tensor(vertex->leaf)) : NULL;
         if (!name || named++ >= MOST_NAMED)
             continue;
@@ -366,21 +369,14 @@ static void explain_leaves(Lines *out, const Graph *graph, int width)
     lines_add(out, changes);
 }
 
-/* Says which pass it is, if the code makes several. */
-static void explain_pass(Lines *out, const Graph *graph, int width)
+static bool has_other_passes(const Graph *graph)
 {
     const Recording *recording = graph->pictures->recording;
-    bool has_others = false, repeats = false;
-    for (const Event *event = recording->events.items;
-         event < recording->events.items + recording->events.count; event++) {
-        has_others |= event != graph->backward && is_backward(event);
-        repeats |= event != graph->backward && event->syntax == graph->backward->syntax;
-    }
-    const int line = py_line_of((Place){recording->source, graph->backward->span});
-    if (repeats)
-        put_sentence(out, width, _("Line %d runs more than once. This is its first time."), line);
-    else if (has_others)
-        put_sentence(out, width, _("There are several backward passes. This is the last, on line %d."), line);
+    for (int i = 0; i < recording->events.count; i++)
+        if (is_backward(&recording->events.items[i]) &&
+            recording->events.items[i].syntax != graph->backward->syntax)
+            return true;
+    return false;
 }
 
 static void explain(Lines *out, const Graph *graph, int width)
@@ -408,8 +404,9 @@ static void explain(Lines *out, const Graph *graph, int width)
                      shape_text(tt_sizes(root->snapshot->tensor)));
     if (has_finished(backward) && does_one_of(backward, "backward") && (!inputs || py_is_none(inputs->value)))
         explain_leaves(out, graph, width);
-    if (has_finished(backward))
-        explain_pass(out, graph, width);
+    if (has_finished(backward) && has_other_passes(graph))
+        put_sentence(out, width, _("The code goes backward in several places. This is the one on line %d."),
+                     py_line_of((Place){graph->pictures->recording->source, backward->span}));
 }
 
 static void draw(Lines *out, const Pictures *pictures, int width, int height)

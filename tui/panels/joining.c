@@ -9,7 +9,7 @@
 #include "tui/panels/alignment.h"
 #include "tui/panels/pictures.h"
 
-enum { GROUP_COUNT = 4, MOST_LETTERS = 10, GRID_GAP = 4, NARROWEST_GRIDS = 48 };
+enum { GROUP_COUNT = 4, MOST_LETTERS = 10, GRID_GAP = 4 };
 
 typedef struct {
     const Event *event;
@@ -228,19 +228,15 @@ static void put_grids(Lines *out, const Joining *joining, const char *letters, i
     for (int64_t cell = 0; cell < origins->numel; cell++)
         roles[cell] = joining->alignment.rows[((uint8_t *)tt_data(origins))[cell]].role;
     const Lines *label = lines_of(ROLE_FAINT, _("from"));
-    const int room = width - lines_width(label) - GRID_GAP - 2;
     const int64_t seam = MIN(thickness(joining, 0) * origins->strides[section.dim], origins->numel - 1);
-    GridOptions options = {4 * width, height - (section.index != NULL), seam, .roles = roles};
-    Lines *values = grid_lines(section.cells, options), *map = grid_lines(origins, options);
-    if (lines_width(values) + lines_width(map) > room) { /* Then they must fold alike. */
-        options.width = room / 2;
-        values = grid_lines(section.cells, options);
-        options.twin = section.cells;
-        map = grid_lines(origins, options);
-    }
+    GridOptions options = {width - lines_width(label) - 2, height - (section.index != NULL), seam,
+                           .roles = roles};
+    const Lines *map = lines_beside(label, lettered(grid_lines(origins, options), letters), 2);
+    options.width = 4 * width; /* Values that folded sooner than the letters would not match them. */
+    const Lines *both = lines_beside(grid_lines(section.cells, options), map, GRID_GAP);
     if (section.index)
         lines_putf(out, ROLE_FAINT, "%s[%s]\n", _("result"), section.index);
-    lines_add(out, lines_beside(values, lines_beside(label, lettered(map, letters), 2), GRID_GAP));
+    lines_add(out, lines_width(both) <= width ? both : map);
 }
 
 static void explain(Lines *out, const Joining *joining, int width)
@@ -273,8 +269,8 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
 {
     Joining *joining = joining_of(pictures, subject(pictures));
     const Tensor *cells = joining->event->result.cells;
-    const bool has_grids = joining->alignment.result.name && cells && cells->numel > 0 &&
-                           width >= NARROWEST_GRIDS && joining->count <= MOST_LETTERS;
+    const bool has_grids =
+        joining->alignment.result.name && cells && cells->numel > 0 && joining->count <= MOST_LETTERS;
     const char *letters = has_grids ? letters_for(joining) : NULL;
     const Lines *table = alignment_lines(&joining->alignment, width);
     Lines *words = lines_new();

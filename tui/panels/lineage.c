@@ -178,7 +178,8 @@ static Vertex vertex_of_edge(const Builder *builder, Edge edge)
     if (!vertex.label)
         vertex.label = vertex.leaf && py_is_exactly(py_tensor(vertex.leaf), &py_parameter_type)
                            ? _("(a parameter)")
-                           : _("(no name)");
+                       : vertex.leaf ? _("(no name)")
+                                     : _("(a step)");
     return vertex;
 }
 
@@ -250,13 +251,16 @@ static Children *children_of(const Builder *builder, const Vertex *vertex)
     return children;
 }
 
-static Vertex *earlier_appearance(const Lineage *lineage, const Vertex *vertex)
+static const Vertex *earlier_appearance(const Lineage *lineage, const Vertex *vertex)
 {
-    for (Vertex *other = lineage->items; other < vertex; other++)
-        if (vertex->leaf        ? other->leaf == vertex->leaf
+    for (const Vertex *other = lineage->items; other < vertex; other++) {
+        const bool is_same =
+            vertex->leaf        ? other->leaf == vertex->leaf
             : vertex->edge.node ? same_edge(other->edge, vertex->edge)
-                                : vertex->maker && other->maker == vertex->maker)
+                                : vertex->maker && other->maker == vertex->maker && !is_tracked_vertex(other);
+        if (is_same && (vertex->is_beyond_cut || !other->is_beyond_cut))
             return other;
+    }
     return NULL;
 }
 
@@ -267,21 +271,21 @@ static void add_vertex(Builder *builder, Vertex added, const Vertex *parent)
         lineage->is_complete = false;
         return;
     }
-    Vertex *vertex = &lineage->items[lineage->count++], *first;
+    Vertex *vertex = &lineage->items[lineage->count++];
     *vertex = added;
     vertex->parent = parent;
     vertex->depth = parent ? parent->depth + 1 : 0;
-    if ((vertex->first = first = earlier_appearance(lineage, vertex))) {
-        first->is_shared = true;
+    vertex->is_beyond_cut = parent && (parent->is_cut || parent->is_beyond_cut);
+    if ((vertex->first = earlier_appearance(lineage, vertex)))
         return;
-    }
     const Children *children = children_of(builder, vertex);
     bool goes_deeper = false;
     for (const Vertex *child = children->items; child < children->items + children->count; child++) {
         vertex->is_cut |= !vertex->edge.node && !vertex->is_fold && is_tracked_vertex(child);
         goes_deeper |= child->maker || child->edge.node;
     }
-    if (vertex->depth >= builder->deepest && goes_deeper && !vertex->is_fold) {
+    /* Folding goes by the real graph, so it has to wait for a tracked step. */
+    if (vertex->depth >= builder->deepest && goes_deeper && vertex->edge.node) {
         add_vertex(builder, (Vertex){_("… more steps"), .is_fold = true, .is_last = true, .input = -1},
                    vertex);
         return;

@@ -11,6 +11,7 @@ typedef struct Vertex {
     Tensor *leaf;             /* or the leaf itself. With neither, it is not tracked. */
     const Event *maker;       /* The step that its children went into, or NULL. */
     bool is_cut;              /* That step took something tracked, and passes no gradient to it. */
+    bool is_beyond_cut;       /* No gradient reaches it by this path. */
     bool is_fold;             /* It stands for steps that are left out. */
 
     const struct Vertex *parent;
@@ -18,7 +19,7 @@ typedef struct Vertex {
     int depth;
     bool is_last;               /* Of its parent's children. */
     const struct Vertex *first; /* Where it appeared before, or NULL. */
-    bool is_shared;             /* It appears again. */
+
 } Vertex;
 
 typedef struct {

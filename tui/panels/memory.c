@@ -40,7 +40,9 @@ static const char *label_at(const Strip *strip, const Tensor *t, int64_t positio
     if (!index_at(t, position, &index))
         return "";
     const char *text = index_text(t, &index, ",", true);
-    return t->ndim == 0 ? "↑" : strip->has_brackets || strlen(text) == 1 ? tt_format("[%s]", text) : text;
+    return t->ndim == 0                                              ? "↑"
+           : strip->has_brackets || (t->ndim == 1 && t->numel <= 10) ? tt_format("[%s]", text)
+                                                                     : text;
 }
 
 /* Whether a step in place gave that position another value. */
@@ -271,7 +273,8 @@ static void explain(Lines *out, const Strip *strip, const Sharing *source, bool 
             put_sentence(out, width, _("%s and %s are two names for one tensor."), quoted_code(sharer->name),
                          quoted_code(another_name(strip->pictures, sharer)));
     const Sharer *view = focus == first ? last : focus;
-    if (sharing->count > 1 && !is_background && !explain_overlap(out, view, first, width))
+    if (sharing->count > 1 && !is_background && view->tensor->numel > 0 &&
+        !explain_overlap(out, view, first, width))
         put_sentence(out, width, _("%s and %s look at one storage."), quoted_code(first->name),
                      quoted_code(view->name));
     if (!tt_is_contiguous(view->tensor))

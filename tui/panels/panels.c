@@ -178,10 +178,32 @@ Panel best_panel(const Pictures *pictures)
                : best;
 }
 
+static const Event *subject_of(const Pictures *pictures, Panel panel)
+{
+    return painters[panel]->subject ? painters[panel]->subject(pictures) : NULL;
+}
+
 const char *panel_caption(const Pictures *pictures, Panel panel)
 {
-    const Event *event = painters[panel]->subject ? painters[panel]->subject(pictures) : NULL;
+    const Event *event = subject_of(pictures, panel);
     return event ? statement_text(pictures, event) : pictures->recording->source->text;
+}
+
+/* Says which time it is, if the step that is pictured ran several times. */
+static void put_turn(Lines *out, const Pictures *pictures, const Event *event, int width)
+{
+    const Recording *recording = pictures->recording;
+    bool repeats = false;
+    for (const Event *other = recording->events.items;
+         other < recording->events.items + recording->events.count; other++)
+        repeats |= other->syntax == event->syntax && other->written == event->written && other->visit > 0;
+    if (!repeats || is_inner_step(pictures, event))
+        return;
+    if (event == recording->raised)
+        put_sentence(out, width, _("This step ran more than once. This is the time that it failed."));
+    else
+        put_sentence(out, width, _("This step runs more than once. The picture is of turn %d."),
+                     event->visit + 1);
 }
 
 Lines *panel_lines(const Pictures *pictures, Panel panel, int width, int height)
@@ -192,9 +214,11 @@ Lines *panel_lines(const Pictures *pictures, Panel panel, int width, int height)
     Lines *lines = failure ? error_lines(failure, width) : lines_new();
     lines_gap(lines);
     painters[panel]->draw(lines, pictures, width, height - lines->count);
-    if (pictures->redrew && panel != PANEL_TRACE)
-        put_sentence(lines, width,
-                     _("The code was run again for this picture, so its random numbers may differ."));
+    if (subject_of(pictures, panel))
+        put_turn(lines, pictures, subject_of(pictures, panel), width);
+    if (pictures->redrew &&
+        (panel == PANEL_MEMORY || panel == PANEL_GRAPH || (panel != PANEL_TRACE && !failure)))
+        put_sentence(lines, width, _("The code ran again for this picture, so random numbers may differ."));
 
     for (const Line *line = lines->items; line < lines->items + lines->count; line++) {
         if (line->is_gap && line < lines->items + lines->count - 1)

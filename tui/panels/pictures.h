@@ -54,6 +54,10 @@ const char *target_text(const Pictures *pictures, const Event *event);
 const char *statement_text(const Pictures *pictures, const Event *event);
 /* A variable that holds this very object, or NULL. */
 const char *variable_name(const Pictures *pictures, Value value);
+/* As event_argument, but NULL where a layer or a built-in function passed the input on the code's behalf. */
+const Syntax *argument_of(const Pictures *pictures, const Event *event, int input);
+/* Whether it is one of several different steps that a single call made, as the layers of a model are. */
+bool is_inner_step(const Pictures *pictures, const Event *event);
 /* What the code calls an input, or an item of one that is a list. Never NULL. */
 const char *input_text(const Pictures *pictures, const Event *event, int input);
 const char *item_text(const Pictures *pictures, const Event *event, int input, int item);

@@ -147,9 +147,17 @@ static void add_storage(const Pictures *pictures, Sharings *sharings, Mention me
     Sharing *sharing = &sharings->items[sharings->count];
     sharing->copier = sharings->count++ > before ? maker : NULL;
     const Tensor *whole = cells_of(base.value);
-    if (whole->storage == t->storage && whole->dtype == t->dtype && whole != t)
-        add_sharer(sharing, sharer_of(pictures, base), MOST_SHARERS);
     add_variables(pictures, sharing, t);
+    /* A base that no variable holds is worth a row if one did, or if nothing else is there to compare with.
+     */
+    const bool is_alone = sharing->count == 0 || (sharing->count == 1 && sharing->sharers[0].tensor == t);
+    if (whole->storage == t->storage && whole->dtype == t->dtype && whole != t &&
+        !variable_name(pictures, base.value) &&
+        (is_variable(pictures, base.text) || (is_alone && !variable_name(pictures, mention.value)))) {
+        sharing->count = 0;
+        add_sharer(sharing, sharer_of(pictures, base), MOST_SHARERS);
+        add_variables(pictures, sharing, t);
+    }
     sharing->focus = add_sharer(sharing, sharer_of(pictures, mention), MOST_SHARERS);
 }
 

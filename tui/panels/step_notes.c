@@ -212,7 +212,9 @@ const char *step_note(const Event *event)
     if (does_one_of(event, "item tolist"))
         return tt_format(_("a Python %s"), py_type_name(event->result.value));
     if (py_is_none(result->value) && !event->in_place)
-        return does_one_of(event, "backward") ? _("fills in .grad, and gives None") : "None";
+        return does_one_of(event, "backward") ? _("adds to .grad, and gives None")
+               : does_one_of(event, "grad")   ? "None"
+                                              : NULL;
     if (sets_attribute(event) || !input || !input->tensor || !result->tensor)
         return NULL;
     if (input->requires_grad && !result->requires_grad && tt_is_floating(result->tensor->dtype) &&

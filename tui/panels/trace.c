@@ -137,7 +137,7 @@ static void put_new_inputs(Trace *trace, const Event *event)
 /* What follows the receiver, such as ".mean(1)", where the row above is that receiver; else NULL. */
 static const char *continuation(const Trace *trace, const Event *event)
 {
-    const Syntax *receiver = event_argument(event, 0);
+    const Syntax *receiver = event->input_count > 0 ? argument_of(trace->pictures, event, 0) : NULL;
     if (!receiver || !py_same(event->inputs[0].value, trace->latest_value) ||
         tt_ends_with(event->written, "=") || (trace->latest && trace->latest->syntax != receiver))
         return NULL;
@@ -213,8 +213,10 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
     }
     lines_add(out, table_lines(&trace.table, width));
     lines_gap(out);
-    if (recording->is_abridged)
-        put_sentence(out, width, _("This was a long run, so only the first turns of each loop are traced."));
+    if (recording->events.count >= MOST_EVENTS - 1)
+        put_sentence(out, width, _("The run is longer than this; later steps are left out."));
+    else if (recording->is_abridged)
+        put_sentence(out, width, _("A step that repeats is traced only the first %d times."), MOST_VISITS);
     else if (trace.has_repeats)
         put_sentence(out, width, _("A step that repeats with the same shape is shown once."));
 }

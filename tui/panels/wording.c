@@ -95,11 +95,34 @@ const char *target_text(const Pictures *pictures, const Event *event)
                : NULL;
 }
 
+/* `x.sum()` does; `model(x)` and `sum(tensors)` do not. */
+static bool names_its_operation(const Event *event)
+{
+    const Syntax *callee = event->syntax->children[0];
+    return callee->name && strcmp(py_name_text(callee->name), event->written) == 0;
+}
+
+bool is_inner_step(const Pictures *pictures, const Event *event)
+{
+    const Recording *recording = recording_of(pictures, event);
+    for (int i = 0; event->syntax && event->syntax->kind == SYNTAX_CALL && i < recording->events.count; i++) {
+        const Event *other = &recording->events.items[i];
+        if (other->syntax == event->syntax &&
+            (other->written != event->written ||
+             (other + 1 == event && event->input_count > 0 && !names_its_operation(event) &&
+              py_same(other->result.value, event->inputs[0].value))))
+            return true;
+    }
+    return false;
+}
+
 const char *statement_text(const Pictures *pictures, const Event *event)
 {
     const Syntax *assignment = assignment_around(recording_of(pictures, event)->tree, event->span);
     if (assignment && event->in_place && tt_ends_with(event->written, "="))
         return code_text(pictures, event, assignment->span);
+    if (is_inner_step(pictures, event))
+        return tt_format("%s: %s", event_text(pictures, event), event->written);
     const char *target = target_text(pictures, event);
     return target ? tt_format("%s = %s", target, event_text(pictures, event)) : event_text(pictures, event);
 }
@@ -113,9 +136,30 @@ const char *variable_name(const Pictures *pictures, Value value)
     return NULL;
 }
 
+const Syntax *argument_of(const Pictures *pictures, const Event *event, int input)
+{
+    const Syntax *node = event->syntax;
+    if (node && node->kind == SYNTAX_SUBSCRIPT && input == 2) {
+        const Syntax *assignment = assignment_around(recording_of(pictures, event)->tree, event->span);
+        return assignment && assignment->kind == SYNTAX_ASSIGN && assignment->children[0] == node
+                   ? assignment->children[assignment->count - 1]
+                   : NULL;
+    }
+    if (!node || node->kind != SYNTAX_CALL || names_its_operation(event))
+        return event_argument(event, input);
+    const Event *maker = maker_of(pictures, event, event->inputs[input].value);
+    if (!event->input_names || input + 1 >= node->count ||
+        (maker && maker->syntax == node && is_inner_step(pictures, event)))
+        return NULL;
+    for (int i = 1; i <= input + 1; i++)
+        if (node->children[i]->kind == SYNTAX_KEYWORD || node->children[i]->kind == SYNTAX_STARRED)
+            return NULL;
+    return node->children[input + 1];
+}
+
 const char *input_text(const Pictures *pictures, const Event *event, int input)
 {
-    const Syntax *argument = event_argument(event, input);
+    const Syntax *argument = argument_of(pictures, event, input);
     if (argument)
         return code_text(pictures, event, argument->span);
     const char *name = variable_name(pictures, event->inputs[input].value);
@@ -134,7 +178,7 @@ static bool is_plain_display(const Syntax *node)
 
 const char *item_text(const Pictures *pictures, const Event *event, int input, int item)
 {
-    const Syntax *argument = event_argument(event, input);
+    const Syntax *argument = argument_of(pictures, event, input);
     if (argument && is_plain_display(argument) && item < argument->count)
         return code_text(pictures, event, argument->children[item]->span);
     if (argument && argument->kind == SYNTAX_NAME)
