@@ -25,13 +25,6 @@ bool is_backward(const Event *event)
     return event->input_names && event->input_count > 0 && does_one_of(event, "backward grad");
 }
 
-static Edge snapshot_edge(const Snapshot *snapshot)
-{
-    Tensor *t = snapshot->grad_fn ? snapshot->value.object : NULL;
-    const Edge edge = t && tt_has_valid_history(t) ? tt_edge_of(t) : (Edge){0};
-    return edge.node && tt_node_name(edge.node) == snapshot->grad_fn ? edge : (Edge){0};
-}
-
 static bool same_edge(Edge a, Edge b)
 {
     return a.node == b.node && a.output == b.output;
@@ -101,7 +94,7 @@ bool has_tracked_origin(const Pictures *pictures, const Event *user, const Snaps
 
 static bool gave_edge(const Snapshot *result, Edge edge, const Snapshot **found)
 {
-    if (same_edge(snapshot_edge(result), edge))
+    if (same_edge(result->edge, edge))
         *found = result;
     for (int i = 0; !*found && i < result->count; i++)
         gave_edge(&result->items[i], edge, found);
@@ -130,7 +123,7 @@ static Vertex vertex_of_snapshot(const Builder *builder, const Event *user, cons
                                  const char *name)
 {
     const Pictures *pictures = builder->pictures;
-    Vertex vertex = {name, snapshot, snapshot_edge(snapshot), .input = -1};
+    Vertex vertex = {name, snapshot, snapshot->edge, .input = -1};
     if (vertex.edge.node) {
         vertex.maker = event_of_edge(pictures, vertex.edge, &(const Snapshot *){NULL});
     } else {
@@ -168,7 +161,7 @@ static Vertex vertex_of_edge(const Builder *builder, Edge edge)
     for (int i = 0; i < pictures->recording->given.count; i++) {
         const GivenSnapshot *given = &pictures->recording->given.items[i];
         if (vertex.leaf ? py_as_tensor(given->start.value) == vertex.leaf
-                        : same_edge(snapshot_edge(&given->start), edge)) {
+                        : same_edge(given->start.edge, edge)) {
             vertex.label = py_name_text(given->name);
             vertex.snapshot = vertex.leaf && vertex.leaf->storage->version > 0 ? NULL : &given->start;
         }
