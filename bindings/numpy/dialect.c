@@ -202,6 +202,14 @@ Value np_write_to_out(const char *function, Value out, Tensor *result)
     return out;
 }
 
+static Value deliver(const Native *function, Value out, Tensor *result)
+{
+    const char *name = py_name_text(function->name);
+    if (!(function->flags & BROADCASTS_TO_OUT) && !tt_same_ints(tt_sizes(result), tt_sizes(out.object)))
+        tt_raise(TT_VALUE_ERROR, "output array does not match result of %s", name);
+    return np_write_to_out(name, out, result);
+}
+
 static Value hand_to_tensor(const Native *function, const Overload *overload, const Arg *arg)
 {
     const Name keywords[] = {PY_NAME("axis"), PY_NAME("out")};
@@ -229,7 +237,7 @@ static Value call_binding(const Native *function, const Overload *overload, cons
     bool has_tensor = false;
     for (int i = 0; i < overload->count; i++) {
         if (overload->parameters[i].type->convert == convert_out && py_given(arg[i]))
-            return np_write_to_out(py_name_text(function->name), arg[i].value, result.object);
+            return deliver(function, arg[i].value, result.object);
         has_tensor |= py_as_tensor(arg[i].value) && (i == 0 || overload->parameters[i].positional_only);
     }
     if (has_tensor && flags & KEEPS_TENSOR)

@@ -27,6 +27,7 @@ enum {
     TRIPS_TENSOR = 1 << 16, /* The same, with keywords that PyTorch refuses. */
     WRITES_FIRST = 1 << 17, /* It changes its first argument. */
     GIVES_READ_ONLY = 1 << 18,
+    BROADCASTS_TO_OUT = 1 << 19, /* Any other needs an `out` of just the result's shape. */
 };
 
 /* dialect.c */

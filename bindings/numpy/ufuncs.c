@@ -294,7 +294,7 @@ static Value call_ufunc(Value self, const Call *call)
         ufunc->binding = (Binding){
             ufunc->arity == 1 ? "ufunc(object x, /, Out? out=None, *, DType? dtype=None)"
                               : "ufunc(object x1, object x2, /, Out? out=None, *, DType? dtype=None)",
-            bind_ufunc, KEEPS_TENSOR, .variant = ufunc - ufuncs};
+            bind_ufunc, KEEPS_TENSOR | BROADCASTS_TO_OUT, .variant = ufunc - ufuncs};
         ufunc->function = py_add_overload(NULL, py_name(ufunc->name), &ufunc->binding, &numpy_dialect);
     }
     return py_call_native(ufunc->function, call);
