@@ -260,7 +260,11 @@ static Value describe(const Arg *arg)
         if (mark == '?' && !py_truth(value))
             continue;
         tt_appendf(out, "%s%s", out->length ? ", " : "", mark == ':' ? "" : tt_format("%s=", name));
-        py_append_repr(out, mark == '!' ? py_bool(!py_is_none(value)) : mark == '?' ? py_bool(true) : value);
+        const Value shown = mark == '!' ? py_bool(!py_is_none(value)) : mark == '?' ? py_bool(true) : value;
+        if (py_is(shown, &py_str_type))
+            py_append_repr(out, shown);
+        else
+            py_append_formatted(out, shown, "");
     }
     return py_str_from_text(out);
 }

@@ -153,7 +153,10 @@ static Value bind_register(const Arg *arg)
 static Value get_member(Value self, Name name)
 {
     Value member;
-    find_member(self, name, &member);
+    /* What Module.__init__ would have made is missing here as it is in PyTorch, and not unsupported. */
+    if (find_member(self, name, &member) == REGISTRY_COUNT && !find_registry(self, PARAMETERS))
+        tt_raise(TT_ATTRIBUTE_ERROR, "'%s' object has no attribute '%s'", py_type_name(self),
+                 py_name_text(name));
     return py_pooled(member);
 }
 
@@ -242,7 +245,7 @@ static Value call_with_hooks(Value self, const Call *call)
 static Value call_module(Value self, const Call *call)
 {
     if (py_is_nothing(own_attribute(self, registry_name(PARAMETERS))))
-        tt_raise(TT_ATTRIBUTE_ERROR, "'%s' object has no attribute '_backward_hooks'", py_type_name(self));
+        get_member(self, PY_NAME("_backward_hooks")); /* Raises. */
     if (py_is_nothing(own_attribute(self, hooks_name(true))) &&
         py_is_nothing(own_attribute(self, hooks_name(false))))
         return py_call_method(self, PY_NAME("forward"), call);

@@ -165,7 +165,7 @@ static void check_nll(const Loss *loss)
                  tt_dtypes[target->dtype].scalar_name);
     expect_weight_per_class(loss, "");
     if (!tt_is_floating(scores->dtype))
-        tt_lacks_kernel(is_spatial ? "nll_loss2d_forward" : "nll_loss_out_frame", scores->dtype);
+        tt_lacks_kernel(is_spatial ? "nll_loss2d_forward_out_frame" : "nll_loss_out_frame", scores->dtype);
     if (is_spatial)
         expect_dtype(target, TT_INT64);
     if (loss->weight) {

@@ -20,9 +20,15 @@ typedef struct {
     Tensor *centre, *scale, *variance;
 } Spread;
 
+/* float16 and bfloat16 are too coarse for the steps between. */
+static Tensor *precise(Tensor *t)
+{
+    return tt_to(t, tt_compute_dtype(t->dtype), TT_NO_DEVICE);
+}
+
 static Spread spread_of(Tensor *centre, Tensor *variance, double eps)
 {
-    return (Spread){centre, tt_rsqrt(plus(variance, eps)), variance};
+    return (Spread){centre, tt_rsqrt(plus(precise(variance), eps)), variance};
 }
 
 static Spread measure(const Normalization *how, Tensor *input)
@@ -30,7 +36,7 @@ static Spread measure(const Normalization *how, Tensor *input)
     const Shape dims = tt_list_dims(how->dims, input->ndim);
     if (input->numel == 0)
         return (Spread){input, input, input};
-    const TensorPair moments = tt_var_mean(input, tt_ints(&dims), 0, true);
+    const TensorPair moments = tt_var_mean(precise(input), tt_ints(&dims), 0, true);
     return spread_of(moments.second, moments.first, how->eps);
 }
 
@@ -47,7 +53,7 @@ static Tensor **normalization_gradients(Node *node)
 {
     const Normalization *how = tt_state(node);
     Tensor **gradients = tt_scratch_zeroed(3, sizeof(Tensor *));
-    Tensor *grad = tt_output_gradient_or_zeros(node, 0), *x = tt_saved(node, INPUT),
+    Tensor *grad = precise(tt_output_gradient_or_zeros(node, 0)), *x = tt_saved(node, INPUT),
            *weight = tt_saved(node, WEIGHT);
     /* To differentiate again, the statistics need a history too. */
     const Spread spread = how->is_self_measured && tt_is_tracked(x)
@@ -83,7 +89,7 @@ static Tensor *normalize(const Derivative *derivative, const Normalization *how,
     const bool was_recording = tt_pause_recording();
     if (how->is_self_measured)
         *spread = measure(how, input);
-    Tensor *result = tt_sub(tt_contiguous(input), spread->centre);
+    Tensor *result = tt_sub(precise(tt_contiguous(input)), spread->centre);
     tt_map(&(Map){MAP_mul, {result, spread->scale}, .in_place = true});
     if (weight)
         tt_map(&(Map){MAP_mul, {result, aligned(how, weight, input)}, .in_place = true});
@@ -108,8 +114,8 @@ static void expect_companion(const Tensor *input, const Tensor *t, const char *a
                              const char *operation)
 {
     tt_expect_same_device(input, t, argument, operation);
-    if (t->dtype == input->dtype || t->dtype == tt_compute_dtype(input->dtype) ||
-        !tt_is_floating(input->dtype))
+    if (t->dtype == input->dtype ||
+        (tt_is_floating(input->dtype) && t->dtype == tt_compute_dtype(input->dtype)))
         return;
     if (input->device != TT_CPU)
         tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s",
@@ -153,6 +159,8 @@ static void check_batch_norm(const Tensor *input, Tensor *const *companions, boo
 {
     static const char *const names[] = {"running_mean", "running_var", "weight", "bias"};
     const int64_t channels = tt_size(input, 1);
+    if (!tt_is_floating(input->dtype))
+        tt_lacks_kernel("batch_norm", input->dtype);
     for (int i = 0; i < 4; i++) {
         const Tensor *t = companions[i];
         if (!t && i < 2 && !training)
@@ -165,8 +173,6 @@ static void check_batch_norm(const Tensor *input, Tensor *const *companions, boo
         if (i < 2)
             tt_expect_constant(t, "native_batch_norm", names[i]);
     }
-    if (!tt_is_floating(input->dtype))
-        tt_lacks_kernel("batch_norm", input->dtype);
 }
 
 static void follow(Tensor *running, Tensor *latest, double momentum, double correction)

@@ -123,7 +123,10 @@ print(f"{loss:.2f}", (net.eval()(x).argmax(1) == y).float().mean())
 # %% refusals
 from torch import nn, optim
 w, layer = torch.ones(2, requires_grad=True), nn.Linear(2, 1)
+class Unready(nn.Module):
+    def __init__(self): pass
 for attempt in [
+    lambda: Unready()(w), lambda: repr(Unready()), lambda: Unready().training, lambda: nn.Linear(np.int64(2), 1),
     lambda: nn.Linear(2.0, 3), lambda: nn.Linear(2), lambda: nn.Linear(-1, 2), lambda: nn.Linear(2, 3, size=1), lambda: nn.Linear(1, 1, dtype=torch.long),
     lambda: layer([1, 2]), lambda: layer(), lambda: layer(w, w), lambda: layer[0], lambda: layer.weights, lambda: layer.to(torch.long),
     lambda: layer.train(1), lambda: len(layer.parameters()), lambda: nn.ReLU(1, 2), lambda: nn.Sigmoid(w), lambda: nn.MSELoss(w, w),
