@@ -9,7 +9,7 @@ enum { LONGEST_STEM = 120 };
 
 static bool is_safe(char byte, bool is_first)
 {
-    return byte & 0x80 || isalnum(byte) || (!is_first && strchr(" ._-@", byte));
+    return byte & 0x80 || isalnum(byte) || (!is_first && strchr(" ._-@(),", byte));
 }
 
 /* A name that had to change gets a digest of what it was. So no two collide, whichever shard writes them. */

@@ -1,4 +1,5 @@
 /* GitHub Actions: annotations and a log, and a summary in the file that GITHUB_STEP_SUMMARY names. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +12,15 @@ enum { MOST_ANNOTATIONS = 10, LONGEST_SUMMARY = 900 << 10 }; /* GitHub shows 10 
 /* The runner obeys `##[command]` anywhere in a line, and `::command::` at its start. */
 static void append_inert(Text *out, const char *text, const char *encoded)
 {
+    bool starts_line = !encoded[0];
     for (const char *c = text; *c; c++) {
         if (strchr(encoded, *c))
             tt_appendf(out, "%%%02X", *c);
         else
             tt_append_char(out, *c);
-        if ((c > text && c[-1] == '#' && *c == '#' && c[1] == '[') ||
-            (!encoded[0] && *c == ':' && c[1] == ':'))
+        if (tt_starts_with(c, "##[") || (starts_line && tt_starts_with(c, "::")))
             tt_append(out, "\u200b");
+        starts_line = !encoded[0] && (*c == '\n' || (starts_line && !isalnum((unsigned char)*c)));
     }
 }
 

@@ -61,7 +61,7 @@ bool entry_is_folder(const Entry *entry)
 bool is_litter(const char *name)
 {
     static const char *const litter[] = {"__MACOSX",  "__pycache__",   "node_modules", "venv",
-                                         "Thumbs.db", "site-packages", "desktop.ini"};
+                                         "Thumbs.db", "site-packages", "desktop.ini",  "__init__.py"};
     for (size_t i = 0; i < TT_COUNT(litter); i++)
         if (strcmp(name, litter[i]) == 0)
             return true;

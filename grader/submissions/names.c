@@ -16,9 +16,9 @@ static const char work_words[] =
     " answer answers solution solutions submission hw homework assignment lab part lesson lessons exercise"
     " exercises ex problem problems pset task week chapter notebook notebooks untitled main template handout"
     " starter export exported my work code src tensortutor final draft old new copy of backup v version"
-    " readme notes requirements license feedback data docs tests utils scratch"
+    " readme notes requirements license feedback data docs tests utils scratch late"
     " 과제 답안 답 제출 최종 사본 복사본 수정 수정본 ";
-static const char group_words[] = " submissions students class section sec cohort batch late 분반 제출물 ";
+static const char group_words[] = " submissions students class section sec cohort batch 분반 제출물 ";
 
 static const char *decoded(const char *raw, const char *encoding)
 {

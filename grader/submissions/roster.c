@@ -40,6 +40,19 @@ static bool holds_code(const Entry *entry)
     return entry->kind == ENTRY_CODE || (entry_is_folder(entry) && entry->problem);
 }
 
+/* Whether any of its code was meant to be graded, unlike a module of helper functions. */
+static bool holds_hand_in(const Course *course, const Entry *entry)
+{
+    for (size_t i = 0; i < entry->child_count; i++)
+        if (holds_hand_in(course, &entry->children[i]))
+            return true;
+    const PoolMark mark = tt_pool_mark();
+    const bool is_hand_in = entry->kind == ENTRY_CODE ? !sheet_read(course, entry)->is_helper
+                                                      : entry_is_folder(entry) && entry->problem;
+    tt_pool_release(mark);
+    return is_hand_in;
+}
+
 static void mark_attempts(const Course *course, const Entry *entry, bool *attempted)
 {
     for (size_t i = 0; i < entry->child_count; i++)
@@ -86,12 +99,12 @@ static bool is_lms_download(const Entry *folder)
 }
 
 /* The folder inside, where a folder holds nothing else of interest; or NULL. */
-static const Entry *lone_folder(const Entry *folder)
+static const Entry *lone_folder(const Survey *survey, const Entry *folder)
 {
     const Entry *found = NULL;
     for (size_t i = 0; i < folder->child_count; i++) {
         const Entry *child = &folder->children[i];
-        if (child->kind == ENTRY_OTHER || child->kind == ENTRY_DOCUMENT)
+        if (child->kind == ENTRY_OTHER || (child->kind == ENTRY_DOCUMENT && !person_in(survey, child, "")[0]))
             continue;
         if (found || !entry_is_folder(child))
             return NULL;
@@ -102,9 +115,33 @@ static const Entry *lone_folder(const Entry *folder)
 
 static bool holds_several_students(const Survey *survey, const Entry *folder, int enough)
 {
-    for (const Entry *inner; (inner = lone_folder(folder));)
+    for (const Entry *inner; (inner = lone_folder(survey, folder));)
         folder = inner;
     return is_lms_download(folder) || has_rivals(survey, folder, enough, true);
+}
+
+static size_t count_people(const Survey *survey, const Entry *folder, size_t most)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < folder->child_count && count < most; i++)
+        count += person_in(survey, &folder->children[i], "")[0] &&
+                 holds_hand_in(survey->course, &folder->children[i]);
+    return count;
+}
+
+/* As in a repository: the answers are in files such as answers.py, and whatever else is there has none. */
+static bool is_one_students(const Survey *survey, const Entry *folder)
+{
+    if (count_people(survey, folder, 1) || is_lms_download(folder))
+        return false;
+    bool has_unnamed_code = false;
+    for (size_t i = 0; i < folder->child_count; i++) {
+        const Entry *child = &folder->children[i];
+        if (holds_several_students(survey, child, 2))
+            return false;
+        has_unnamed_code |= holds_code(child) && !person_in(survey, child, "")[0];
+    }
+    return has_unnamed_code && !has_rivals(survey, folder, 2, false);
 }
 
 static void add_class(Survey *survey, const Entry *folder, const char *prefix);
@@ -119,7 +156,8 @@ static void add_item(Survey *survey, const Entry *entry, const char *prefix, int
     if (entry->kind == ENTRY_OTHER || entry->kind == ENTRY_ROSTER ||
         (!holds_code(entry) && (!is_personal || is_group)))
         tt_appendf(survey->skipped, "%s\n", entry->path);
-    else if (entry_is_folder(entry) && (!is_personal || is_group) && holds_several_students(survey, entry, 2))
+    else if ((is_group && !is_one_students(survey, entry)) ||
+             (entry_is_folder(entry) && !is_personal && holds_several_students(survey, entry, 2)))
         add_class(survey, entry, prefix);
     else if (entry_is_folder(entry) && holds_several_students(survey, entry, enough))
         /* It could still be one student with oddly named drafts, whose name must not be lost. */
@@ -175,43 +213,17 @@ static void claim_damage(Survey *survey, const Entry *folder)
 static void add_class(Survey *survey, const Entry *folder, const char *prefix)
 {
     claim_damage(survey, folder);
-    if (lone_folder(folder))
-        add_class(survey, lone_folder(folder), prefix);
+    if (lone_folder(survey, folder))
+        add_class(survey, lone_folder(survey, folder), prefix);
     else
         add_items(survey, folder->children, folder->child_count, prefix, 3);
-}
-
-static size_t count_people(const Survey *survey, const Entry *folder, size_t most)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < folder->child_count && count < most; i++)
-        count += holds_code(&folder->children[i]) && person_in(survey, &folder->children[i], "")[0];
-    return count;
-}
-
-/* As in a repository: the answers are in files such as answers.py, and whatever else is there has none. */
-static bool is_one_students(const Survey *survey, const Entry *folder)
-{
-    const size_t exercise_count = (size_t)survey->course->exercises.count;
-    bool *attempted = tt_scratch_zeroed(exercise_count, sizeof(bool)), has_unnamed_code = false;
-    for (size_t i = 0; i < folder->child_count; i++) {
-        const Entry *child = &folder->children[i];
-        if (!person_in(survey, child, "")[0]) {
-            has_unnamed_code |= holds_code(child) && !holds_several_students(survey, child, 2);
-            continue;
-        }
-        mark_attempts(survey->course, child, attempted);
-        if (memchr(attempted, true, exercise_count))
-            return false;
-    }
-    return has_unnamed_code && !is_lms_download(folder) && !has_rivals(survey, folder, 2, false);
 }
 
 /* The only path on the command line: a class, or one student's work, perhaps in folders that merely wrap it.
  */
 static void add_only_folder(Survey *survey, const Entry *folder, const char *name)
 {
-    const Entry *inner = lone_folder(folder);
+    const Entry *inner = lone_folder(survey, folder);
     const bool is_personal = inner && person_in(survey, inner, name)[0] && !names_a_group(entry_stem(inner));
     if (inner &&
         (!is_personal || count_people(survey, inner, 2) == 2 || holds_several_students(survey, inner, 2))) {

@@ -258,7 +258,8 @@ static void read_sheet(void *context)
         sheet->attempt_count += sheet->answers[i].is_attempt;
 
     sheet->is_foreign = !reader->has_known_marker;
-    if (sheet->is_foreign && reader->unknown_title)
+    sheet->is_helper = sheet->is_foreign && !reader->unknown_title;
+    if (sheet->is_foreign && !sheet->is_helper)
         sheet->problem =
             tt_format(_("%s: no marker, such as '%s', names an exercise of these lessons; the file "
                         "may belong to another assignment"),

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     const Entry *file;
     const char *problem; /* Why nothing in it can be graded; or NULL. */
-    bool is_foreign;     /* It is sound, but has no marker of these lessons. */
+    bool is_foreign;     /* It can be read, but has no marker of these lessons, */
+    bool is_helper;      /* nor any other marker. */
     const char *preamble;
     WrittenAnswer *answers; /* One for each exercise of the course. */
     int attempt_count;

@@ -46,7 +46,7 @@ def spinning_worker(batch):
 
 @pytest.fixture
 def start(binary, hand_in, tmp_path):
-    """Starts grading a class in which bob's first answer loops, with the given millions of steps to do it in."""
+    """Starts grading a class in which bob's first answer loops for `work` million steps."""
     batches = []
 
     def run(work=1_000_000, **streams):
