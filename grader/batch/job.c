@@ -62,6 +62,9 @@ static void put_verdict(Text *reply, const Verdict *verdict, bool staff)
     wire_put_string(reply,
                     staff && is_hidden_case(verdict->deciding) ? verdict_message(verdict, false) : NULL);
     wire_put_string(reply, cause_of(verdict, staff));
+    /* Its code could spell out what it raises or prints on a hidden case. */
+    wire_put_number(reply,
+                    verdict->status != STATUS_MISSING && (staff || !is_hidden_case(verdict->deciding)));
 }
 
 Text *job_reply(Received *request, const Course *course, bool staff, Pulse *pulse)
@@ -104,7 +107,7 @@ Text *job_failure(const char *message)
     return reply;
 }
 
-enum { LONGEST_CAUSE = 100, LONGEST_ANSWER = 400, LONGEST_NOTES = 4000 };
+enum { LONGEST_CAUSE = 100, LONGEST_ANSWER = 400, LONGEST_NOTES = 4000, LONGEST_MESSAGE = 16000 };
 
 /* A printable copy of about the first `most` bytes; NULL for NULL. */
 static char *excerpt(const char *text, size_t most)
@@ -129,7 +132,7 @@ static const char *kept_message(Arena *arena, const char *message, const char *d
 {
     if (message && doubt)
         message = tt_format("%s%s%s", message, message[0] ? "\n" : "", doubt);
-    return message && !message[0] ? "" : tt_arena_string(arena, excerpt(message, SIZE_MAX));
+    return message && !message[0] ? "" : tt_arena_string(arena, excerpt(message, LONGEST_MESSAGE));
 }
 
 /* Without an arena it only checks the reply. */
@@ -142,6 +145,7 @@ static void take_verdict(const Task *task, Received *reply, Arena *arena)
     const char *message = has_passed ? "" : wire_take_string(reply);
     const char *feedback = has_passed ? NULL : wire_take_string(reply);
     char *cause = has_passed ? NULL : excerpt(wire_take_string(reply), LONGEST_CAUSE);
+    const bool is_quoted = !has_passed && wire_take_number(reply);
     reply->is_broken |= status >= STATUS_COUNT || !message;
     if (!arena)
         return;
@@ -155,7 +159,7 @@ static void take_verdict(const Task *task, Received *reply, Arena *arena)
     mark->message = kept_message(arena, message, task->doubt);
     mark->feedback = kept_message(arena, feedback, task->doubt);
     mark->cause = tt_arena_string(arena, cause);
-    if (!has_passed && status != STATUS_MISSING)
+    if (is_quoted)
         mark->answer = tt_arena_string(arena, quoted_answer(task->code));
     if (mark_is_settled(mark)) {
         mark->file = NULL;

@@ -220,6 +220,16 @@ static void expect_utf8(const char *name, const char *text, size_t size)
     }
 }
 
+static void read_notebook(Reader *reader, const char *text)
+{
+    const Notebook notebook = notebook_read(
+        tt_format(_("the notebook is damaged: %s"), reader->sheet->file->name), text, strlen(text));
+    for (size_t i = 0; i < notebook.count; i++) {
+        reader->cell_number = notebook.cells[i].number;
+        read_code(reader, notebook.cells[i].code);
+    }
+}
+
 static void read_file(Reader *reader)
 {
     const char *name = reader->sheet->file->name;
@@ -233,11 +243,7 @@ static void read_file(Reader *reader)
 
     /* The contents decide, since a file may have been renamed. */
     if (first == '{' && (strcasestr(name, ".ipynb") || strstr(text, "\"cell_type\""))) {
-        const Notebook notebook = notebook_read(name, text, strlen(text));
-        for (size_t i = 0; i < notebook.count; i++) {
-            reader->cell_number = notebook.cells[i].number;
-            read_code(reader, notebook.cells[i].code);
-        }
+        read_notebook(reader, text);
     } else if (size > LARGEST_SCRIPT) {
         tt_raise(TT_VALUE_ERROR, "%s: %s", name,
                  tt_format(_("the file is larger than %d MiB"), LARGEST_SCRIPT / MIB));

@@ -218,7 +218,7 @@ def test_students_text_stays_text(report, hand_in, tmp_path):
 def test_hidden_cases_reach_only_the_staff(report, hand_in, tmp_path):
     hand_in({"c/eve.py": "# %% double-it\nif n > 2:\n    raise KeyError(n)\n2 * x"})
     for name in FORMATS:
-        assert not re.search(r"731|KeyError(?!\(n\))", report(name)), name
+        assert not re.search(r"731|KeyError", report(name)), name
     assert "731" in report("text", "--staff", "--feedback", "out")
     assert "731" not in (tmp_path / "out/eve.txt").read_text()
     assert "731" not in report("gradescope", "--staff")
