@@ -47,6 +47,7 @@ int command_grade(const Options *options)
     tt_defer(erase_progress, NULL);
     const Batch batch = {.paths = options->arguments,
                          .path_count = options->argument_count,
+                         .only_student = options->student,
                          .jobs = options->jobs,
                          .shard = options->shard,
                          .shard_count = options->shard_count,
