@@ -390,8 +390,8 @@ static void explain(Lines *out, const Graph *graph, int width)
     }
     if (has_cut)
         put_sentence(out, width, _("No gradient flows through a cut to what is under it."));
-    else if (!has_tracked && !has_tracked_origin(graph->pictures, backward, root->snapshot))
-        put_sentence(out, width, _("Nothing here was tracked: no input had `requires_grad=True`."));
+    else if (!has_tracked && graph->lineage.is_complete)
+        put_sentence(out, width, _("Nothing here has `requires_grad=True`, so there is no graph."));
     if (!graph->lineage.is_complete)
         put_sentence(out, width, _("The graph is larger than this; the rest is left out."));
     if (!backward)

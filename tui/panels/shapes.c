@@ -259,6 +259,14 @@ static void suggest_column(Lines *out, const Alignment *alignment, int width)
     }
 }
 
+static bool has_empty_result(const Alignment *alignment)
+{
+    for (int dim = 0; dim < alignment->result.shape.count; dim++)
+        if (alignment->result.shape.items[dim] == 0)
+            return true;
+    return false;
+}
+
 static void explain_broadcast(Lines *out, const Alignment *alignment, int width)
 {
     int stretched = 0;
@@ -277,7 +285,7 @@ static void explain_broadcast(Lines *out, const Alignment *alignment, int width)
         put_sentence(out, width,
                      _("Shapes line up from the right. A size that is 1 or missing is repeated."));
     }
-    if (stretched == alignment->count && alignment->result.name)
+    if (stretched == alignment->count && alignment->result.name && !has_empty_result(alignment))
         put_sentence(out, width, _("Every input was repeated, so the result is larger than any of them."));
 }
 

@@ -7,6 +7,8 @@
 #include "tui/panels/step_notes.h"
 #include "tui/views/values.h"
 
+enum { LONGEST_RESULT = 8, LONGEST_NAME = 20 };
+
 int64_t position_of(const Tensor *t, int64_t cell)
 {
     int64_t position = t->offset;
@@ -64,6 +66,7 @@ typedef struct {
     Value value;
     const char *text;
     const Event *user; /* The step that took it, or NULL. */
+    bool is_item;      /* Of the answer. */
 } Mention;
 
 static Mention mention_of_input(const Pictures *pictures, const Event *event, int input)
@@ -95,14 +98,15 @@ static bool is_variable(const Pictures *pictures, const char *text)
 
 static Sharer sharer_of(const Pictures *pictures, Mention mention)
 {
-    enum { LONGEST_RESULT = 8, LONGEST_NAME = 20 };
+
     const Tensor *t = cells_of(mention.value);
     const char *name = variable_name(pictures, mention.value);
     if (name)
         return (Sharer){name, t, true};
     if (is_variable(pictures, mention.text))
         return (Sharer){tt_format(_("old %s"), mention.text), t, false};
-    if (text_width(mention.text) > LONGEST_RESULT && !mention.user && !is_variable(pictures, "result"))
+    if (text_width(mention.text) > LONGEST_RESULT && !mention.user && !mention.is_item &&
+        !is_variable(pictures, "result"))
         return (Sharer){_("result"), t, true};
     const Event *maker = maker_of(pictures, mention.user, mention.value);
     const bool is_operator = maker && maker->syntax && maker->syntax->kind >= SYNTAX_UNARY;
@@ -133,15 +137,17 @@ static void add_variables(const Pictures *pictures, Sharing *sharing, const Tens
 static void add_storage(const Pictures *pictures, Sharings *sharings, Mention mention, bool with_source)
 {
     const Tensor *t = cells_of(mention.value);
-    for (int i = 0; t && i < sharings->count; i++)
+    if (!t)
+        return;
+    for (int i = 0; i < sharings->count; i++)
         if (holds(&sharings->items[i], t))
             return;
     const Event *maker;
     const Mention base = base_of(pictures, mention, &maker);
     const int before = sharings->count;
-    if (t && with_source && maker && is_copy(maker))
+    if (with_source && maker && is_copy(maker))
         add_storage(pictures, sharings, mention_of_input(pictures, maker, 0), false);
-    if (!t || sharings->count == MOST_STORAGES)
+    if (sharings->count == MOST_STORAGES)
         return;
 
     Sharing *sharing = &sharings->items[sharings->count];
@@ -167,17 +173,40 @@ static Mention mention_of_result(const Pictures *pictures, const Event *event)
                            : (Mention){event->result.value, event_text(pictures, event)};
 }
 
-/* The last step that made a view or a copy; failing that, the last that gave a tensor. */
-static const Event *last_step(const Recording *recording)
+/* What the last view or copy gave; failing that, the last tensor that a step gave or took. */
+static Mention last_mention(const Pictures *pictures)
 {
-    const Event *last = NULL;
-    for (int i = recording->events.count - 1; i >= 0; i--) {
-        const Event *event = &recording->events.items[i];
+    Mention last = {py_nothing()};
+    for (int i = pictures->recording->events.count - 1; i >= 0; i--) {
+        const Event *event = &pictures->recording->events.items[i];
         if (event->result.tensor && (shared_input(event) || is_copy(event)))
-            return event;
-        last = last ?: event->result.tensor ? event : NULL;
+            return mention_of_result(pictures, event);
+        if (py_is_nothing(last.value) && event->result.tensor)
+            last = mention_of_result(pictures, event);
+        else if (py_is_nothing(last.value) && event->input_count > 0 && event->inputs[0].tensor)
+            last = mention_of_input(pictures, event, 0);
     }
     return last;
+}
+
+/* The tensors of an answer such as `x.chunk(2)` or `a, b`. */
+static void add_items(const Pictures *pictures, Sharings *sharings, const Sequence *items)
+{
+    for (size_t i = 0; i < MIN(items->count, MOST_SHARERS); i++) {
+        const Value item = items->items[i];
+        const Tensor *t = cells_of(item);
+        if (!t)
+            continue;
+        const Event *maker = maker_of(pictures, NULL, item);
+        Mention mention = maker ? mention_of_result(pictures, maker) : (Mention){item, ""};
+        if (!maker || text_width(mention.text) > LONGEST_NAME)
+            mention.text = tt_format("%s[%zu]", _("result"), i);
+        mention.is_item = true;
+        add_storage(pictures, sharings, mention, true);
+        for (int known = 0; known < sharings->count; known++)
+            if (holds(&sharings->items[known], t))
+                add_sharer(&sharings->items[known], sharer_of(pictures, mention), MOST_SHARERS);
+    }
 }
 
 const Sharings *sharings_of(const Pictures *pictures)
@@ -191,9 +220,11 @@ const Sharings *sharings_of(const Pictures *pictures)
         add_storage(pictures, sharings,
                     maker ? mention_of_result(pictures, maker) : (Mention){recording->answer, _("result")},
                     true);
-    } else if (last_step(recording)) {
-        add_storage(pictures, sharings, mention_of_result(pictures, last_step(recording)), true);
+    } else if (py_sequence(recording->answer)) {
+        add_items(pictures, sharings, py_sequence(recording->answer));
     }
+    if (sharings->count == 0)
+        add_storage(pictures, sharings, last_mention(pictures), true);
     for (const Event *event = recording->events.items;
          event < recording->events.items + recording->events.count; event++)
         if (event->in_place && event->input_count > 0 && event->inputs[0].tensor && event->visit == 0 &&

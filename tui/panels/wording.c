@@ -2,17 +2,14 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "grader/diagnosis/code.h"
 #include "interp/types.h"
 #include "tui/markdown.h"
 #include "tui/panels/pictures.h"
 
 bool does_one_of(const Event *event, const char *names)
 {
-    const size_t length = strlen(event->operation);
-    for (const char *at = names; (at = strstr(at, event->operation)); at++)
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
+    return is_one_of(event->operation, names);
 }
 
 bool has_finished(const Event *event)
@@ -98,8 +95,7 @@ const char *target_text(const Pictures *pictures, const Event *event)
 /* `x.sum()` does; `model(x)` and `sum(tensors)` do not. */
 static bool names_its_operation(const Event *event)
 {
-    const Syntax *callee = event->syntax->children[0];
-    return callee->name && strcmp(py_name_text(callee->name), event->written) == 0;
+    return strcmp(name_of(event->syntax), event->written) == 0;
 }
 
 bool is_inner_step(const Pictures *pictures, const Event *event)
