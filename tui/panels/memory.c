@@ -328,6 +328,23 @@ static void put_strip(Lines *out, Strip *strip, Table *later_facts, int width)
     lines_add(out, lines_beside(cells, lowered, FACTS_GAP));
 }
 
+/* For a table that is too wide: each fact after its title, running on as text. */
+static Lines *listed_facts(const Table *table, int width)
+{
+    Lines *lines = lines_new();
+    for (const TableRow *row = table->rows + 1; row < table->rows + table->count; row++) {
+        lines_put_line(lines, row->cells[0]->items, width);
+        for (int i = 1; i < row->count; i++) {
+            lines_put(lines, ROLE_PLAIN, "  ");
+            lines_put_line(lines, table->rows[0].cells[i]->items, width);
+            lines_put(lines, ROLE_PLAIN, " ");
+            lines_put_line(lines, row->cells[i]->items, row->cells[i]->items->width);
+        }
+        lines_end(lines);
+    }
+    return lines_wrapped(lines, width);
+}
+
 static Lines *picture_of(const Pictures *pictures, const Sharings *sharings, int width, bool has_box)
 {
     Lines *out = lines_new(), *words = lines_new();
@@ -339,7 +356,8 @@ static Lines *picture_of(const Pictures *pictures, const Sharings *sharings, int
         const bool is_source = sharing + 1 < sharings->items + sharings->count && sharing[1].copier;
         explain(words, &strip, sharing->copier ? sharing - 1 : NULL, is_source || sharings->subject, width);
     }
-    lines_add(out, table_lines(&later_facts, width));
+    const Lines *facts = table_lines(&later_facts, width);
+    lines_add(out, lines_width(facts) <= width ? facts : listed_facts(&later_facts, width));
     lines_gap(out);
     lines_add(out, words);
     return out;
@@ -369,6 +387,8 @@ static Relevance relevance(const Pictures *pictures)
         const Event *event = &pictures->recording->events.items[i];
         steps += event->result.tensor != NULL;
         writes |= event->in_place;
+        if (does_one_of(event, "backward"))
+            return SAYS_LITTLE;
         if (does_one_of(event, "stride is_contiguous storage_offset data_ptr storage untyped_storage"))
             return SAYS_MUCH;
     }

@@ -66,7 +66,7 @@ typedef struct {
     Value value;
     const char *text;
     const Event *user; /* The step that took it, or NULL. */
-    bool is_item;      /* Of the answer. */
+
 } Mention;
 
 static Mention mention_of_input(const Pictures *pictures, const Event *event, int input)
@@ -105,7 +105,7 @@ static Sharer sharer_of(const Pictures *pictures, Mention mention)
         return (Sharer){name, t, true};
     if (is_variable(pictures, mention.text))
         return (Sharer){tt_format(_("old %s"), mention.text), t, false};
-    if (text_width(mention.text) > LONGEST_RESULT && !mention.user && !mention.is_item &&
+    if (text_width(mention.text) > LONGEST_RESULT && py_same(mention.value, pictures->recording->answer) &&
         !is_variable(pictures, "result"))
         return (Sharer){_("result"), t, true};
     const Event *maker = maker_of(pictures, mention.user, mention.value);
@@ -120,6 +120,17 @@ static Mention base_of(const Pictures *pictures, Mention mention, const Event **
     while ((*maker = maker_of(pictures, mention.user, mention.value)) && (shared = shared_input(*maker)))
         mention = mention_of_input(pictures, *maker, (int)(shared - (*maker)->inputs));
     return mention;
+}
+
+/* Nobody can write to, or be surprised by, a storage that no variable ever held. */
+static bool is_of_a_variable(const Pictures *pictures, Mention mention)
+{
+    const Event *maker;
+    for (; !is_variable(pictures, mention.text); mention = mention_of_input(pictures, maker, 0))
+        if (!(maker = maker_of(pictures, mention.user, mention.value)) ||
+            shared_input(maker) != maker->inputs)
+            return !maker;
+    return true;
 }
 
 static void add_variables(const Pictures *pictures, Sharing *sharing, const Tensor *t)
@@ -145,7 +156,8 @@ static void add_storage(const Pictures *pictures, Sharings *sharings, Mention me
     const Event *maker;
     const Mention base = base_of(pictures, mention, &maker);
     const int before = sharings->count;
-    if (with_source && maker && is_copy(maker))
+    if (with_source && maker && is_copy(maker) &&
+        is_of_a_variable(pictures, mention_of_input(pictures, maker, 0)))
         add_storage(pictures, sharings, mention_of_input(pictures, maker, 0), false);
     if (sharings->count == MOST_STORAGES)
         return;
@@ -201,7 +213,7 @@ static void add_items(const Pictures *pictures, Sharings *sharings, const Sequen
         Mention mention = maker ? mention_of_result(pictures, maker) : (Mention){item, ""};
         if (!maker || text_width(mention.text) > LONGEST_NAME)
             mention.text = tt_format("%s[%zu]", _("result"), i);
-        mention.is_item = true;
+
         add_storage(pictures, sharings, mention, true);
         for (int known = 0; known < sharings->count; known++)
             if (holds(&sharings->items[known], t))

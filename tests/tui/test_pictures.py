@@ -1,0 +1,27 @@
+"""F3 and its typed twins, in the real tutor."""
+
+
+def test_f3_goes_through_the_pictures_and_escape_closes_them(tutor):
+    terminal = tutor("swap")
+    terminal.enter("x + x[:, 0]")
+    terminal.see("RuntimeError")
+    terminal.press("F3")
+    terminal.see(":shapes", "x[:, 0]   (2,)", "✗")
+    terminal.press("F3")
+    terminal.see(":memory", "storage")
+    terminal.enter(":trace")
+    terminal.see("an integer drops a dim", without="storage")
+    terminal.press("Escape")
+    terminal.see("RuntimeError", without="an integer drops a dim")
+
+
+def test_the_playground_is_pictured_with_its_earlier_entries(plainly):
+    shown = plainly(
+        ":play", "w = torch.tensor(3., requires_grad=True); y = w * 5; y", "y.backward(); w", ":graph", at="swap"
+    )
+    assert "y = w * 5   MulBackward0   15      1" in shown
+    assert "= 1 * 5" in shown
+
+
+def test_a_picture_that_does_not_apply_says_so(plainly):
+    assert "does not apply" in plainly("x.view(3, 2)", ":graph", at="swap")
