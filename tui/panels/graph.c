@@ -338,6 +338,46 @@ static bool have_same_values(Tensor *a, Tensor *b)
     return a->numel == b->numel;
 }
 
+static void explain_start(Lines *out, const Graph *graph, const Vertex *leaf, const char *grad_name,
+                          int width)
+{
+    const Recording *recording = graph->pictures->recording;
+    for (const GivenSnapshot *given = recording->given.items;
+         given < recording->given.items + recording->given.count; given++) {
+        const char *shown = py_as_tensor(given->start.value) == leaf->leaf && given->grad.cells
+                                ? brief_text(given->grad.cells, width / 2)
+                                : NULL;
+        if (shown) {
+            put_sentence(out, width, _("Before the code ran, %s was %s."), grad_name, shown);
+            return;
+        }
+    }
+}
+
+/* A variable that looks like a weight but is a step: the code asks for its `.grad`, or no leaf has a name. */
+static void explain_inner_variable(Lines *out, const Graph *graph, bool has_named_leaf, int width)
+{
+    const Recording *recording = graph->pictures->recording;
+    for (const Vertex *vertex = graph->lineage.items + graph->lineage.count - 1;
+         vertex >= graph->lineage.items; vertex--) {
+        const Snapshot *snapshot = vertex->edge.node ? vertex->snapshot : NULL;
+        const char *name = snapshot ? variable_name(graph->pictures, snapshot->value) : NULL;
+        if (!name || tt_grad(snapshot->value.object))
+            continue;
+        bool is_asked = !has_named_leaf && vertex->parent && vertex[1].leaf && vertex[1].is_last &&
+                        vertex[1].parent == vertex;
+        for (int i = 0; i < recording->events.count; i++)
+            is_asked |= !is_backward(&recording->events.items[i]) &&
+                        does_one_of(&recording->events.items[i], "grad") &&
+                        py_same(recording->events.items[i].inputs[0].value, snapshot->value);
+        if (is_asked) {
+            put_sentence(out, width, _("%s is not a leaf, so its gradient passes through and is not kept."),
+                         quoted_code(name));
+            return;
+        }
+    }
+}
+
 /* Where the leaves' gradients went, and what became of them. */
 static void explain_leaves(Lines *out, const Graph *graph, int width)
 {
@@ -354,6 +394,7 @@ static void explain_leaves(Lines *out, const Graph *graph, int width)
         const char *grad_name = quoted_code(tt_format("%s.grad", name));
         tt_appendf(names, "%s%s", names->length ? ", " : "", grad_name);
         Tensor *now = tt_grad(vertex->leaf);
+        explain_start(changes, graph, vertex, grad_name, width);
         const char *shown = now ? brief_text(now, width / 2) : "None";
         if (now && (!flow->grad || have_same_values(now, flow->grad)))
             continue;
@@ -367,6 +408,7 @@ static void explain_leaves(Lines *out, const Graph *graph, int width)
     else
         put_sentence(out, width, _("Each leaf's gradient is added to its `.grad`."));
     lines_add(out, changes);
+    explain_inner_variable(out, graph, named > 0, width);
 }
 
 static bool has_other_passes(const Graph *graph)
@@ -394,6 +436,10 @@ static void explain(Lines *out, const Graph *graph, int width)
         put_sentence(out, width, _("Nothing here has `requires_grad=True`, so there is no graph."));
     if (!graph->lineage.is_complete)
         put_sentence(out, width, _("The graph is larger than this; the rest is left out."));
+    const Event *raised = graph->pictures->recording->raised;
+    if (raised && raised->in_place && raised->grad_enabled && root->leaf &&
+        root->snapshot == raised->inputs && !sets_attribute(raised))
+        put_sentence(out, width, _("A tracked leaf can be changed in place only while tracking is off."));
     if (!backward)
         return;
     const Snapshot *gradient = event_input(backward, "gradient"), *inputs = event_input(backward, "inputs");

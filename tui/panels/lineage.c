@@ -5,7 +5,7 @@
 #include "bindings/convert.h"
 #include "runtime/memory.h"
 
-enum { MOST_VERTICES = 80, MOST_CHILDREN = 12, MOST_WALKED = 400 };
+enum { MOST_VERTICES = 80, MOST_CHILDREN = 12, MOST_WALKED = 400, LONG_LABEL = 28 };
 
 typedef struct {
     Vertex items[MOST_CHILDREN];
@@ -133,7 +133,7 @@ static Vertex vertex_of_snapshot(const Builder *builder, const Event *user, cons
             vertex.maker = origin;
     }
     if (vertex.maker)
-        vertex.label = statement_text(pictures, vertex.maker);
+        vertex.label = abridged_text(pictures, vertex.maker, LONG_LABEL);
     return vertex;
 }
 
@@ -167,7 +167,7 @@ static Vertex vertex_of_edge(const Builder *builder, Edge edge)
         }
     }
     if (vertex.maker)
-        vertex.label = statement_text(pictures, vertex.maker);
+        vertex.label = abridged_text(pictures, vertex.maker, LONG_LABEL);
     if (!vertex.label)
         vertex.label = vertex.leaf && py_is_exactly(py_tensor(vertex.leaf), &py_parameter_type)
                            ? _("(a parameter)")
@@ -295,7 +295,7 @@ Lineage lineage_of(const Pictures *pictures, const Event *user, const Snapshot *
                    int deepest)
 {
     Builder builder = {pictures,
-                       {tt_scratch(MOST_VERTICES, sizeof(Vertex)), .is_complete = true},
+                       {tt_scratch_zeroed(MOST_VERTICES + 1, sizeof(Vertex)), .is_complete = true},
                        deepest,
                        !has_tracked_origin(pictures, user, root)};
     add_vertex(&builder, vertex_of_snapshot(&builder, user, root, name), NULL);

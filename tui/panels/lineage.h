@@ -23,7 +23,7 @@ typedef struct Vertex {
 } Vertex;
 
 typedef struct {
-    Vertex *items; /* Each is followed by its descendants. */
+    Vertex *items; /* Each is followed by its descendants, and the last by a zeroed one. */
     int count;
     bool is_complete;
 } Lineage;

@@ -52,6 +52,10 @@ const char *event_text(const Pictures *pictures, const Event *event);
 const char *target_text(const Pictures *pictures, const Event *event);
 /* "y = x + 1", or "x + 1" if it was not assigned. */
 const char *statement_text(const Pictures *pictures, const Event *event);
+/* ".mean(1)" for `x.mean(1)`, "+ b" for `a + b`; NULL unless the code starts with its first input. */
+const char *text_after_receiver(const Pictures *pictures, const Event *event);
+/* The statement, as "y = ….mean(1)" if it is wider than `width`. For where its first input is in sight. */
+const char *abridged_text(const Pictures *pictures, const Event *event, int width);
 /* A variable that holds this very object, or NULL. */
 const char *variable_name(const Pictures *pictures, Value value);
 /* As event_argument, but NULL where a layer or a built-in function passed the input on the code's behalf. */

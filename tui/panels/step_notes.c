@@ -103,7 +103,10 @@ static const char *reshape_note(const Event *event, const Tensor *input, const T
     for (int i = 0; sizes && sizes->count == result->ndim && i < sizes->count; i++)
         if (py_same(sizes->items[i].value, py_int(-1)))
             return tt_format(_("-1 became %s"), tt_format("%" PRId64, result->sizes[i]));
-    return input->dtype == result->dtype ? _("same order, new shape") : _("same bits, new dtype");
+    if (input->dtype != result->dtype)
+        return _("same bits, new dtype");
+    return tt_same_ints(tt_sizes(input), tt_sizes(result)) ? _("nothing to change")
+                                                           : _("same order, new shape");
 }
 
 static const char *flatten_note(const Event *event, const Tensor *input, const Tensor *result)

@@ -80,6 +80,17 @@ static void introduce_result(Trace *trace, const Snapshot *result)
         introduce_result(trace, &result->items[i]);
 }
 
+/* The middle of a long one is left out. */
+static const char *folded_shape(const Tensor *t)
+{
+    enum { MOST_SIZES = 6, END_SIZES = 2 };
+    if (t->ndim <= MOST_SIZES)
+        return shape_text(tt_sizes(t));
+    const char *head = shape_text((Ints){t->sizes, END_SIZES});
+    return tt_format("%.*s, …, %s", (int)strlen(head) - 1, head,
+                     shape_text((Ints){t->sizes + t->ndim - END_SIZES, END_SIZES}) + 1);
+}
+
 /* "2 × (3,)" for tensors of one shape, else the first few shapes. */
 static const char *shapes_text(const Snapshot *list)
 {
@@ -88,11 +99,11 @@ static const char *shapes_text(const Snapshot *list)
     for (int i = 0; i < list->count; i++)
         are_alike &= list->items[i].tensor &&
                      tt_same_ints(tt_sizes(list->items[i].tensor), tt_sizes(list->items[0].tensor));
-    const char *first = shape_text(tt_sizes(list->items[0].tensor));
+    const char *first = folded_shape(list->items[0].tensor);
     if (are_alike)
         return tt_format("%zu × %s", count, first);
     if (count == 2 && list->count == 2 && list->items[1].tensor)
-        return tt_format("%s, %s", first, shape_text(tt_sizes(list->items[1].tensor)));
+        return tt_format("%s, %s", first, folded_shape(list->items[1].tensor));
     return tt_format("%s, …", first);
 }
 
@@ -103,8 +114,7 @@ static void put_facts(Trace *trace, const Snapshot *snapshot)
     bool has_one_dtype = true;
     for (int i = 0; i < snapshot->count; i++)
         has_one_dtype &= snapshot->items[i].tensor && snapshot->items[i].tensor->dtype == t->dtype;
-    table_cell(&trace->table, ROLE_STRONG,
-               first == snapshot ? shape_text(tt_sizes(t)) : shapes_text(snapshot));
+    table_cell(&trace->table, ROLE_STRONG, first == snapshot ? folded_shape(t) : shapes_text(snapshot));
     table_cell(&trace->table, ROLE_PLAIN, has_one_dtype ? tt_dtypes[t->dtype].name : NULL);
     table_cell(&trace->table, ROLE_PLAIN,
                !trace->shows_devices ? NULL
@@ -134,30 +144,18 @@ static void put_new_inputs(Trace *trace, const Event *event)
     }
 }
 
-/* What follows the receiver, such as ".mean(1)", where the row above is that receiver; else NULL. */
-static const char *continuation(const Trace *trace, const Event *event)
-{
-    const Syntax *receiver = event->input_count > 0 ? argument_of(trace->pictures, event, 0) : NULL;
-    if (!receiver || !py_same(event->inputs[0].value, trace->latest_value) ||
-        tt_ends_with(event->written, "=") || (trace->latest && trace->latest->syntax != receiver))
-        return NULL;
-    const char *before = code_text(trace->pictures, event, (Span){event->span.start, receiver->span.start});
-    const char *rest = code_text(trace->pictures, event, (Span){receiver->span.end, event->span.end});
-    return before[strspn(before, "(")] || strlen(before) > strspn(rest, ") ") ? NULL
-                                                                              : rest + strspn(rest, ") ");
-}
-
+/* ".mean(1)" where the row above is what it was called on, else all of its code. */
 static const char *step_label(const Trace *trace, const Event *event)
 {
     enum { SHORT_LABEL = 24 };
-    const char *whole = statement_text(trace->pictures, event), *rest = continuation(trace, event);
-    const char *target = target_text(trace->pictures, event);
-    const bool is_method = rest && *rest == '.' && !target;
-    if (!rest || (!is_method && (text_width(whole) <= SHORT_LABEL || !trace->latest)))
+    const Pictures *pictures = trace->pictures;
+    const char *whole = statement_text(pictures, event), *rest = text_after_receiver(pictures, event);
+    if (!rest || !py_same(event->inputs[0].value, trace->latest_value) ||
+        (trace->latest && trace->latest->syntax != argument_of(pictures, event, 0)))
         return whole;
-    return is_method ? rest
-                     : tt_format("%s%s…%s%s", target ?: "", target ? " = " : "",
-                                 strchr(".[", *rest) ? "" : " ", rest);
+    if (*rest == '.' && !target_text(pictures, event))
+        return rest;
+    return trace->latest ? abridged_text(pictures, event, SHORT_LABEL) : whole;
 }
 
 static void put_step(Trace *trace, const Event *event)
@@ -184,7 +182,9 @@ static Relevance relevance(const Pictures *pictures)
     int steps = 0;
     for (int i = 0; i < recording->events.count; i++)
         steps += is_step(&recording->events.items[i]);
-    return steps == 0 ? SAYS_NOTHING : recording->failure ? SAYS_MUCH : SAYS_SOMETHING;
+    if (recording->failure)
+        return recording->events.count > 0 ? SAYS_MUCH : SAYS_NOTHING;
+    return steps > 0 ? SAYS_SOMETHING : SAYS_NOTHING;
 }
 
 static void draw(Lines *out, const Pictures *pictures, int width, int height)
@@ -205,6 +205,7 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
         introduce_result(&trace, &event->result);
     }
     if (recording->failure && !recording->raised) {
+        put_new_inputs(&trace, &recording->events.items[recording->events.count - 1]);
         const Place place = failure_place(recording->failure, recording->source);
         table_row(&trace.table);
         table_lines_cell(&trace.table,

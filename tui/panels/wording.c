@@ -101,6 +101,8 @@ static bool names_its_operation(const Event *event)
 bool is_inner_step(const Pictures *pictures, const Event *event)
 {
     const Recording *recording = recording_of(pictures, event);
+    if (is_kind(event->syntax, SYNTAX_COMPARE))
+        return event->syntax->count > 2;
     for (int i = 0; event->syntax && event->syntax->kind == SYNTAX_CALL && i < recording->events.count; i++) {
         const Event *other = &recording->events.items[i];
         if (other->syntax == event->syntax &&
@@ -151,6 +153,29 @@ const Syntax *argument_of(const Pictures *pictures, const Event *event, int inpu
         if (node->children[i]->kind == SYNTAX_KEYWORD || node->children[i]->kind == SYNTAX_STARRED)
             return NULL;
     return node->children[input + 1];
+}
+
+const char *text_after_receiver(const Pictures *pictures, const Event *event)
+{
+    const Syntax *receiver = event->input_count > 0 ? argument_of(pictures, event, 0) : NULL;
+    if (!receiver || receiver->span.start < event->span.start || receiver->span.end >= event->span.end ||
+        (event->in_place && tt_ends_with(event->written, "=")))
+        return NULL;
+    const char *before = code_text(pictures, event, (Span){event->span.start, receiver->span.start});
+    const char *rest = code_text(pictures, event, (Span){receiver->span.end, event->span.end});
+    return before[strspn(before, "(")] || strlen(before) > strspn(rest, ") ") ? NULL
+                                                                              : rest + strspn(rest, ") ");
+}
+
+const char *abridged_text(const Pictures *pictures, const Event *event, int width)
+{
+    enum { SHORTEST_CUT = 6 };
+    const char *whole = statement_text(pictures, event), *rest = text_after_receiver(pictures, event);
+    if (!rest || text_width(whole) <= width ||
+        text_width(event_text(pictures, event)) - text_width(rest) < SHORTEST_CUT)
+        return whole;
+    const char *target = target_text(pictures, event);
+    return tt_format("%s%s…%s%s", target ?: "", target ? " = " : "", strchr(".[", *rest) ? "" : " ", rest);
 }
 
 const char *input_text(const Pictures *pictures, const Event *event, int input)
