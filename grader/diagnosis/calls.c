@@ -29,16 +29,22 @@ static bool is_sizes(const Inquiry *inquiry, const Syntax *node)
 {
     const Value value = value_of(inquiry, node);
     return is_kind(node, SYNTAX_TUPLE) || is_kind(node, SYNTAX_LIST) || is_number_literal(node) ||
-           value.tag == PY_INT || py_is(value, &py_tuple_type);
+           value.tag == PY_INT || py_sequence(value);
+}
+
+/* A dtype, a device or a flag. */
+static bool is_option(const Inquiry *inquiry, const Syntax *node)
+{
+    const Value value = value_of(inquiry, node);
+    return (node->kind == SYNTAX_ATTRIBUTE && !tensor_of(inquiry, node)) || py_is(value, &py_str_type) ||
+           is_one_of(name_of(node), "int float bool");
 }
 
 static bool not_gathered(Inquiry *inquiry, const Syntax *call)
 {
     const char *name = name_of(call);
     const int count = positional_count(call);
-    if (is_one_of(name, "tensor as_tensor array") && count > 1 &&
-        !is_one_of(name_of(root_variable(call->children[2])), "torch np") &&
-        !is_kind(call->children[2], SYNTAX_ATTRIBUTE))
+    if (is_one_of(name, "tensor as_tensor array") && count > 1 && !is_option(inquiry, call->children[2]))
         return conclude(
             inquiry, PICTURE_NONE, N_("values not in one list"),
             _("`%s` takes all its data as one argument, and you passed %d. Put them together in one "
@@ -158,6 +164,21 @@ static const char *signatures_of(const Native *function, bool is_method)
     return text->bytes;
 }
 
+static bool keyword_only(Inquiry *inquiry, const Syntax *call, const Native *function)
+{
+    const Overload *overload = py_overload(function, 0);
+    const Syntax *last = positional_count(call) ? call->children[positional_count(call)] : NULL;
+    for (int i = overload->positional_count; i < overload->count; i++) {
+        const char *keyword = py_name_text(overload->parameters[i].name);
+        if (is_one_of(keyword, "dtype device requires_grad") &&
+            mends_wrapping(inquiry, last, tt_format("%s=", keyword), ""))
+            return conclude(inquiry, PICTURE_NONE, N_("argument needs its name"),
+                            _("`%s` takes `%s` only with the name of its argument in front: `%s=`."),
+                            name_of(call), quoted(inquiry, last), keyword);
+    }
+    return false;
+}
+
 static bool unfit_arguments(Inquiry *inquiry, const Syntax *call)
 {
     const bool is_on_array = py_is_exactly(value_of(inquiry, subject_of(call)), &py_array_type);
@@ -178,7 +199,7 @@ static bool unfit_arguments(Inquiry *inquiry, const Syntax *call)
                             _("`%s` has no argument called `%s`. It is called as %s."), name, keyword,
                             signatures);
     }
-    return diagnose_by_repair(inquiry) ||
+    return keyword_only(inquiry, call, function) || diagnose_by_repair(inquiry) ||
            conclude(inquiry, PICTURE_NONE, N_("arguments do not fit"),
                     _("The arguments do not fit `%s`, in number or in kind. It is called as %s."), name,
                     signatures);

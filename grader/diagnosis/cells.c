@@ -4,18 +4,11 @@
 
 enum { MOST_CELLS = 1 << 14 };
 
-static bool has_few_cells(const Datum *datum)
+bool read_cells(const Datum *datum, Cells *cells)
 {
-    return datum && datum->cells && datum->cells->numel <= MOST_CELLS;
-}
-
-bool read_cells(const Inquiry *inquiry, Cells *yours, Cells *expected)
-{
-    if (!has_few_cells(inquiry->yours) || !has_few_cells(inquiry->expected))
+    if (!datum || !datum->cells || datum->cells->numel > MOST_CELLS)
         return false;
-    *yours = (Cells){inquiry->yours->cells, datum_reals(inquiry->yours), inquiry->yours->cells->numel};
-    *expected =
-        (Cells){inquiry->expected->cells, datum_reals(inquiry->expected), inquiry->expected->cells->numel};
+    *cells = (Cells){datum->cells, datum_reals(datum), datum->cells->numel};
     return true;
 }
 
@@ -35,6 +28,8 @@ bool are_near(const double *a, const double *b, int64_t count)
 bool has_right_numbers(const Inquiry *inquiry)
 {
     Cells yours, expected;
-    return read_cells(inquiry, &yours, &expected) && yours.count == expected.count &&
-           are_near(yours.values, expected.values, yours.count);
+    if (!failed_in(inquiry, ASPECT_VALUES | ASPECT_SHAPE))
+        return true;
+    return read_cells(inquiry->yours, &yours) && read_cells(inquiry->expected, &expected) &&
+           yours.count == expected.count && are_near(yours.values, expected.values, yours.count);
 }

@@ -9,8 +9,8 @@ typedef struct {
     int64_t count;
 } Cells;
 
-/* False unless both have cells, and few enough. The values are pooled. */
-bool read_cells(const Inquiry *inquiry, Cells *yours, Cells *expected);
+/* False unless there is a datum with cells, and few enough. The values are pooled. */
+bool read_cells(const Datum *datum, Cells *cells);
 
 bool is_near(double a, double b);
 bool are_near(const double *a, const double *b, int64_t count);

@@ -64,7 +64,8 @@ const Syntax *root_variable(const Syntax *node)
         if (node->kind == SYNTAX_BINARY)
             node = node->children[is_number_literal(node->children[0])];
         else
-            node = node->kind == SYNTAX_UNARY ? node->children[0] : subject_of(node);
+            node = node->kind == SYNTAX_UNARY || node->kind == SYNTAX_COMPARE ? node->children[0]
+                                                                              : subject_of(node);
     }
     return node;
 }

@@ -99,26 +99,20 @@ static bool needs_floats(Inquiry *inquiry, const Event *event)
         return false;
     const char *name = quoted_input(inquiry, event, 0);
     observe(inquiry, _("`%s` is %s."), name, dtype_of(input));
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("floats needed"),
-        _("`%s` usually gives fractions, which integers and booleans cannot hold, and PyTorch will not "
-          "guess a dtype. Convert `%s` to floats first, as `.float()` does."),
-        event->written, name);
+    return conclude(inquiry, PICTURE_TRACE, N_("floats needed"),
+                    _("`%s` works only on floats: its result is usually no whole number, and PyTorch will "
+                      "not guess a dtype for integers or booleans. Convert `%s` first, as `.float()` does."),
+                    event->written, name);
 }
 
 static bool unimplemented_dtype(Inquiry *inquiry, const Event *event)
 {
     if (!tt_starts_with(event->operation, "bitwise"))
         return needs_floats(inquiry, event);
-    if (strcmp(event->written, "^") == 0 || strcmp(event->written, "^=") == 0)
-        return conclude(
-            inquiry, PICTURE_NONE, N_("^ used as a power"), "%s",
-            _("In Python `^` is exclusive or, which flips bits; it does not raise to a power. Powers are "
-              "written `**`."));
-    return conclude(
-        inquiry, PICTURE_NONE, N_("mask operator on floats"),
-        _("`%s` works on masks and integers, not on floats. Compare first, in parentheses, to get a mask."),
-        event->written);
+    return diagnose_by_repair(inquiry) || conclude(inquiry, PICTURE_NONE, N_("mask operator on floats"),
+                                                   _("`%s` works on masks and integers, not on floats. "
+                                                     "Compare first, in parentheses, to get a mask."),
+                                                   event->written);
 }
 
 static bool cannot_hold_result(Inquiry *inquiry, const Event *event)
@@ -174,7 +168,7 @@ static const struct {
     {"not implemented for '", unimplemented_dtype},
     {"can't be cast to the desired output type", cannot_hold_result},
     {"only for scalar outputs", backward_of_many},
-    {"does not require grad and does not have a grad_fn", no_history},
+    {"does not require grad", no_history},
     {"Can't call numpy() on Tensor that requires grad", numpy_of_tracked},
 };
 
@@ -264,9 +258,8 @@ static bool many_as_one_number(Inquiry *inquiry)
               "`torch.stack` or `torch.cat`."));
     return is_call_of(inquiry->failing, "int float") &&
            conclude(inquiry, PICTURE_NONE, N_("Python's function on a tensor"),
-                    _("Python's `%s` makes one number, and `%s` holds several. To change a tensor's dtype, "
-                      "use its "
-                      "own methods, such as `.float()` and `.long()`."),
+                    _("Python's `%s` makes one number, and `%s` holds several. `.tolist()` gives them all, "
+                      "and `.float()` or `.long()` changes the tensor's dtype."),
                     name_of(inquiry->failing), quoted(inquiry, subject_of(inquiry->failing)));
 }
 

@@ -26,6 +26,7 @@ static const struct {
     {diagnose_update, RAISED | DIFFERS},
     {diagnose_stand_in, RAISED | DIFFERS},
     {diagnose_precedence, RAISED | DIFFERS},
+    {diagnose_caret, RAISED | DIFFERS},
     {diagnose_discarded, RAISED | DIFFERS},
 
     {diagnose_name, RAISED},
@@ -35,6 +36,7 @@ static const struct {
     {diagnose_call, RAISED},
 
     {diagnose_unset_memory, DIFFERS},
+    {diagnose_draws, DIFFERS},
     {diagnose_writes, DIFFERS},
     {diagnose_overflow, DIFFERS},
     {diagnose_training, DIFFERS},
@@ -45,6 +47,7 @@ static const struct {
     {diagnose_by_repair, RAISED | DIFFERS},
     {diagnose_substitution, RAISED | DIFFERS},
 
+    {diagnose_missing_product, DIFFERS},
     {diagnose_relation, DIFFERS},
     {diagnose_any_aspect, DIFFERS},
 };

@@ -11,11 +11,6 @@ static bool uses_a_given(const Inquiry *inquiry, const Run *shown)
     return false;
 }
 
-static const Tensor *as_cells(Value value)
-{
-    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
-}
-
 /* Code that gives this number in the shown case, and another in the deciding one; or NULL. */
 static const char *source_of_number(const Inquiry *inquiry, const Run *shown, Value number, bool *is_size)
 {
@@ -26,9 +21,10 @@ static const char *source_of_number(const Inquiry *inquiry, const Run *shown, Va
         if (!is_shown(given))
             continue;
         *is_size = false;
-        if (py_same(given.value, number) && !py_same(other, number))
+        if (py_same(given.value, number) && !py_same(other, number) &&
+            (!inquiry->exercise->solution.text || solution_uses(inquiry, name)))
             return name;
-        const Tensor *here = as_cells(given.value), *there = as_cells(other);
+        const Tensor *here = cells_in(given.value), *there = cells_in(other);
         *is_size = true;
         for (int dim = 0; here && there && number.tag == PY_INT && dim < here->ndim && dim < there->ndim;
              dim++)
@@ -115,7 +111,7 @@ bool diagnose_hard_coding(Inquiry *inquiry)
     if (!is_hidden_case(verdict->deciding))
         return false;
     const Run *shown = reference_run(verdict->exercise, (Case){0});
-    if (typed_in_number(inquiry, shown) || typed_in_position(inquiry))
+    if (typed_in_position(inquiry) || typed_in_number(inquiry, shown))
         return true;
     return shown->given.count && !uses_a_given(inquiry, shown) &&
            conclude(inquiry, PICTURE_NONE, N_("result of the example typed in"),

@@ -6,7 +6,7 @@
 enum {
     MOST_NODES = 600,
     LONGEST_QUOTE = 48,
-    /* Which part of an answer is quoted could spell out a hidden input, but not with so few parts. */
+
     MOST_NODES_OF_A_PLAIN_ANSWER = 48,
 
     /* In units of work. */
@@ -107,11 +107,18 @@ void observe(Inquiry *inquiry, const char *format, ...)
     inquiry->observation = text->bytes;
 }
 
+/* Which part of an answer is quoted could spell out a hidden input, but not if there are few to choose from.
+ */
+static bool is_plain(const Inquiry *inquiry)
+{
+    return inquiry->nodes.count && inquiry->nodes.count <= MOST_NODES_OF_A_PLAIN_ANSWER &&
+           !answer_uses(inquiry, "getattr");
+}
+
 bool conclude(Inquiry *inquiry, Picture picture, const char *cause, const char *format, ...)
 {
     Verdict *verdict = inquiry->verdict;
-    const bool is_plain = inquiry->nodes.count && inquiry->nodes.count <= MOST_NODES_OF_A_PLAIN_ANSWER;
-    const bool is_public = is_hidden_case(verdict->deciding) && (inquiry->is_confirmed || is_plain);
+    const bool is_public = is_hidden_case(verdict->deciding) && (inquiry->is_confirmed || is_plain(inquiry));
     Text *text = tt_text();
     if (inquiry->observation && !is_public)
         tt_appendf(text, "%s ", inquiry->observation);
@@ -125,6 +132,11 @@ bool conclude(Inquiry *inquiry, Picture picture, const char *cause, const char *
     verdict->diagnosis_is_public = is_public || !is_hidden_case(verdict->deciding);
     verdict->panel = picture;
     return true;
+}
+
+bool checks_the_answer(const Inquiry *inquiry)
+{
+    return strcmp(failed_check(inquiry)->expression.text, "_") == 0;
 }
 
 bool error_says(const Inquiry *inquiry, const char *fragment)
@@ -203,13 +215,22 @@ Value value_of(const Inquiry *inquiry, const Syntax *node)
     if (is_kind(node, SYNTAX_NAME) && is_global(inquiry, node))
         return py_dict_get_name(inquiry->recording->interpreter->globals, node->name);
     const Event *event = event_at(inquiry, node);
-    return event ? event->result.value : py_nothing();
+    if (event)
+        return event->result.value;
+    const bool is_part = is_kind(node, SYNTAX_ATTRIBUTE) && is_one_of(name_of(node), "values indices");
+    const Event *pair = is_part ? event_at(inquiry, node->children[0]) : NULL;
+    return pair && pair->result.count == 2 ? pair->result.items[node->name == PY_NAME("indices")].value
+                                           : py_nothing();
+}
+
+const Tensor *cells_in(Value value)
+{
+    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
 }
 
 const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node)
 {
-    const Value value = value_of(inquiry, node);
-    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
+    return cells_in(value_of(inquiry, node));
 }
 
 const Syntax *answer_expression(const Inquiry *inquiry)
@@ -237,7 +258,9 @@ static bool is_name_byte(char byte)
 /* Whether the neighbour makes a word part of a longer name, or an operator part of a longer one. */
 static bool runs_into(char edge, char neighbour)
 {
-    return is_name_byte(edge) ? is_name_byte(neighbour) : neighbour == edge && edge != '(' && edge != '[';
+    if (is_name_byte(edge))
+        return is_name_byte(neighbour);
+    return (neighbour == edge && edge != ')') || (neighbour == '=' && (edge == '<' || edge == '>'));
 }
 
 static int count_uses(const char *text, const char *words)

@@ -52,6 +52,13 @@ static inline bool failed_in(const Inquiry *inquiry, unsigned aspects)
 
 bool error_says(const Inquiry *inquiry, const char *fragment);
 
+static inline const Check *failed_check(const Inquiry *inquiry)
+{
+    return &inquiry->exercise->checks.items[inquiry->verdict->check];
+}
+
+bool checks_the_answer(const Inquiry *inquiry); /* The check that failed is `_`, and not about a variable. */
+
 /* The learner's code, shortened to stand between backticks. */
 const char *quoted(const Inquiry *inquiry, const Syntax *node);
 const char *quoted_event(const Inquiry *inquiry, const Event *event);
@@ -63,6 +70,7 @@ const char *dtype_of(const Tensor *t); /* "float32" */
 const Event *event_at(const Inquiry *inquiry, const Syntax *node);
 /* What an expression gave, as far as is known; else py_nothing(). A variable has its last value. */
 Value value_of(const Inquiry *inquiry, const Syntax *node);
+const Tensor *cells_in(Value value); /* The tensor or array that it is, or NULL. */
 /* The tensor or array that an expression gave, or NULL. */
 const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node);
 /* The expression that gave the answer, seen through `print` and a last variable; or NULL. */

@@ -54,11 +54,25 @@ static bool mends_converting(Inquiry *inquiry, const Syntax *answer, const char 
     return mends_wrapping(inquiry, answer, before, after);
 }
 
+static bool unused_mask(Inquiry *inquiry, const Syntax *answer)
+{
+    const Tensor *yours = inquiry->yours->cells, *expected = inquiry->expected->cells;
+    const Syntax *variable = yours && expected && yours->dtype == TT_BOOL && expected->dtype != TT_BOOL
+                                 ? root_variable(answer)
+                                 : NULL;
+    return variable && mends_wrapping(inquiry, answer, tt_format("%s[", name_of(variable)), "]") &&
+           conclude(inquiry, PICTURE_TRACE, N_("mask in place of its elements"),
+                    _("This is the right mask, but a mask only says True or False for each element. Use it "
+                      "as an index to pick the elements out."));
+}
+
 bool diagnose_kind(Inquiry *inquiry)
 {
     const Syntax *answer = answer_expression(inquiry);
-    if (!failed_in(inquiry, ASPECT_TYPE) || !inquiry->yours || !answer)
+    if (!inquiry->yours || !answer || !checks_the_answer(inquiry))
         return false;
+    if (!failed_in(inquiry, ASPECT_TYPE))
+        return unused_mask(inquiry, answer);
     if (whole_shape(inquiry, answer))
         return true;
     if (inquiry->yours->kind == DATUM_NUMBER && inquiry->expected->cells &&

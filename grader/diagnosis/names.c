@@ -1,4 +1,5 @@
 /* Names that do not exist: misspelt, from another library, or asked of the wrong kind of thing. */
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -11,15 +12,15 @@ enum { MOST_NAMES_LISTED = 8 };
 static const struct {
     const char *foreign, *library, *native;
 } spellings[] = {
-    {"astype", "NumPy", "`.to(dtype)`, `.float()`, `.long()`"},
+    {"astype", "NumPy", "`.to(dtype)` (`.float()`, `.long()`)"},
     {"copy", "NumPy", "`clone`"},
     {"array", "NumPy", "`torch.tensor`"},
     {"ndarray", "NumPy", "`torch.tensor`"},
     {"expand_dims", "NumPy", "`unsqueeze`"},
-    {"power", "NumPy", "`pow`, `**`"},
+    {"power", "NumPy", "`pow`"},
     {"identity", "NumPy", "`torch.eye`"},
     {"append", "NumPy", "`torch.cat`"},
-    {"mod", "NumPy", "`remainder`, `%`"},
+    {"mod", "NumPy", "`remainder`"},
     {"around", "NumPy", "`round`"},
     {"average", "NumPy", "`mean`"},
     {"array_split", "NumPy", "`tensor_split`"},
@@ -55,7 +56,8 @@ static bool is_tensor_method(const char *name)
 
 static bool misspelt(Inquiry *inquiry, const char *name, const char *meant)
 {
-    if (!meant)
+    /* A program can make up names from its input. */
+    if (!meant || is_hidden_case(inquiry->verdict->deciding))
         return false;
     if (strcasecmp(name, meant) == 0)
         return conclude(inquiry, PICTURE_NONE, N_("wrong capitals in a name"),
@@ -121,6 +123,12 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
 static bool missing_from_pytorch(Inquiry *inquiry, const Syntax *node, bool is_of_module)
 {
     const char *name = name_of(node), *suggestion = inquiry->verdict->failure->suggestion;
+    char *lower_case = tt_format("%s", name);
+    for (char *letter = lower_case; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    if (strcmp(lower_case, name) != 0 &&
+        (is_of_module ? is_torch_function(lower_case) : is_tensor_method(lower_case)))
+        suggestion = lower_case;
     if (differs_in_capitals(name, suggestion))
         return misspelt(inquiry, name, suggestion);
     for (size_t i = 0; i < TT_COUNT(spellings); i++)

@@ -42,7 +42,14 @@ static const Event *origin_of(const Inquiry *inquiry, Likeness is_alike)
     const Event *event = event_that_made(inquiry->recording, NULL, inquiry->result);
     for (const Snapshot *input; event && (input = passed_on_by(event, is_alike));)
         event = event_that_made(inquiry->recording, event, input->value);
-    return event && event->result.tensor ? event : NULL;
+    if (event && event->result.tensor)
+        return event;
+    /* Another operand may have been converted to match a given one. */
+    FOR_EACH_EVENT (conversion, inquiry)
+        if (strcmp(conversion->operation, "to") == 0 && conversion->result.tensor &&
+            !passed_on_by(conversion, is_alike) && is_alike(conversion->result.tensor, inquiry->yours->cells))
+            return conversion;
+    return NULL;
 }
 
 static bool is_given(const Snapshot *input)
@@ -64,6 +71,12 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
             inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
             _("With a capital T, `torch.Tensor` always makes float32. Lower-case `torch.tensor` picks the "
               "dtype from the data."));
+    const Event *source =
+        origin->input_count ? event_that_made(inquiry->recording, origin, origin->inputs[0].value) : NULL;
+    if (source && strcmp(source->written, "tolist") == 0)
+        return conclude(inquiry, PICTURE_TRACE, N_("dtype lost in a list"),
+                        _("`tolist` gives plain Python numbers, which do not remember their dtype. Convert "
+                          "without going through a list."));
     if (is_one_of(origin->written, "tensor as_tensor array arange full"))
         return conclude(
             inquiry, PICTURE_NONE, N_("dtype taken from the numbers"),
@@ -71,11 +84,10 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
               "numbers with a point give floats. Write them the other way, or pass `dtype=`."),
             origin->written);
     return event_input(origin, "dtype") && !origin->inputs[0].tensor &&
-           conclude(
-               inquiry, PICTURE_NONE, N_("default dtype"),
-               _("`%s` has a dtype of its own unless you ask for another. Pass `dtype=`, or use a `_like` "
-                 "function, which copies it from a tensor."),
-               origin->written);
+           conclude(inquiry, PICTURE_NONE, N_("default dtype"),
+                    _("The result has the default dtype of `%s`. Ask for another with `dtype=`, convert with "
+                      "`.to`, or use a `_like` function, which copies the dtype from a tensor."),
+                    origin->written);
 }
 
 static bool explain_dtype(Inquiry *inquiry)
@@ -98,10 +110,8 @@ static bool explain_dtype(Inquiry *inquiry)
     if (dtype_from_data(inquiry, origin))
         return true;
     if (strcmp(origin->operation, "div") == 0 && !tt_is_floating(inquiry->expected->cells->dtype))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("/ in place of //"), "%s",
-            _("A single `/` keeps the fraction and gives floats, even from integers. `//` rounds down to "
-              "whole numbers."));
+        return conclude(inquiry, PICTURE_TRACE, N_("/ in place of //"),
+                        _("`/` gives floats, even where integers divide evenly. `//` keeps whole numbers."));
     if (origin->result.tensor->dtype == TT_BOOL)
         return conclude(
             inquiry, PICTURE_TRACE, N_("mask in place of numbers"),
@@ -133,7 +143,7 @@ static bool explain_device(Inquiry *inquiry)
 
 static bool explain_memory(Inquiry *inquiry)
 {
-    const Check *check = &inquiry->exercise->checks.items[inquiry->verdict->check];
+    const Check *check = failed_check(inquiry);
     const Event *origin = origin_of(inquiry, same_storage);
     if (check->view_of && !check->copy_of && origin)
         return conclude(
@@ -164,7 +174,10 @@ bool diagnose_any_aspect(Inquiry *inquiry)
 
 bool diagnose_lone_aspect(Inquiry *inquiry)
 {
-    return !failed_in(inquiry, ASPECT_VALUES) && diagnose_any_aspect(inquiry);
+    if (!failed_in(inquiry, ASPECT_DTYPE))
+        return !failed_in(inquiry, ASPECT_VALUES) && diagnose_any_aspect(inquiry);
+    /* A quotient can be right by luck, with the wrong kind of division. */
+    return (!answer_uses(inquiry, "//") || !solution_uses_more(inquiry, "/")) && diagnose_any_aspect(inquiry);
 }
 
 bool diagnose_unset_memory(Inquiry *inquiry)

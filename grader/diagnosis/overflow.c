@@ -62,12 +62,22 @@ static bool observe_wrap(Inquiry *inquiry, const Event *event)
     return false;
 }
 
+/* For a tensor whose values were too many to record. */
+static bool mends_widening(Inquiry *inquiry, const Event *event)
+{
+    return event->result.tensor && !event->result.cells && is_narrow(event->result.tensor->dtype) &&
+           !event->visit && failed_in(inquiry, ASPECT_VALUES) &&
+           is_one_of(event->operation, "add sub mul pow matmul") &&
+           mends_appending(inquiry, event_argument(event, !event->inputs[0].tensor),
+                           tt_format(".to(torch.%s)", dtype_of(inquiry->expected->cells)));
+}
+
 bool diagnose_overflow(Inquiry *inquiry)
 {
     if (!failed_in(inquiry, ASPECT_VALUES | ASPECT_DTYPE) || !inquiry->expected->cells)
         return false;
     FOR_EACH_EVENT (event, inquiry) {
-        if (!observe_wrap(inquiry, event))
+        if (!observe_wrap(inquiry, event) && !mends_widening(inquiry, event))
             continue;
         /* The task may be to show just this. */
         if (inquiry->expected->cells->dtype == event->result.tensor->dtype &&

@@ -9,10 +9,16 @@
 #include "runtime/memory.h"
 
 enum { FEWEST_FOR_A_PATTERN = 3 }; /* Any two numbers are some factor or some distance apart. */
+enum { MOST_CASES_ASKED = 3 };
 
 static bool same_shape(Cells yours, Cells expected)
 {
     return tt_same_ints(tt_sizes(yours.tensor), tt_sizes(expected.tensor));
+}
+
+static bool are_equal(Cells yours, Cells expected)
+{
+    return same_shape(yours, expected) && are_near(yours.values, expected.values, yours.count);
 }
 
 static bool varies(Cells cells)
@@ -214,8 +220,8 @@ static const struct {
         "as a "
         "sum in place of a mean.")},
     {is_unrounded, N_("not rounded as asked"),
-     N_("Each value is less than 1 from the whole number that is wanted, so it is the rounding that "
-        "differs.")},
+     N_("Each value is less than 1 from the whole number that is wanted, so it is the rounding that differs. "
+        "Converting to integers only cuts off the fraction; `round`, `floor` and `ceil` do the rounding.")},
     {is_running_total, N_("values accumulated"),
      N_("Each value has all the earlier ones added to it, as in a running total.")},
     {is_one_short, N_("one item too few"),
@@ -227,42 +233,57 @@ static const struct {
         "and stops.")},
 };
 
-static bool is_untouched_input(Inquiry *inquiry)
+static bool is_untouched_input(Inquiry *inquiry, Cells yours)
 {
-    const Syntax *answer = answer_expression(inquiry);
-    const bool is_checked =
-        strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0;
-    for (int i = 0; is_checked && i < inquiry->recording->given.count; i++) {
+    for (int i = 0; checks_the_answer(inquiry) && yours.count > 1 && i < inquiry->recording->given.count;
+         i++) {
         const GivenSnapshot *given = &inquiry->recording->given.items[i];
-        const Tensor *result = inquiry->yours->cells;
-        if (!given->start.cells || result->numel < 2 ||
-            !tt_same_ints(tt_sizes(given->start.cells), tt_sizes(result)) ||
-            !are_near(datum_reals(inquiry->yours), datum_reals(&(Datum){.cells = given->start.cells}),
-                      result->numel))
-            continue;
-        return answer &&
-               conclude(
-                   inquiry, PICTURE_TRACE, N_("input unchanged"),
-                   _("The result has just the shape and values that `%s` started with, so nothing that the "
-                     "answer does reaches it."),
-                   py_name_text(given->name));
+        Cells start;
+        if (read_cells(&(Datum){.cells = given->start.cells}, &start) && same_shape(start, yours) &&
+            start.tensor->dtype == yours.tensor->dtype && are_near(yours.values, start.values, yours.count))
+            return conclude(inquiry, PICTURE_TRACE, N_("input unchanged"),
+                            _("The result still has just the shape and values that `%s` started with. No "
+                              "step that changes them reaches the answer."),
+                            py_name_text(given->name));
     }
     return false;
+}
+
+/* Small results fall into a pattern by chance, so another case must not speak against it. */
+static bool holds_elsewhere(Inquiry *inquiry, bool (*holds)(Cells yours, Cells expected))
+{
+    const Verdict *verdict = inquiry->verdict;
+    const size_t index = (size_t)(inquiry->yours - verdict->run->results[verdict->check].items);
+    for (Case other = {0}; other.number < inquiry->exercise->cases.count && other.number < MOST_CASES_ASKED;
+         other.number++) {
+        if (other.number == verdict->deciding.number || !inquiry->repair_work)
+            continue;
+        const RunOptions options = {verdict->code, verdict->answer.preamble,
+                                    .work_limit = inquiry->repair_work, .remaps_seeds = verdict->is_random};
+        const Result *got = run_case(verdict->exercise, other, &options)->results;
+        const Result wanted = reference_run(verdict->exercise, other)->results[verdict->check];
+        Cells yours, expected;
+        if (got && index < got[verdict->check].count && index < wanted.count &&
+            read_cells(&got[verdict->check].items[index], &yours) &&
+            read_cells(&wanted.items[index], &expected) && expected.count >= FEWEST_FOR_A_PATTERN &&
+            !are_equal(yours, expected) && (!yours.count || !holds(yours, expected)))
+            return false;
+    }
+    return true;
 }
 
 bool diagnose_relation(Inquiry *inquiry)
 {
     Cells yours, expected;
-    if (failed_in(inquiry, ASPECT_TYPE) || !read_cells(inquiry, &yours, &expected) || !yours.count ||
-        !expected.count || inquiry->verdict->reads_uninitialised)
+    if (failed_in(inquiry, ASPECT_TYPE) || inquiry->verdict->reads_uninitialised ||
+        !read_cells(inquiry->yours, &yours) || !read_cells(inquiry->expected, &expected) || !yours.count ||
+        !expected.count || are_equal(yours, expected) ||
+        (inquiry->verdict->is_random && same_shape(yours, expected)))
         return false;
-    if (same_shape(yours, expected) &&
-        (inquiry->verdict->is_random || are_near(yours.values, expected.values, yours.count)))
-        return false;
-    if (is_untouched_input(inquiry))
+    if (is_untouched_input(inquiry, yours))
         return true;
     for (size_t i = 0; i < TT_COUNT(relations); i++)
-        if (relations[i].holds(yours, expected))
+        if (relations[i].holds(yours, expected) && holds_elsewhere(inquiry, relations[i].holds))
             return conclude(inquiry, PICTURE_TRACE, relations[i].cause, "%s", _(relations[i].text));
     return false;
 }

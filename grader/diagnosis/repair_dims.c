@@ -58,12 +58,26 @@ static bool lacks_keepdim(const Event *event)
            !keyword_in(event->syntax, "keepdim keepdims");
 }
 
+static bool explain_dropped_dim(Inquiry *inquiry, const Syntax *call)
+{
+    if (!is_operand(inquiry, call))
+        return conclude(inquiry, PICTURE_TRACE, N_("keepdim missing"),
+                        _("`%s` drops the dimension that it reduces. `keepdim=True` keeps it, with size 1."),
+                        name_of(call));
+    return conclude(
+        inquiry, PICTURE_SHAPES, N_("keepdim missing"),
+        _("`%s` drops the dimension that it reduces, so its results no longer line up with the rows that "
+          "they came from. `keepdim=True` keeps that dimension with size 1, so each stays beside its own."),
+        quoted(inquiry, call));
+}
+
 bool repair_keepdim(Inquiry *inquiry, const Syntax *call)
 {
     const Syntax *keyword = keyword_in(call, "keepdim keepdims");
-    if (keyword && inquiry->is_guided && is_kind(keyword->children[0], SYNTAX_CONSTANT) &&
-        keyword->children[0]->value.tag == PY_BOOL && keyword->children[0]->value.integer &&
-        failed_in(inquiry, ASPECT_SHAPE) && mends_replacing(inquiry, keyword->children[0]->span, "False"))
+    const Value flag = keyword && inquiry->is_guided ? value_of(inquiry, keyword->children[0]) : py_nothing();
+    if (py_same(flag, py_bool(false)) && mends_replacing(inquiry, keyword->children[0]->span, "True"))
+        return explain_dropped_dim(inquiry, call);
+    if (py_same(flag, py_bool(true)) && mends_replacing(inquiry, keyword->children[0]->span, "False"))
         return conclude(
             inquiry, PICTURE_TRACE, N_("keepdim not wanted"),
             _("`keepdim=True` leaves a dimension of size 1 where `%s` reduced, and here it is in the way."),
@@ -81,17 +95,8 @@ bool repair_keepdim(Inquiry *inquiry, const Syntax *call)
             patch_add_argument(&all, inquiry, other, "keepdims=True");
             count++;
         }
-    if (!mends_adding_argument(inquiry, call, "keepdims=True") && !(count > 1 && mends(inquiry, &all)))
-        return false;
-    if (!is_operand(inquiry, call))
-        return conclude(inquiry, PICTURE_TRACE, N_("keepdim missing"),
-                        _("`%s` drops the dimension that it reduces. `keepdim=True` keeps it, with size 1."),
-                        name_of(call));
-    return conclude(
-        inquiry, PICTURE_SHAPES, N_("keepdim missing"),
-        _("`%s` drops the dimension that it reduces, so its results no longer line up with the rows that "
-          "they came from. `keepdim=True` keeps that dimension with size 1, so each stays beside its own."),
-        quoted(inquiry, call));
+    return (mends_adding_argument(inquiry, call, "keepdims=True") || (count > 1 && mends(inquiry, &all))) &&
+           explain_dropped_dim(inquiry, call);
 }
 
 static void patch_dim(Patch *patch, const Inquiry *inquiry, const Event *event, const char *dim)

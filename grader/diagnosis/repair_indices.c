@@ -25,10 +25,11 @@ static bool is_whole_slice(const Syntax *node)
     return node->kind == SYNTAX_SLICE && !node->children[0] && !node->children[1] && !node->children[2];
 }
 
-static bool chained_brackets(Inquiry *inquiry, const Syntax *outer)
+bool repair_chained_brackets(Inquiry *inquiry, const Syntax *outer)
 {
     const Syntax *inner = outer->children[0];
-    if (inner->kind != SYNTAX_SUBSCRIPT || inner->children[1]->kind == SYNTAX_CONSTANT ||
+    if (!inquiry->is_guided || inner->kind != SYNTAX_SUBSCRIPT ||
+        inner->children[1]->kind == SYNTAX_CONSTANT ||
         !mends_replacing(inquiry, (Span){inner->span.end - 1, outer->span.end},
                          tt_format(", %s]", node_text(inquiry, outer->children[1]))))
         return false;
@@ -44,8 +45,10 @@ static bool integer_mask(Inquiry *inquiry, const Syntax *subscript)
     const Indices indices = indices_of(subscript);
     for (int i = 0; i < indices.count; i++) {
         const Tensor *index = tensor_of(inquiry, indices.items[i]);
-        if (index && index->ndim && tt_kind(index->dtype) == TT_INTEGER_KIND &&
-            mends_wrapping(inquiry, indices.items[i], "((", ") != 0)"))
+        const bool is_list = indices.items[i]->kind == SYNTAX_LIST ||
+                             py_is(value_of(inquiry, indices.items[i]), &py_list_type);
+        if ((is_list || (index && index->ndim && tt_kind(index->dtype) == TT_INTEGER_KIND)) &&
+            mends_wrapping(inquiry, indices.items[i], "(torch.as_tensor(", ") != 0)"))
             return conclude(inquiry, PICTURE_TRACE, N_("integers used as a mask"),
                             _("`%s` holds integers, so it is read as a list of positions, with each 0 and 1 "
                               "picking element "
@@ -112,14 +115,25 @@ static bool position_for_slice(Inquiry *inquiry, const Syntax *subscript)
     return false;
 }
 
+static bool unpaired_positions(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Indices indices = indices_of(subscript);
+    return indices.count == 2 && is_whole_slice(indices.items[0]) && tensor_of(inquiry, indices.items[1]) &&
+           mends_replacing(inquiry, indices.items[0]->span,
+                           tt_format("torch.arange(len(%s))", node_text(inquiry, indices.items[1]))) &&
+           conclude(inquiry, PICTURE_TRACE, N_("whole columns in place of one cell per row"),
+                    _("With a `:` for the rows, `%s` takes every listed column from every row. For one cell "
+                      "per row, the rows need a list of positions too, which is then paired with `%s`."),
+                    quoted(inquiry, subscript), quoted(inquiry, indices.items[1]));
+}
+
 bool repair_index_form(Inquiry *inquiry, const Syntax *subscript)
 {
     const Event *event = inquiry->is_guided ? event_at(inquiry, subscript) : NULL;
     return event && event->inputs[0].tensor &&
-           (chained_brackets(inquiry, subscript) || integer_mask(inquiry, subscript) ||
-            misplaced_none(inquiry, subscript) ||
+           (integer_mask(inquiry, subscript) || misplaced_none(inquiry, subscript) ||
             wrong_dimension(inquiry, subscript, event->inputs[0].tensor) ||
-            position_for_slice(inquiry, subscript));
+            position_for_slice(inquiry, subscript) || unpaired_positions(inquiry, subscript));
 }
 
 static bool is_countable(const Inquiry *inquiry, const Syntax *node)
@@ -136,9 +150,10 @@ static bool mends_shifting(Inquiry *inquiry, const Syntax *node, int shift)
 }
 
 /* Lowers every position and every slice's start, and its stop too if `with_stops`. */
-static bool mends_counting_from_zero(Inquiry *inquiry, Indices indices, bool with_stops)
+static void patch_counting_from_zero(Patch *patch, const Inquiry *inquiry, const Syntax *subscript,
+                                     bool with_stops)
 {
-    Patch patch = {0};
+    const Indices indices = indices_of(subscript);
     for (int i = 0; i < indices.count; i++) {
         const Syntax *index = indices.items[i];
         const bool is_slice = index->kind == SYNTAX_SLICE;
@@ -147,10 +162,23 @@ static bool mends_counting_from_zero(Inquiry *inquiry, Indices indices, bool wit
         for (int k = 0; k < 2; k++) {
             int64_t position;
             if (is_countable(inquiry, parts[k]) && !(read_integer(parts[k], &position) && position < 1))
-                patch_wrap(&patch, parts[k], "((", ") - 1)");
+                patch_wrap(patch, parts[k], "((", ") - 1)");
         }
     }
-    return mends(inquiry, &patch);
+}
+
+/* In this subscript, and then in all of them. */
+static bool mends_counting_from_zero(Inquiry *inquiry, const Syntax *subscript)
+{
+    Patch starts = {0}, both_ends = {0}, all = {0};
+    patch_counting_from_zero(&starts, inquiry, subscript, false);
+    patch_counting_from_zero(&both_ends, inquiry, subscript, true);
+    FOR_EACH_NODE (node, inquiry)
+        if (node->kind == SYNTAX_SUBSCRIPT && !py_sequence(value_of(inquiry, node->children[0])))
+            patch_counting_from_zero(&all, inquiry, node, false);
+    return starts.count &&
+           (mends(inquiry, &starts) || (both_ends.count > starts.count && mends(inquiry, &both_ends)) ||
+            (all.count > starts.count && mends(inquiry, &all)));
 }
 
 static bool wrong_size_read(Inquiry *inquiry, const Syntax *subscript)
@@ -178,6 +206,12 @@ static bool slice_end(Inquiry *inquiry, const Syntax *slice)
                           "want. Set the end "
                           "one further, or leave it out to run to the very end."),
                         quoted(inquiry, slice));
+    const Syntax *start = slice->children[0];
+    if (solution_uses_more(inquiry, "-") && is_countable(inquiry, start) &&
+        mends_wrapping(inquiry, start, "-(", ")"))
+        return conclude(inquiry, PICTURE_TRACE, N_("counted from the wrong end"),
+                        _("`%s` counts its start from the front. A negative position counts from the back."),
+                        quoted(inquiry, slice));
     return (mends_shifting(inquiry, stop, -1) || mends_shifting(inquiry, slice->children[0], 1) ||
             mends_shifting(inquiry, slice->children[0], -1)) &&
            conclude(inquiry, PICTURE_TRACE, N_("slice off by one"),
@@ -194,11 +228,7 @@ bool repair_position(Inquiry *inquiry, const Syntax *subscript)
     if (py_is_exactly(value_of(inquiry, subscript->children[0]), &py_size_type))
         return wrong_size_read(inquiry, subscript);
     const Indices indices = indices_of(subscript);
-    bool has_slice = false;
-    for (int i = 0; i < indices.count; i++)
-        has_slice |= indices.items[i]->kind == SYNTAX_SLICE && indices.items[i]->children[1];
-    if (mends_counting_from_zero(inquiry, indices, false) ||
-        (has_slice && mends_counting_from_zero(inquiry, indices, true)))
+    if (mends_counting_from_zero(inquiry, subscript))
         return conclude(inquiry, PICTURE_TRACE, N_("counting from one"),
                         _("`%s` is one position too far. Positions count from 0, so the first is 0, the "
                           "second is 1, and the "
@@ -238,6 +268,20 @@ static const Syntax *argument_of(const Syntax *call, int position, const char *k
     return named                                                ? named->children[0]
            : position >= 0 && position < positional_count(call) ? call->children[position + 1]
                                                                 : NULL;
+}
+
+bool repair_length(Inquiry *inquiry, const Syntax *call)
+{
+    const Tensor *measured =
+        inquiry->is_guided && is_call_of(call, "len") ? tensor_of(inquiry, subject_of(call)) : NULL;
+    for (int dim = 1; measured && dim < measured->ndim && dim < MOST_INDICES; dim++)
+        if (mends_replacing(inquiry, call->span,
+                            tt_format("%s.shape[%d]", operand_text(inquiry, subject_of(call)), dim)))
+            return conclude(
+                inquiry, PICTURE_TRACE, N_("size of the wrong dimension"),
+                _("`%s` is always the size of the first dimension. The other sizes are in `shape`."),
+                quoted(inquiry, call));
+    return false;
 }
 
 bool repair_range(Inquiry *inquiry, const Syntax *call)

@@ -75,13 +75,17 @@ bool repair_alignment(Inquiry *inquiry, const Syntax *node)
                 _("`%s` and `%s` are paired element by element. To pair each with every other, one needs an "
                   "extra dimension of size 1, from `unsqueeze` or `None`, so that they broadcast."),
                 quoted_input(inquiry, event, 0), quoted_input(inquiry, event, 1));
-        return conclude(
-            inquiry, PICTURE_SHAPES, N_("broadcast along the wrong dimension"),
-            _("Broadcasting lines shapes up from the right, so `%s` meets the end of the shape of `%s`, such "
-              "as "
-              "its columns. To meet an earlier dimension, such as the rows, it needs size 1 after its own, "
-              "from `unsqueeze` or `None`."),
-            own, other);
+        if (event->inputs[side].tensor->ndim > 1)
+            return conclude(
+                inquiry, PICTURE_SHAPES, N_("broadcast along the wrong dimension"),
+                _("Broadcasting lines shapes up from the right, so the dimensions of `%s` meet the wrong "
+                  "ones of `%s`. A dimension of size 1, from `unsqueeze` or `None`, shifts them."),
+                own, other);
+        return conclude(inquiry, PICTURE_SHAPES, N_("broadcast along the wrong dimension"),
+                        _("Broadcasting lines shapes up from the right, so `%s` is matched with the last "
+                          "dimension of `%s`, its columns. To line it up with an earlier one, such as the "
+                          "rows, add dimensions of size 1 behind it with `unsqueeze` or `None`."),
+                        own, other);
     }
     return false;
 }
@@ -229,13 +233,12 @@ bool repair_product(Inquiry *inquiry, const Syntax *node)
         const Tensor *operand = event->inputs[side].tensor;
         if (operand && operand->ndim > 1 &&
             mends_appending(inquiry, event_argument(event, side), ".swapaxes(-1, -2)"))
-            return conclude(
-                inquiry, PICTURE_SHAPES, N_("factor not transposed"),
-                side ? _("The product pairs each row on the left with each column on the right, so the right "
-                         "side, `%s`, is the wrong way round and needs transposing.")
-                     : _("The product pairs each row on the left with each column on the right, so the left "
-                         "side, `%s`, is the wrong way round and needs transposing."),
-                quoted_input(inquiry, event, side));
+            return conclude(inquiry, PICTURE_SHAPES, N_("factor not transposed"),
+                            side ? _("The right side of the product, `%s`, has its rows where its columns "
+                                     "should be, so it needs transposing.")
+                                 : _("The left side of the product, `%s`, has its rows where its columns "
+                                     "should be, so it needs transposing."),
+                            quoted_input(inquiry, event, side));
     }
     return false;
 }

@@ -25,8 +25,9 @@ static const char for_cells[] =
     N_("`%s` is the matrix product, rows against columns. Multiplying cell by cell is written `*`.");
 static const char keeps_fraction[] = N_("A single `/` keeps the fraction and gives floats, even from "
                                         "integers. `//` rounds down to whole numbers.");
-static const char for_positions[] = N_("`%s` gives the values themselves, but the task asks for their "
-                                       "positions. The functions for that start with `arg`.");
+static const char for_positions[] =
+    N_("`%s` gives the values themselves, but the task asks for their "
+       "positions. Those come from `.indices`, or from the functions that start with `arg`.");
 static const char for_values[] = N_("`%s` gives positions, but the task asks for the values that are there.");
 static const char wrong_extreme[] =
     N_("`%s` looks at the wrong end: the smallest and the largest are mixed up.");
@@ -44,9 +45,7 @@ static const char wrong_cut[] =
     N_("`split` takes the size of each part, and `chunk` the number of parts. `%s` is the wrong one here.");
 
 static const Swap operators[] = {
-    {"^", "**", "** pow square", N_("^ used as a power"),
-     N_("In Python `^` is exclusive or, which flips bits; it does not raise to a power. Powers are written "
-        "`**`.")},
+
     {"*", "@", "@ matmul mm bmm mv dot einsum", N_("* in place of @"), for_product},
     {"@", "*", "* mul", N_("@ in place of *"), for_cells},
     {"/", "//", "// floor_divide floor", N_("/ in place of //"), keeps_fraction},
@@ -81,9 +80,7 @@ static const Swap siblings[] = {
     {"tensor", "zeros", "zeros", N_("sizes given as data"),
      N_("`torch.tensor` takes the data itself, so the sizes became its values. `zeros`, `ones` and `full` "
         "take a shape.")},
-    {"repeat tile", "repeat_interleave", "repeat_interleave", N_("repeat in place of repeat_interleave"),
-     N_("PyTorch's `%s` lays whole copies end to end, like NumPy's `tile`. `repeat_interleave` repeats each "
-        "element where it stands.")},
+
     {"repeat_interleave", "tile", "repeat tile", N_("repeat_interleave in place of repeat"),
      N_("`repeat_interleave` repeats each element where it stands. `repeat` lays whole copies end to end.")},
     {"mul multiply", "matmul", "@ matmul mm bmm", N_("* in place of @"), for_product},
@@ -92,6 +89,8 @@ static const Swap siblings[] = {
      keeps_fraction},
     {"max amax", "argmax", "argmax indices", N_("values in place of positions"), for_positions},
     {"min amin", "argmin", "argmin indices", N_("values in place of positions"), for_positions},
+    {"values", "indices", "argmax argmin argsort indices", N_("values in place of positions"), for_positions},
+    {"indices", "values", "amax amin values", N_("positions in place of values"), for_values},
     {"sort", "argsort", "argsort", N_("values in place of positions"), for_positions},
     {"argmax", "amax", "max amax", N_("positions in place of values"), for_values},
     {"argmin", "amin", "min amin", N_("positions in place of values"), for_values},
@@ -100,6 +99,7 @@ static const Swap siblings[] = {
     {"argmax", "argmin", "argmin", N_("smallest and largest confused"), wrong_extreme},
     {"argmin", "argmax", "argmax", N_("smallest and largest confused"), wrong_extreme},
     {"sum", "mean", "mean", N_("sum and mean confused"), wrong_total},
+    {"sum", "float().mean", "float().mean", N_("sum and mean confused"), wrong_total},
     {"mean", "sum", "sum", N_("sum and mean confused"), wrong_total},
     {"any", "all", "all", N_("any and all confused"), wrong_quantifier},
     {"all", "any", "any", N_("any and all confused"), wrong_quantifier},
@@ -129,12 +129,14 @@ static const char *word_of(const Syntax *node)
         return py_binary_symbol((BinaryOp)node->op);
     if (node->kind == SYNTAX_COMPARE && node->count == 2 && node->children[1]->op <= PY_GREATER_EQUAL)
         return py_binary_symbol((BinaryOp)node->children[1]->op);
+    if (node->kind == SYNTAX_ATTRIBUTE)
+        return is_one_of(name_of(node), "values indices") ? name_of(node) : NULL;
     return node->kind == SYNTAX_CALL && *name_of(node) ? name_of(node) : NULL;
 }
 
 static Span word_span(const Inquiry *inquiry, const Syntax *node)
 {
-    return node->kind == SYNTAX_CALL ? name_span(node) : operator_span(inquiry, node);
+    return *name_of(node) ? name_span(node) : operator_span(inquiry, node);
 }
 
 /* Tries the node alone, and at the first of several that are alike, all of them. */
@@ -177,9 +179,33 @@ bool repair_operator(Inquiry *inquiry, const Syntax *node)
                       "with `torch.cat`."));
 }
 
-bool repair_sibling(Inquiry *inquiry, const Syntax *call)
+bool repair_sibling(Inquiry *inquiry, const Syntax *node)
 {
-    return try_swaps(inquiry, call, siblings, TT_COUNT(siblings));
+    return try_swaps(inquiry, node, siblings, TT_COUNT(siblings));
+}
+
+static bool mends_interleaving(Inquiry *inquiry, const Syntax *call)
+{
+    const Syntax *holder = call;
+    int first = first_option(call);
+    if (first + 1 == call->count && call->children[first]->kind == SYNTAX_TUPLE)
+        holder = call->children[first], first = 0;
+    Text *code = tt_text();
+    tt_append(code, operand_text(inquiry, subject_of(call)));
+    for (int i = first; i < holder->count; i++)
+        tt_appendf(code, ".repeat_interleave(%s, %d)", node_text(inquiry, holder->children[i]),
+                   i - holder->count);
+    return mends_replacing(inquiry, call->span, code->bytes);
+}
+
+bool repair_repeat(Inquiry *inquiry, const Syntax *call)
+{
+    return is_call_of(call, "repeat tile") && subject_of(call) &&
+           worth_trying(inquiry, "repeat_interleave") && mends_interleaving(inquiry, call) &&
+           conclude(inquiry, PICTURE_TRACE, N_("repeat in place of repeat_interleave"),
+                    _("PyTorch's `%s` lays whole copies end to end, like NumPy's `tile`. `repeat_interleave` "
+                      "repeats each element where it stands."),
+                    name_of(call));
 }
 
 static bool explain_arguments(Inquiry *inquiry, const Syntax *call, const Syntax *first, const Syntax *second)

@@ -23,13 +23,16 @@ bool repair_product(Inquiry *inquiry, const Syntax *node);
 bool repair_piece(Inquiry *inquiry, const Syntax *call);
 
 /* repair_indices.c */
+bool repair_chained_brackets(Inquiry *inquiry, const Syntax *outer);
+bool repair_length(Inquiry *inquiry, const Syntax *call);
 bool repair_index_form(Inquiry *inquiry, const Syntax *subscript);
 bool repair_position(Inquiry *inquiry, const Syntax *subscript);
 bool repair_range(Inquiry *inquiry, const Syntax *call);
 
 /* repair_swaps.c */
 bool repair_operator(Inquiry *inquiry, const Syntax *node);
-bool repair_sibling(Inquiry *inquiry, const Syntax *call);
+bool repair_sibling(Inquiry *inquiry, const Syntax *node);
+bool repair_repeat(Inquiry *inquiry, const Syntax *call);
 bool repair_order(Inquiry *inquiry, const Syntax *node);
 
 /* repair_steps.c */

@@ -20,7 +20,7 @@ static void observe_clash(Inquiry *inquiry, const Event *event)
                 const long long left = size_from_right(a, back), right = size_from_right(b, back);
                 if (left == right || left == 1 || right == 1)
                     continue;
-                observe(inquiry, _("`%s` is %s and `%s` is %s, so lined up from the right %lld meets %lld."),
+                observe(inquiry, _("`%s` is %s and `%s` is %s, so %lld meets %lld."),
                         quoted_input(inquiry, event, i), shape_of(a), quoted_input(inquiry, event, k),
                         shape_of(b), left, right);
                 return;
@@ -28,8 +28,17 @@ static void observe_clash(Inquiry *inquiry, const Event *event)
         }
 }
 
+static bool batches_differ(Inquiry *inquiry, const Event *event)
+{
+    return conclude(inquiry, PICTURE_SHAPES, N_("batch sizes of a product differ"),
+                    _("The sizes before the last two count the matrices in each batch, and they do not fit. "
+                      "`bmm` needs them equal; `@` also lets one be 1 or missing."));
+}
+
 static bool no_broadcast(Inquiry *inquiry, const Event *event)
 {
+    if (strcmp(event->operation, "matmul") == 0)
+        return diagnose_by_repair(inquiry) || batches_differ(inquiry, event);
     observe_clash(inquiry, event);
     return diagnose_by_repair(inquiry) ||
            conclude(inquiry, PICTURE_SHAPES, N_("shapes do not broadcast"),
@@ -52,12 +61,13 @@ static bool inner_sizes(Inquiry *inquiry, const Event *event)
                           "size must "
                           "equal its `in_features`."));
     }
-    observe(
-        inquiry,
-        _("A matrix product needs as many columns on the left as rows on the right, but %s times %s has %lld "
-          "against %lld."),
-        shape_of(left), shape_of(right), (long long)size_from_right(left, 0),
-        (long long)size_from_right(right, right->ndim > 1));
+    if (size_from_right(left, 0) == size_from_right(right, right->ndim > 1))
+        return batches_differ(inquiry, event);
+    observe(inquiry,
+            _("A matrix product needs as many columns on the left as rows on the right, but in %s times %s, "
+              "%lld meets %lld."),
+            shape_of(left), shape_of(right), (long long)size_from_right(left, 0),
+            (long long)size_from_right(right, right->ndim > 1));
     return diagnose_by_repair(inquiry) ||
            conclude(inquiry, PICTURE_SHAPES, N_("inner sizes of a product differ"),
                     _("The last size of `%s` must match the rows of `%s`. Check their order, and whether one "

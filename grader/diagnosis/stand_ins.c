@@ -20,10 +20,12 @@ static bool is_uncalled_method(const Inquiry *inquiry, const Syntax *node, const
     const Value owner = value_of(inquiry, node->children[0]);
     const bool is_ours =
         py_as_tensor(owner) || py_is_exactly(owner, &py_array_type) || py_is_exactly(owner, &py_module_type);
-    if (!is_ours || event_at(inquiry, node) || node == inquiry->failing)
+    const bool is_unknown = py_is_nothing(owner) && shows_type(inquiry, "method");
+    if ((!is_ours && !is_unknown) || event_at(inquiry, node) || node == inquiry->failing ||
+        is_one_of(name_of(node), "values indices"))
         return false;
     const Value member =
-        py_find_attribute(py_as_tensor(owner) ? py_object(&py_tensor_type) : owner, node->name);
+        py_find_attribute(is_unknown || py_as_tensor(owner) ? py_object(&py_tensor_type) : owner, node->name);
     return py_is(member, &py_native_type) || py_is(member, &py_native_method_type);
 }
 
@@ -36,7 +38,8 @@ static bool explain_uncalled(Inquiry *inquiry, const Syntax *node, const Syntax 
             _("`%s` is a function, so it must be called with round brackets. Square brackets straight "
               "after it are read as an index."),
             quoted(inquiry, node));
-    if (strcmp(name, "size") == 0 && !mends_wrapping(inquiry, node, "", "()"))
+    if (strcmp(name, "size") == 0 && !mends_wrapping(inquiry, node, "", "()") &&
+        (mends_replacing(inquiry, name_span(node), "numel()") || solution_uses(inquiry, "numel")))
         return conclude(
             inquiry, PICTURE_NONE, N_("size used as in NumPy"),
             _("In NumPy `.size` is the number of elements, but on a tensor it is a method, and calling "
@@ -98,7 +101,7 @@ static bool unopened_pair(Inquiry *inquiry)
 /* The variable of a check such as `w.grad`. */
 static bool checked_grad(Inquiry *inquiry)
 {
-    const char *check = inquiry->exercise->checks.items[inquiry->verdict->check].expression.text;
+    const char *check = failed_check(inquiry)->expression.text;
     if (!tt_ends_with(check, ".grad"))
         return false;
     const char *name = tt_substring(check, strlen(check) - strlen(".grad"));
@@ -111,7 +114,7 @@ static bool checked_grad(Inquiry *inquiry)
 
 static bool none_for_tensor(Inquiry *inquiry)
 {
-    if (!shows_type(inquiry, "NoneType"))
+    if (!shows_type(inquiry, "NoneType") || error_says(inquiry, "not callable"))
         return false;
     if (!inquiry->verdict->failure && checked_grad(inquiry))
         return true;
@@ -123,10 +126,9 @@ static bool none_for_tensor(Inquiry *inquiry)
         if (strcmp(event->written, "grad") == 0)
             return explain_missing_grad(inquiry, quoted_input(inquiry, event, 0),
                                         event->inputs[0].value.object);
-        const bool is_used =
-            !is_kind(parent_in(inquiry->tree, event->syntax), SYNTAX_EXPRESSION) ||
-            (event->syntax == answer_expression(inquiry) && py_is_none(recording->answer) &&
-             strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0);
+        const bool is_used = !is_kind(parent_in(inquiry->tree, event->syntax), SYNTAX_EXPRESSION) ||
+                             (event->syntax == answer_expression(inquiry) && py_is_none(recording->answer) &&
+                              checks_the_answer(inquiry));
         if (strcmp(event->written, "backward") == 0 && is_used)
             return conclude(
                 inquiry, PICTURE_GRAPH, N_("backward's result used"),

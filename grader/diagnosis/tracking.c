@@ -45,6 +45,12 @@ static bool explain_cut(Inquiry *inquiry, const Event *cut)
             _("`%s` ran under `no_grad`, where nothing is recorded, so no gradient can flow back through "
               "it. Compute it outside that block."),
             code);
+    if (strcmp(cut->operation, "tensor") == 0)
+        return conclude(inquiry, PICTURE_GRAPH, N_("graph cut"),
+                        _("`%s` copies the bare numbers into a new tensor with no history, so no gradient "
+                          "can flow back through it. Tensors keep theirs when they are used as they are, or "
+                          "joined with `torch.stack`."),
+                        code);
     return conclude(
         inquiry, PICTURE_GRAPH, N_("graph cut"),
         _("`%s` keeps the numbers but drops their history, so no gradient can flow back through it. Go "
@@ -178,10 +184,11 @@ bool diagnose_tracking(Inquiry *inquiry)
         return false;
     if (inquiry->yours->cells->requires_grad)
         return still_tracked(inquiry);
-    if (first_cut(inquiry) || asked_too_late(inquiry))
+    /* A leaf is wanted, so the history is not what is missing. */
+    if (!tt_is_leaf(inquiry->expected->cells) && (first_cut(inquiry) || asked_too_late(inquiry)))
         return explain_untracked(inquiry);
-    return !failed_in(inquiry, ASPECT_VALUES) && conclude(inquiry, PICTURE_GRAPH, N_("requires_grad missing"),
-                                                          _("A tensor is tracked only if it asks to be, with "
-                                                            "`requires_grad=True`, or is computed from one "
-                                                            "that does."));
+    return !failed_in(inquiry, ASPECT_VALUES) &&
+           conclude(inquiry, PICTURE_GRAPH, N_("requires_grad missing"),
+                    _("This is a new tensor that does not ask for gradients. One is tracked only if it has "
+                      "`requires_grad=True`, or is computed from one that has while autograd is recording."));
 }

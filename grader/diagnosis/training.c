@@ -9,14 +9,20 @@ enum { MOST_CLEARED = 8 };
 /* `w = w - ...` on a leaf. */
 static bool replaces_leaf(const Inquiry *inquiry, const Syntax *node, const Event **update)
 {
-    if (node->kind != SYNTAX_ASSIGN || node->count != 2 || !is_kind(node->children[0], SYNTAX_NAME) ||
-        !find_name(node->children[1], "grad"))
+    if (node->kind != SYNTAX_ASSIGN || node->count != 2 || !is_kind(node->children[0], SYNTAX_NAME))
         return false;
     *update = event_at(inquiry, node->children[1]);
-    return *update && (*update)->result.tensor && is_one_of((*update)->operation, "sub add") &&
-           (*update)->inputs[0].requires_grad && (*update)->inputs[0].is_leaf &&
-           is_kind(event_argument(*update, 0), SYNTAX_NAME) &&
-           event_argument(*update, 0)->name == node->children[0]->name;
+    if (!*update || !(*update)->result.tensor || !is_one_of((*update)->operation, "sub add") ||
+        !answer_uses(inquiry, "grad"))
+        return false;
+    FOR_EACH_EVENT (event, inquiry)
+        for (int i = 0; is_inside(event->span, node->span) && i < event->input_count; i++) {
+            const Syntax *argument = event_argument(event, i);
+            if (event->inputs[i].requires_grad && event->inputs[i].is_leaf &&
+                is_kind(argument, SYNTAX_NAME) && argument->name == node->children[0]->name)
+                return true;
+        }
+    return false;
 }
 
 bool diagnose_update(Inquiry *inquiry)
@@ -26,18 +32,18 @@ bool diagnose_update(Inquiry *inquiry)
         if (!replaces_leaf(inquiry, node, &update) || !solution_uses(inquiry, "-= += sub_ add_ step"))
             continue;
         const char *name = name_of(node->children[0]);
-        if (update->grad_enabled)
+        if (update->result.requires_grad)
             return conclude(
                 inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
                 _("`%s = ...` makes a new tensor, which is no leaf and keeps no `.grad`, and leaves the "
                   "original as it was. Change the original in place, as `-=` does, inside "
                   "`with torch.no_grad():`."),
                 name);
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
-            _("`%s = ...` makes a new tensor, and under `no_grad` that one does not need gradients, so "
-              "training stops there. Change the original in place, as `-=` does."),
-            name);
+        return conclude(inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
+                        _("`%s = ...` makes a new tensor, which does not need gradients because it was "
+                          "computed with tracking off, so training stops there. Change the original in place "
+                          "under `no_grad`, as `-=` does."),
+                        name);
     }
     return false;
 }

@@ -34,11 +34,10 @@ static bool explain_discarded(Inquiry *inquiry, const Event *event, const char *
             _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign "
               "it, or use the method that changes the tensor itself, which ends in an underscore: `%s_`."),
             event->written, name, event->written);
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("result thrown away"),
-        _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign it "
-          "to a name with `=`."),
-        quoted_event(inquiry, event), name);
+    return conclude(inquiry, PICTURE_TRACE, N_("result thrown away"),
+                    _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. "
+                      "Keep it by assigning it with `=`."),
+                    quoted_event(inquiry, event), name);
 }
 
 static const GivenSnapshot *given_sharing(const Inquiry *inquiry, const Tensor *t)
@@ -167,10 +166,17 @@ static bool write_that_missed(Inquiry *inquiry)
                   "through a single index, or write to a view, such as a slice."),
                 quoted_event(inquiry, maker), name);
     }
-    const bool is_answer =
-        strcmp(inquiry->exercise->checks.items[inquiry->verdict->check].expression.text, "_") == 0;
+    const bool is_answer = checks_the_answer(inquiry);
     if (is_answer || !inquiry->recording->events.count || answer_uses(inquiry, "backward step"))
         return false;
+    const Syntax *last = answer_expression(inquiry);
+    const Event *unkept =
+        is_kind(parent_in(inquiry->tree, last), SYNTAX_EXPRESSION) ? event_at(inquiry, last) : NULL;
+    if (unkept && has_in_place_form(unkept) && given_sharing(inquiry, unkept->inputs[0].tensor) == given)
+        return conclude(inquiry, PICTURE_MEMORY, N_("result thrown away"),
+                        _("`%s` returns a new tensor and leaves `%s` as it was. The method that changes the "
+                          "tensor itself ends in an underscore: `%s_`."),
+                        unkept->written, name, unkept->written);
     return conclude(
         inquiry, PICTURE_MEMORY, N_("new tensor in place of a change"),
         _("Nothing writes into the tensor `%s`: an ordinary operation makes a new one, even if you give it "

@@ -1,0 +1,37 @@
+/* Operators that do not mean what they do in mathematics. These need no repair, so they are found even in an
+ * answer with a second mistake. */
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+
+bool diagnose_caret(Inquiry *inquiry)
+{
+    FOR_EACH_NODE (node, inquiry) {
+        if ((node->kind != SYNTAX_BINARY && node->kind != SYNTAX_AUGMENT) || node->op != PY_XOR ||
+            solution_uses(inquiry, "^ logical_xor bitwise_xor"))
+            continue;
+        const Tensor *left = tensor_of(inquiry, node->children[0]);
+        const bool is_reached = !inquiry->failing || inquiry->failing->span.end >= node->span.end;
+        if (is_reached && !(left && left->dtype == TT_BOOL))
+            return conclude(inquiry, PICTURE_NONE, N_("^ used as a power"),
+                            _("In Python `^` is exclusive or, which flips bits; it does not raise to a "
+                              "power. Powers are written `**`."));
+    }
+    return false;
+}
+
+bool diagnose_missing_product(Inquiry *inquiry)
+{
+    static const char products[] = "@ matmul mm bmm mv dot einsum";
+    if (!solution_uses_more(inquiry, products) || answer_uses(inquiry, products) ||
+        answer_uses(inquiry, "sum mean for"))
+        return false;
+    FOR_EACH_EVENT (event, inquiry)
+        if (strcmp(event->operation, "mul") == 0 && event->inputs[0].tensor && event->inputs[1].tensor &&
+            event->inputs[0].tensor->ndim && event->inputs[1].tensor->ndim)
+            return conclude(
+                inquiry, PICTURE_SHAPES, N_("* in place of @"),
+                _("`%s` multiplies cell by cell. The matrix product, rows against columns, is written `@`."),
+                event->written);
+    return false;
+}
