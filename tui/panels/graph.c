@@ -9,7 +9,7 @@
 #include "tui/panels/lineage.h"
 #include "tui/panels/table.h"
 
-enum { MOST_DIGITS = 4 };
+enum { MOST_DIGITS = 4, CRAMPED_LABEL = 26 };
 
 /* The tensor at the top of the picture. */
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     Lineage lineage;
     const Flow *flows; /* Of that backward pass. */
     int flow_count;
-    int cell_width; /* For a value or a gradient. */
+    int cell_width;  /* For a value or a gradient. */
+    bool is_cramped; /* Long labels leave out what the row below says. */
 } Graph;
 
 /* A tracked input that made a step fail; else the last backward call, in a loop's first turn; else the last
@@ -258,7 +259,11 @@ static void put_vertex(Table *table, const Graph *graph, const Vertex *vertex, b
 {
     Lines *label = lines_new();
     put_branches(label, vertex, true, is_narrow);
-    lines_add(label, vertex->is_fold ? lines_of(ROLE_FAINT, vertex->label) : code_lines(vertex->label));
+    const bool is_abridged = graph->is_cramped && vertex->maker && !vertex->first;
+    const char *text =
+        is_abridged ? abridged_text(graph->pictures, vertex->maker, CRAMPED_LABEL - lines_column(label))
+                    : vertex->label;
+    lines_add(label, vertex->is_fold ? lines_of(ROLE_FAINT, text) : code_lines(text));
     table_row(table);
     table_lines_cell(table, label);
     if (vertex->first)
@@ -305,11 +310,15 @@ static Lines *tree_lines(Graph *graph, int width)
 {
     enum { STEP = 6 };
     const int least = MAX((width - 46) / 2, 9);
-    for (graph->cell_width = least + 3 * STEP;; graph->cell_width -= STEP) {
+    for (int cell_width = least + 3 * STEP; cell_width >= least; cell_width -= STEP) {
+        graph->cell_width = cell_width;
         const Table table = tree_table(graph, width);
-        if (graph->cell_width == least || lines_width(table_lines(&table, 4 * width)) <= width)
+        if (lines_width(table_lines(&table, 4 * width)) <= width)
             return table_lines(&table, width);
     }
+    graph->is_cramped = true;
+    const Table table = tree_table(graph, width);
+    return table_lines(&table, width);
 }
 
 /* The leaves' gradients that the table had no room for. */

@@ -5,7 +5,7 @@
 #include "bindings/convert.h"
 #include "runtime/memory.h"
 
-enum { MOST_VERTICES = 80, MOST_CHILDREN = 12, MOST_WALKED = 400, LONG_LABEL = 28 };
+enum { MOST_VERTICES = 80, MOST_CHILDREN = 12, MOST_WALKED = 400 };
 
 typedef struct {
     Vertex items[MOST_CHILDREN];
@@ -133,7 +133,7 @@ static Vertex vertex_of_snapshot(const Builder *builder, const Event *user, cons
             vertex.maker = origin;
     }
     if (vertex.maker)
-        vertex.label = abridged_text(pictures, vertex.maker, LONG_LABEL);
+        vertex.label = statement_text(pictures, vertex.maker);
     return vertex;
 }
 
@@ -167,7 +167,7 @@ static Vertex vertex_of_edge(const Builder *builder, Edge edge)
         }
     }
     if (vertex.maker)
-        vertex.label = abridged_text(pictures, vertex.maker, LONG_LABEL);
+        vertex.label = statement_text(pictures, vertex.maker);
     if (!vertex.label)
         vertex.label = vertex.leaf && py_is_exactly(py_tensor(vertex.leaf), &py_parameter_type)
                            ? _("(a parameter)")

@@ -376,11 +376,11 @@ static Relevance relevance(const Pictures *pictures)
     const Failure *failure = pictures->recording->failure;
     if (sharings->count == 0)
         return SAYS_NOTHING;
+    if (failure && sharings->subject &&
+        (strstr(failure->message, "stride") || strstr(failure->message, "memory location")))
+        return EXPLAINS_ERROR;
     if (failure)
-        return sharings->subject &&
-                       (strstr(failure->message, "stride") || strstr(failure->message, "memory location"))
-                   ? EXPLAINS_ERROR
-                   : SAYS_LITTLE;
+        return sharings->count > 1 || sharings->items[0].count > 1 ? SAYS_LITTLE : SAYS_NOTHING;
     int steps = 0;
     bool writes = false, is_shared = false;
     for (int i = 0; i < pictures->recording->events.count; i++) {

@@ -16,10 +16,12 @@ typedef struct {
     bool shows_devices, has_repeats;
 } Trace;
 
-/* Asking for a shape or a dtype is no step. */
-static bool is_step(const Event *event)
+/* Asking for a shape or a dtype is no step, and neither is an operation whose error the code caught. */
+static bool is_step(const Recording *recording, const Event *event)
 {
-    return first_tensor(&event->result) || event->in_place || !has_finished(event) ||
+    if (!has_finished(event))
+        return event == recording->raised;
+    return first_tensor(&event->result) || event->in_place ||
            does_one_of(event, "item tolist backward grad step zero_grad");
 }
 
@@ -181,7 +183,7 @@ static Relevance relevance(const Pictures *pictures)
     const Recording *recording = pictures->recording;
     int steps = 0;
     for (int i = 0; i < recording->events.count; i++)
-        steps += is_step(&recording->events.items[i]);
+        steps += is_step(recording, &recording->events.items[i]);
     if (recording->failure)
         return recording->events.count > 0 ? SAYS_MUCH : SAYS_NOTHING;
     return steps > 0 ? SAYS_SOMETHING : SAYS_NOTHING;
@@ -194,7 +196,7 @@ static void draw(Lines *out, const Pictures *pictures, int width, int height)
                    .shows_devices = leaves_the_cpu(recording)};
     for (int i = 0; i < recording->events.count; i++) {
         const Event *event = &recording->events.items[i];
-        if (!is_step(event))
+        if (!is_step(recording, event))
             continue;
         if (is_repeat(recording, event)) {
             trace.has_repeats = true;
