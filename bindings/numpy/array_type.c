@@ -147,7 +147,8 @@ static const Property properties[] = {
 
 Value np_get_property(Value self, const Property *property)
 {
-    const Operation operation = np_announce(property->name, &self, 1, false);
+    Operation operation;
+    np_announce(&operation, property->name, &self, 1, false);
     return trace_after(&operation, property->get(self));
 }
 
@@ -303,7 +304,8 @@ Value np_unary_slot(UnaryOp op, Value self)
                      [PY_ABS] = {"abs", MAP_abs}};
     if (op > PY_ABS)
         return to_python(op, self);
-    const Operation operation = np_announce(operators[op].name, &self, 1, false);
+    Operation operation;
+    np_announce(&operation, operators[op].name, &self, 1, false);
     return trace_after(&operation, np_result(np_apply(operators[op].op, self, py_nothing())));
 }
 
@@ -341,7 +343,8 @@ static int64_t length(Value self)
 static Value get_item(Value self, Value key)
 {
     const Value inputs[] = {self, key};
-    const Operation operation = np_announce("[]", inputs, 2, false);
+    Operation operation;
+    np_announce(&operation, "[]", inputs, 2, false);
     return trace_after(&operation, np_get_item(self, key));
 }
 
@@ -350,7 +353,8 @@ static void set_item(Value self, Value key, Value item)
     if (py_is_nothing(item))
         tt_raise(TT_VALUE_ERROR, "cannot delete array elements");
     const Value inputs[] = {self, key, item};
-    const Operation operation = np_announce("[]=", inputs, 3, true);
+    Operation operation;
+    np_announce(&operation, "[]=", inputs, 3, true);
     np_set_item(self, key, item);
     trace_after(&operation, self);
 }
@@ -368,7 +372,8 @@ static Value iterate(Value self)
     static Type iterator_type = PY_ITERATOR_TYPE("iterator", .next = next_row);
     if (array_of(self)->ndim == 0)
         tt_raise(TT_TYPE_ERROR, "iteration over a 0-d array");
-    const Operation operation = np_announce("__iter__", &self, 1, false);
+    Operation operation;
+    np_announce(&operation, "__iter__", &self, 1, false);
     return trace_after(&operation, py_object(py_cursor(&iterator_type, self, py_none())));
 }
 

@@ -168,12 +168,11 @@ static const char *operation_named(const char *written)
     return py_name_text(py_name_sized(found, strcspn(found, " ")));
 }
 
-Operation np_announce(const char *written, const Value *inputs, int count, bool in_place)
+void np_announce(Operation *operation, const char *written, const Value *inputs, int count, bool in_place)
 {
-    const Operation operation = {
+    *operation = (Operation){
         written, torch_observer ? operation_named(written) : written, inputs, NULL, count, in_place};
-    trace_before(&operation);
-    return operation;
+    trace_before(operation);
 }
 
 Value np_back_to_tensor(Value result)

@@ -39,7 +39,7 @@ TensorList *np_as_arrays(Value sequence);
 /* Defines the rows that have the flag `form`. */
 void np_define_rows(Members *members, const Binding *table, unsigned form);
 /* Starts the observer's report of syntax, such as an operator. Finish it with trace_after. */
-Operation np_announce(const char *written, const Value *inputs, int count, bool in_place);
+void np_announce(Operation *operation, const char *written, const Value *inputs, int count, bool in_place);
 /* An array or a scalar as NumPy hands it back to a tensor. */
 Value np_back_to_tensor(Value result);
 /* Checks that the function's result may go to `out`, and copies it there. Returns out. */

@@ -30,7 +30,8 @@ static Value construct_scalar(Type *type, const Call *call)
     Value data = call->count ? call->values[0] : py_int(0);
     if (py_is_str(data) && dtype != TT_BOOL)
         data = py_call(py_object(tt_is_floating(dtype) ? &py_float_type : &py_int_type), PY_CALL(data));
-    const Operation operation = np_announce("array", &data, 1, false);
+    Operation operation;
+    np_announce(&operation, "array", &data, 1, false);
     return trace_after(&operation, np_result(np_as_array(data, dtype)));
 }
 

@@ -266,7 +266,8 @@ Value np_binary(BinaryOp op, Value left, Value right)
         return mix_with_object(op, own, other);
 
     const Value inputs[] = {left, right};
-    const Operation operation = np_announce(py_binary_symbol(op), inputs, 2, false);
+    Operation operation;
+    np_announce(&operation, py_binary_symbol(op), inputs, 2, false);
     return trace_after(&operation, np_result(apply(&ufuncs[op], inputs, TT_NO_DTYPE, NULL)));
 }
 
@@ -275,7 +276,8 @@ Value np_in_place(BinaryOp op, Value self, Value other)
     if (!is_array_like(other))
         return py_nothing();
     const Value inputs[] = {self, other};
-    const Operation operation = np_announce(tt_format("%s=", py_binary_symbol(op)), inputs, 2, true);
+    Operation operation;
+    np_announce(&operation, py_name_text(py_name(tt_format("%s=", py_binary_symbol(op)))), inputs, 2, true);
     Tensor *result = apply(&ufuncs[op], inputs, TT_NO_DTYPE, self.object);
     return trace_after(&operation, np_write_to_out(ufuncs[op].name, self, result));
 }

@@ -131,15 +131,11 @@ END_TEST
 START_TEST(every_screen_fills_the_terminal_exactly)
 {
     static const char *const inputs[] = {
-        "",           ":skip",    "x.view(3, 2)",
-        "x.nothing",  "x",        ":hint",
-        ":answer",    "x.T",      ":help",
-        ":help view", ":map",     ":find t",
-        ":go guess",  "1",        ":answer",
-        ":go pick",   "2",        ":go big",
-        "cube",       "cube + 1", "print('가' * 9999)",
-        ":play",      "cube",     "1 / 0",
-        ":reset",     ":review",  "[가나다, ",
+        "",           ":skip", "x.view(3, 2)", ":why",      ":why",     ":why",
+        "x.nothing",  "x",     ":hint",        ":answer",   "x.T",      ":help",
+        ":help view", ":map",  ":find t",      ":go guess", "1",        ":answer",
+        ":go pick",   "2",     ":go big",      "cube",      "cube + 1", "print('가' * 9999)",
+        ":play",      "cube",  "1 / 0",        ":reset",    ":review",  "[가나다, ",
     };
 
     tt_language = screens[_i].language;

@@ -181,6 +181,25 @@ static const struct {
      "\n"
      "One storage: writing to a[0] also changes x[0].\n"
      "A star marks a value that a.zero_() changed.\n"},
+    {"a = np.arange(4)", "b = a[::-1]\nb[0] = 9\nb", PANEL_MEMORY,
+     "position   0   1   2   3\n"
+     "         ┌───┬───┬───┬───┐\n"
+     "storage  │ 0 │ 1 │ 2 │ 9*│\n"
+     "         └───┴───┴───┴───┘  shape  stride  offset\n"
+     "a         [0] [1] [2] [3]   (4,)   (1,)    0\n"
+     "b         [3] [2] [1] [0]   (4,)   (-1,)   3\n"
+     "\n"
+     "One storage: writing to b[0] also changes a[3].\n"
+     "b is not contiguous: it reads the positions 3 2 1 0.\n"
+     "A star marks a value that b[0] = 9 changed.\n"},
+    {"w = torch.ones(4, requires_grad=True).view(2, 2)", "w.sum().backward()\nw.grad", PANEL_GRAPH,
+     "                                 made by        value         gradient\n"
+     "w.sum()                          SumBackward0   4             1\n"
+     "└─ w = ….view(2, 2)              ViewBackward0  all 1         all 1\n"
+     "   └─ torch.ones(4, requires_g…  leaf           [1, 1, 1, 1]  [1, 1, 1, 1]\n"
+     "\n"
+     "Each leaf's gradient is added to its .grad.\n"
+     "w is not a leaf, so its gradient passes through and is not kept.\n"},
     {"w = torch.tensor(2., requires_grad=True); x = torch.tensor(3.)",
      "loss = (w * x + 1) ** 2\nloss.backward()", PANEL_GRAPH,
      "                          made by        value   gradient\n"
@@ -373,6 +392,7 @@ static const char *const awkward[] = {
     "x = torch.ones(4); y = x.view(torch.uint8); y += 1; x.view(torch.float64)",
     "x = torch.ones(4); y = x[2:]; x.resize_(100).zero_(); x.t_().unsqueeze_(0); y",
     "x = torch.ones(4); x.data = torch.ones(2, 2); del x",
+    "a = np.ones((2, 2)); a += np.ones(2); a *= 2; a @ a",
     "torch.ones(2).view(2**62, 2**62)",
     "a = np.arange(6).reshape(2, 3); b = a[::-1].T; b[0] = 1; np.concatenate([a, a], axis=None) + b.sum()",
     "가나다 = torch.ones(2, 2); 아주_길고_긴_이름을_가진_텐서_변수 = 가나다.T; 가나다 + "

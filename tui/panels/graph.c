@@ -313,7 +313,7 @@ static Lines *tree_lines(Graph *graph, int width)
     for (int cell_width = least + 3 * STEP; cell_width >= least; cell_width -= STEP) {
         graph->cell_width = cell_width;
         const Table table = tree_table(graph, width);
-        if (lines_width(table_lines(&table, 4 * width)) <= width)
+        if (table_fits(&table, width))
             return table_lines(&table, width);
     }
     graph->is_cramped = true;

@@ -36,6 +36,7 @@ void table_note(Table *table, Role role, const char *text)
 typedef struct {
     int widths[MOST_COLUMNS];
     int gap;
+    bool fits;
 } Layout;
 
 static Layout layout_of(const Table *table, int width)
@@ -61,10 +62,16 @@ static Layout layout_of(const Table *table, int width)
 
     /* A long label gives way to the notes only if that lets them all stand beside their rows. */
     int room = width - others - gaps * layout.gap;
+    layout.fits = layout.widths[0] + (note_width ? layout.gap + note_width : 0) <= room;
     if (note_width && room - layout.gap - note_width >= EASY_LABEL)
         room -= layout.gap + note_width;
     layout.widths[0] = MIN(layout.widths[0], MAX(room, NARROWEST_LABEL));
     return layout;
+}
+
+bool table_fits(const Table *table, int width)
+{
+    return layout_of(table, width).fits;
 }
 
 static void put_note(Lines *out, const Lines *note, int column, int width)

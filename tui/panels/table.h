@@ -23,5 +23,6 @@ void table_cell(Table *table, Role role, const char *text);
 void table_lines_cell(Table *table, const Lines *cell);
 void table_note(Table *table, Role role, const char *text);
 
+bool table_fits(const Table *table, int width); /* With no label cut, and each note beside its row. */
 /* A column with nothing in it takes no room. */
 Lines *table_lines(const Table *table, int width);

@@ -175,7 +175,9 @@ const char *abridged_text(const Pictures *pictures, const Event *event, int widt
         text_width(event_text(pictures, event)) - text_width(rest) < SHORTEST_CUT)
         return whole;
     const char *target = target_text(pictures, event);
-    return tt_format("%s%s…%s%s", target ?: "", target ? " = " : "", strchr(".[", *rest) ? "" : " ", rest);
+    const char *abridged =
+        tt_format("%s%s…%s%s", target ?: "", target ? " = " : "", strchr(".[", *rest) ? "" : " ", rest);
+    return text_width(abridged) <= width || *rest == '.' ? abridged : whole;
 }
 
 const char *input_text(const Pictures *pictures, const Event *event, int input)
