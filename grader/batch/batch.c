@@ -151,10 +151,8 @@ Report grade_batch(const Course *course, const Batch *batch)
     report.rows = tt_arena_alloc(report.arena, report.row_count, sizeof(Row));
     grade_rows(course, batch, &roster, crew, &report);
 
-    if (crew_seccomp_refusal(crew))
-        batch->warn(
-            tt_format(_("the kernel refused seccomp (%s), so the workers ran under resource limits only"),
-                      strerror(crew_seccomp_refusal(crew))));
+    if (crew_lacks_seccomp(crew))
+        batch->warn(_("the kernel refused seccomp, so the workers ran under resource limits only"));
     tt_pool_release(mark);
     return report;
 }

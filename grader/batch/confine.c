@@ -58,7 +58,7 @@ static int forbid_reaching_out(scmp_filter_ctx filter)
     return status;
 }
 
-int confine(int socket, int64_t memory, bool uses_gpu)
+bool confine(int socket, int64_t memory, bool uses_gpu)
 {
     limit(RLIMIT_CORE, 0);
     if (!uses_gpu) {
@@ -71,10 +71,9 @@ int confine(int socket, int64_t memory, bool uses_gpu)
     /* A refusal, not a kill: malloc and OpenBLAS try calls that they can do without. */
     const scmp_filter_ctx filter = seccomp_init(uses_gpu ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM));
     if (!filter)
-        return ENOSYS;
-    seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+        return false;
     int status = uses_gpu ? forbid_reaching_out(filter) : allow_computing(filter, socket);
     status = status ? status : seccomp_load(filter);
     seccomp_release(filter);
-    return -status;
+    return status == 0;
 }

@@ -171,7 +171,7 @@ size_t crew_rows_done(const Crew *crew)
     return crew->rows_done;
 }
 
-int crew_seccomp_refusal(const Crew *crew)
+bool crew_lacks_seccomp(const Crew *crew)
 {
-    return crew->workers[0].pulse->seccomp_refusal;
+    return crew->workers[0].pulse->lacks_seccomp;
 }

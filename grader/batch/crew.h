@@ -15,4 +15,4 @@ bool crew_wait(Crew *crew);
 
 bool crew_has_free_worker(const Crew *crew);
 size_t crew_rows_done(const Crew *crew);
-int crew_seccomp_refusal(const Crew *crew); /* An errno, or 0 if the workers are confined. */
+bool crew_lacks_seccomp(const Crew *crew);

@@ -34,7 +34,7 @@ typedef enum { STEP_IDLE, STEP_PREAMBLE, STEP_JUDGING, STEP_DIAGNOSIS } WorkStep
 /* In memory that the batch shares, so that it can tell what a worker was doing when it died or stalled. */
 typedef struct {
     atomic_uint task, step, beats;
-    atomic_int seccomp_refusal;
+    atomic_bool lacks_seccomp;
 } Pulse;
 
 Text *job_request(const Job *job);

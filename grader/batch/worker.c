@@ -55,7 +55,7 @@ static void serve(void *context)
         if (service->course->exercises.items[i]->budget.memory > memory)
             memory = service->course->exercises.items[i]->budget.memory;
     /* A verdict holds a few runs at once, each within the budget. */
-    service->pulse->seccomp_refusal = confine(WORKER_SOCKET, 2 * memory, uses_gpu);
+    service->pulse->lacks_seccomp = !confine(WORKER_SOCKET, 2 * memory, uses_gpu);
 
     for (const PoolMark mark = tt_pool_mark();; tt_pool_release(mark)) {
         Received request = wire_receive(WORKER_SOCKET);

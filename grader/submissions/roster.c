@@ -306,14 +306,20 @@ static bool rename_namesakes(Arena *arena, const Roster *roster, int round)
     return has_renamed;
 }
 
-/* In `grade class/?/answers.py`, each student has a folder. */
+static const char *parent_name(const Entry *entry)
+{
+    const char *slash = strrchr(entry->path, '/');
+    return basename(tt_substring(entry->path, slash ? (size_t)(slash - entry->path) : 0));
+}
+
+/* In `grade ada/hw.py bob/hw.py`, each student has a folder. */
 static bool are_namesakes_in_folders(const Entry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (entry_is_folder(&entries[i]) || !strchr(entries[i].path, '/') ||
+        if (entry_is_folder(&entries[i]) || !parent_name(&entries[i])[0] ||
             strcmp(entry_stem(&entries[i]), entry_stem(entries)) != 0)
             return false;
-    return count > 1;
+    return strcmp(parent_name(entries), parent_name(&entries[count - 1])) != 0;
 }
 
 static void add_paths(Survey *survey, const Entry *entries, size_t count)
@@ -321,11 +327,8 @@ static void add_paths(Survey *survey, const Entry *entries, size_t count)
     if (count == 1 && entry_is_folder(entries) && !sender_of_file(entries->name).name) {
         add_only_folder(survey, entries, entry_stem(entries));
     } else if (are_namesakes_in_folders(entries, count) && !person_in(survey, entries, "")[0]) {
-        for (size_t i = 0; i < count; i++) {
-            const char *path = entries[i].path;
-            claim(survey, &entries[i],
-                  (Sender){basename(tt_substring(path, (size_t)(strrchr(path, '/') - path)))});
-        }
+        for (size_t i = 0; i < count; i++)
+            claim(survey, &entries[i], (Sender){parent_name(&entries[i])});
     } else {
         add_items(survey, entries, count, "", 2);
     }

@@ -7,7 +7,7 @@
 #include "grader/notebook.h"
 #include "grader/submissions/cells.h"
 
-enum { LARGEST_SCRIPT = 4 * MIB, MOST_NOTES = 20, LONGEST_TITLE = 80 };
+enum { LARGEST_SCRIPT = 4 * MIB, MOST_JSON_VALUES = 1000000, MOST_NOTES = 20, LONGEST_TITLE = 80 };
 
 typedef struct {
     const Course *course;
@@ -222,6 +222,13 @@ static void expect_utf8(const char *name, const char *text, size_t size)
 
 static void read_notebook(Reader *reader, const char *text)
 {
+    /* Each value takes many times its own size once it is parsed. */
+    int value_count = 0;
+    for (const char *rest = text; (rest = strpbrk(rest, ",[{")); rest++)
+        if (++value_count > MOST_JSON_VALUES)
+            tt_raise(TT_VALUE_ERROR, _("%s: the notebook is too large; clear its outputs"),
+                     reader->sheet->file->name);
+
     const Notebook notebook = notebook_read(
         tt_format(_("the notebook is damaged: %s"), reader->sheet->file->name), text, strlen(text));
     for (size_t i = 0; i < notebook.count; i++) {
