@@ -28,7 +28,7 @@ static int allow_computing(scmp_filter_ctx filter, int socket)
                             SCMP_SYS(madvise),       SCMP_SYS(futex),          SCMP_SYS(sched_yield),
                             SCMP_SYS(clock_gettime), SCMP_SYS(getrandom),      SCMP_SYS(sched_getaffinity),
                             SCMP_SYS(rt_sigreturn),  SCMP_SYS(rt_sigprocmask), SCMP_SYS(restart_syscall),
-                            SCMP_SYS(exit),          SCMP_SYS(exit_group)};
+                            SCMP_SYS(sigaltstack),   SCMP_SYS(exit),           SCMP_SYS(exit_group)};
     const struct {
         int call;
         struct scmp_arg_cmp condition;
