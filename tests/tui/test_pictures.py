@@ -8,16 +8,20 @@ def test_f3_goes_through_the_pictures_and_escape_closes_them(tutor):
     terminal.press("F3")
     terminal.see(":shapes", "x[:, 0]   (2,)", "✗")
     terminal.press("F3")
-    terminal.see(":memory", "storage")
-    terminal.enter(":trace")
-    terminal.see("an integer drops a dim", without="storage")
+    terminal.see(":trace", "an integer drops a dim")
+    terminal.enter(":shapes")
+    terminal.see("Shapes line up", without="an integer drops a dim")
     terminal.press("Escape")
-    terminal.see("RuntimeError", without="an integer drops a dim")
+    terminal.see("RuntimeError", without="F3 next picture")
 
 
 def test_the_playground_is_pictured_with_its_earlier_entries(plainly):
     shown = plainly(
-        ":play", "w = torch.tensor(3., requires_grad=True); y = w * 5; y", "y.backward(); w", ":graph", at="swap"
+        ":play",
+        "w = torch.tensor(3., requires_grad=True); y = w * 5; y",
+        "y.backward(); w",
+        ":graph",
+        at="swap",
     )
     assert "y = w * 5   MulBackward0   15      1" in shown
     assert "= 1 * 5" in shown
