@@ -90,6 +90,7 @@ static void define_cuda(Members *cuda)
     };
     torch_define_functions(cuda, gpu_functions);
     torch_define_functions(cuda, functions);
+    py_define(cuda, "OutOfMemoryError", py_object(py_exception_type("torch.OutOfMemoryError")));
     define_gpu_details(cuda);
     define_gpu_seeding(cuda);
     define_legacy_types(cuda, TT_CUDA);
@@ -190,6 +191,8 @@ static void define_devices(Members *torch)
                   mps = {PY_STATIC_MODULE, "torch.mps", define_absent},
                   xpu = {PY_STATIC_MODULE, "torch.xpu", define_absent};
     py_define(torch, "device", py_object(&py_device_type));
+    py_define(torch, "AcceleratorError", py_object(py_exception_type("torch.AcceleratorError")));
+    py_define(torch, "OutOfMemoryError", py_object(py_exception_type("torch.OutOfMemoryError")));
     py_define(torch, "cuda", py_object(&cuda));
     py_define(torch, "accelerator", py_object(&accelerator));
     py_define(torch, "backends", py_object(&backends));

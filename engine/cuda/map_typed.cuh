@@ -1,6 +1,6 @@
 /* One type's element-wise kernels. Define Number, TT_NUMBER_IS_REAL and MAP_FUNCTION first.
  * A thread loads 16 bytes' worth of each input, chooses the formula once, and stores. There are four kernels:
- * for dense and for strided operands, and for cheap and for costly formulas, which need more registers. */
+ * for dense and for strided operands, and for cheap and for costly formulas, whose code is much longer. */
 #include "engine/cuda/elements.cuh"
 #include "engine/cuda/map.cuh"
 #include "engine/cuda/walk.cuh"
@@ -58,7 +58,7 @@ struct Arguments {
 template <class From> INLINED Number in_dtype(From from, [[maybe_unused]] DType dtype)
 {
     const Number x = cast<Number>(from);
-    if constexpr (std::is_same_v<Number, int32_t> && sizeof(From) > 0)
+    if constexpr (std::is_same_v<Number, int32_t>)
         return dtype == TT_BOOL    ? widened(from) != 0
                : dtype == TT_UINT8 ? (uint8_t)x
                : dtype == TT_INT8  ? (int8_t)x

@@ -96,5 +96,7 @@ TT_SHARED Number common_divisor(Number a, Number b)
 
 TT_SHARED Number common_multiple(Number a, Number b)
 {
-    return magnitude(truncated_quotient(a, common_divisor(a, b), false) * b);
+    const Number quotient = truncated_quotient(a, common_divisor(a, b), false);
+    /* PyTorch multiplies narrow integers as ints, so only a wide product wraps before it loses its sign. */
+    return sizeof(Number) < 4 ? magnitude(quotient) * magnitude(b) : magnitude(quotient * b);
 }

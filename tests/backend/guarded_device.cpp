@@ -15,7 +15,7 @@ extern "C" {
 #include "engine/jobs/select.h"
 #include "engine/jobs/solve.h"
 #include "engine/jobs/sort.h"
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 static void expect_on_device(std::initializer_list<const void *> pointers)
 {

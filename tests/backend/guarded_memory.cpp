@@ -1,4 +1,4 @@
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Each GPU at its limits: bad values, no memory, offsets past 32 bits and long sums. */
-#include <math.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
@@ -117,10 +118,24 @@ START_TEST(blocks_of_every_size_hold_their_own_bytes)
 }
 END_TEST
 
+/* The system reads the memory on our behalf, and so refuses where we would crash. */
+START_TEST(the_host_cannot_read_a_module_s_memory)
+{
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    for (int turn = 0; use_next_gpu(&turn);) {
+        Tensor *t = count_to(4);
+        ck_assert_int_eq(sum_of(t), 6);
+        ck_assert_int_eq(write(ends[1], tt_data(t), 1), tt_cuda_mode == TT_CUDA_REAL ? -1 : 1);
+    }
+}
+END_TEST
+
 TEST_SUITE(backend_limits)
 {
     tcase_set_tags(tests, "backend");
     ADD_TABLE_TEST(a_mistake_raises_and_the_gpu_goes_on, mistakes);
+    tcase_add_test(tests, the_host_cannot_read_a_module_s_memory);
     tcase_add_test(tests, offsets_may_pass_32_bits);
     tcase_add_test(tests, a_long_sum_is_accurate_and_repeats);
     tcase_add_test(tests, blocks_of_every_size_hold_their_own_bytes);

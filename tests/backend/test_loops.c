@@ -38,18 +38,18 @@ static int64_t count_of(Ints sizes)
     return count;
 }
 
-static Shape modest_shape(void)
+static Shape shape_of_at_most(int64_t elements)
 {
     Shape shape;
     do
         shape = random_shape();
-    while (count_of(tt_ints(&shape)) > 3000);
+    while (count_of(tt_ints(&shape)) > elements);
     return shape;
 }
 
 static void launch_map(Trial *trial, MapJob *job, DType result_dtype, const DType *input_dtypes, Draw *draw)
 {
-    const Shape shape = modest_shape();
+    const Shape shape = shape_of_at_most(3000);
     const int64_t count = count_of(tt_ints(&shape));
     const bool is_dense = below(2);
     const Ints sizes = is_dense ? (Ints){&count, 1} : tt_ints(&shape);
@@ -126,7 +126,8 @@ static void look_up(Trial *trial)
     Draw *draw = action == TT_PUT                                     ? seven
                  : action >= TT_PUT_GREATEST && tt_is_floating(dtype) ? awkward_real
                                                                       : unit;
-    const Shape shape = modest_shape();
+    const bool adds_halves = action == TT_PUT_SUM && (dtype == TT_FLOAT16 || dtype == TT_BFLOAT16);
+    const Shape shape = shape_of_at_most(adds_halves ? 250 : 3000); /* A bfloat16 cannot count past 256. */
     const Ints sizes = tt_ints(&shape);
 
     /* The table's rows are indexed, and its columns follow the last dimension. */
@@ -148,7 +149,6 @@ static void look_up(Trial *trial)
         .action = action,
         .range = {-INDEXED_SIZE, INDEXED_SIZE, INDEXED_SIZE, columns * (int64_t)tt_dtypes[dtype].size}};
     trial->description = tt_format("index action %d on %s", action, tt_ints_text(sizes));
-    trial->tolerance = action == TT_PUT_SUM && dtype == TT_BFLOAT16 ? 0.5 : 0; /* It cannot count past 256. */
     tt_plan_ordered_loop(&job.loop, sizes, operands, 3);
     ck_assert(action < TT_PUT ? TT_LAUNCH(trial->device, gather, &job)
                               : TT_LAUNCH(trial->device, scatter, &job));

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/jobs/half.h"
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 namespace
 {

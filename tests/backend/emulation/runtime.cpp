@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 static cudaError_t last_error, sticky_error;
 static pid_t owner; /* A child cannot use the CUDA that its parent started. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 dim3 blockIdx, threadIdx;
 

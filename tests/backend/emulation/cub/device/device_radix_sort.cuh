@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/backend/guarded_memory.hpp"
+#include "tests/backend/guarded_memory.h"
 
 namespace cub
 {
