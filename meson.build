@@ -50,7 +50,8 @@ foreach name, file : embedded
     command: [cc.cmd_array()[-1], '-c', '-DNAME=' + name, '-DPATH="@INPUT1@"', '-o', '@OUTPUT@', '@INPUT0@'])
 endforeach
 
-core = static_library('tensortutor', sources, include_directories: root, dependencies: libraries)
+core = static_library('tensortutor', sources, include_directories: root, dependencies: libraries,
+                      pic: false, c_args: '-fPIE')
 product = declare_dependency(link_with: core, include_directories: root, dependencies: libraries)
 
 fs = import('fs')

@@ -16,6 +16,7 @@ static const char byte_order_mark[] = "\xef\xbb\xbf";
 typedef struct {
     JsonFile *file;
     const char *cursor, *end;
+    bool forgives;
     Text *offsets; /* An int for each value, in the order in which they start. */
 } Scan;
 
@@ -75,6 +76,13 @@ static size_t measure_escape(const char *escape, size_t *bytes)
     return unit > 0 && !(unit >= 0xdc00 && unit < 0xe000) ? UNICODE_ESCAPE_SIZE : 0;
 }
 
+/* Overwrites what cJSON cannot read with a stand-in of the same length. */
+static void forgive(Scan *scan, const char *stand_in)
+{
+    for (char *byte = scan->file->text + (scan->cursor - scan->file->text); *stand_in;)
+        *byte++ = *stand_in++;
+}
+
 static bool scan_string(Scan *scan)
 {
     for (scan->cursor++; *scan->cursor != '"';) {
@@ -85,6 +93,9 @@ static bool scan_string(Scan *scan)
                 scan, _("this string is not closed on its line; for several lines use an array of strings"));
         if (byte < ' ')
             return refuse(scan, _("a control character in a string must be escaped, such as \\t for a tab"));
+        if (byte == '\\' && scan->forgives && escaped_unit(scan->cursor) >= 0 &&
+            !measure_escape(scan->cursor, &bytes))
+            forgive(scan, "\\ufffd");
         if (byte == '\\' && (size = measure_escape(scan->cursor, &bytes)) == 0)
             return refuse(scan, _("invalid escape; write a backslash as \\\\"));
         if (byte >= 0x80) {
@@ -154,6 +165,10 @@ static bool scan_value(Scan *scan, const char *start, int depth)
         return scan_items(scan, false, depth + 1);
     if (accept(scan, "true") || accept(scan, "false") || accept(scan, "null"))
         return true;
+    if (scan->forgives && tt_starts_with(scan->cursor, "NaN"))
+        forgive(scan, "0.0");
+    if (scan->forgives && tt_starts_with(scan->cursor + (*scan->cursor == '-'), "Infinity"))
+        forgive(scan, *scan->cursor == '-' ? "-1.0e9999" : "1.0e9999");
     if (!isdigit((unsigned char)scan->cursor[*scan->cursor == '-']))
         return refuse_unexpected(scan, _("expected a value: a string, a number, true, false, null, [ or {"));
     scan->cursor += strspn(scan->cursor, "0123456789+-.eE");
@@ -200,7 +215,7 @@ static bool scan_document(Scan *scan)
     return scan->cursor == scan->end || refuse_unexpected(scan, _("unexpected text after the end"));
 }
 
-JsonFile *json_parse(const char *path, const char *text, size_t size)
+static JsonFile *parse(const char *path, const char *text, size_t size, bool forgives)
 {
     const size_t mark_size = sizeof byte_order_mark - 1;
     const size_t skipped = size >= mark_size && memcmp(text, byte_order_mark, mark_size) == 0 ? mark_size : 0;
@@ -209,8 +224,11 @@ JsonFile *json_parse(const char *path, const char *text, size_t size)
     file->text = copy_of(text + skipped, size - skipped);
 
     const PoolMark mark = tt_pool_mark();
-    Scan scan = {
-        .file = file, .cursor = file->text, .end = file->text + size - skipped, .offsets = tt_text()};
+    Scan scan = {.file = file,
+                 .cursor = file->text,
+                 .end = file->text + size - skipped,
+                 .forgives = forgives,
+                 .offsets = tt_text()};
     if (scan_document(&scan)) {
         file->root = cJSON_ParseWithOpts(file->text, &scan.cursor, true);
         if (file->root)
@@ -220,6 +238,16 @@ JsonFile *json_parse(const char *path, const char *text, size_t size)
     }
     tt_pool_release(mark);
     return file;
+}
+
+JsonFile *json_parse(const char *path, const char *text, size_t size)
+{
+    return parse(path, text, size, false);
+}
+
+JsonFile *json_parse_pythons(const char *path, const char *text, size_t size)
+{
+    return parse(path, text, size, true);
 }
 
 const char *json_location(const JsonFile *file, size_t offset)

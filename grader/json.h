@@ -14,6 +14,9 @@ typedef struct {
 } JsonFile;
 
 JsonFile *json_parse(const char *path, const char *text, size_t size);
+/* Also takes what Python's json module writes: NaN, Infinity, \u0000 and lone surrogates, which read as
+ * stand-ins. */
+JsonFile *json_parse_pythons(const char *path, const char *text, size_t size);
 
 /* "path:line:column" */
 const char *json_location(const JsonFile *file, size_t offset);

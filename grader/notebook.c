@@ -9,7 +9,7 @@
 
 Notebook notebook_read(const char *path, const char *text, size_t size)
 {
-    const JsonFile *file = json_parse(path, text, size);
+    const JsonFile *file = json_parse_pythons(path, text, size);
     if (!file->root)
         tt_raise(TT_VALUE_ERROR, "%s: %s", json_location(file, file->fault_offset), file->fault);
     const cJSON *cells = json_member(file->root, "cells");

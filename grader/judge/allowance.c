@@ -122,7 +122,7 @@ static void survey_reruns(const Survey *survey, const Run *const *reruns, int re
             while (datum->cells && found < rerun_count &&
                    (cells[found] = cells_in(reruns[found], check, i, datum)))
                 found++;
-            if (found == rerun_count)
+            if (datum->cells && found == rerun_count)
                 visit(datum, cells, survey->allowances[check][i]);
             tt_pool_release(mark);
         }

@@ -156,8 +156,18 @@ START_TEST(magics_are_skipped)
 }
 END_TEST
 
+START_TEST(odd_outputs_do_not_spoil_a_notebook)
+{
+    const char *text =
+        "{\"cells\": [{\"outputs\": [\"\\u0000\\ud800\", NaN, -Infinity], \"cell_type\": \"code\", "
+        "\"source\": \"x\"}]}";
+    ck_assert_str_eq(notebook_read("a.ipynb", text, strlen(text)).cells[0].code, "x");
+}
+END_TEST
+
 TEST_SUITE(lessons)
 {
+    tcase_add_test(tests, odd_outputs_do_not_spoil_a_notebook);
     ADD_TABLE_TEST(a_broken_file_is_explained, broken_files);
     ADD_TABLE_TEST(a_flawed_exercise_is_explained, flawed_exercises);
     ADD_TABLE_TEST(magics_are_skipped, cells);

@@ -112,6 +112,7 @@ static const struct {
     {GIVEN_X SOLVED("x.sum().item()"), "x.sum()", "fail:type"},
     {GIVEN_X SOLVED("{'a': x, 'b': 1}"), "{'b': 1, 'a': x}", "pass"},
 
+    {SOLVED("torch.ones(3), torch.ones(3)"), "torch.zeros(3), torch.ones(3)", "fail:values"},
     {unset, "torch.stack([x[0], torch.ones(4)])", "pass"},
     {unset, "torch.empty(2, 4)", "fail:values"},
     {SOLVED("torch.zeros(3)"), "torch.empty(3)", "fail:values"},
