@@ -46,7 +46,7 @@ static Value bind_where(const Arg *arg)
     if (py_is_nothing(arg[1].value) != py_is_nothing(arg[2].value))
         tt_raise(TT_VALUE_ERROR, "either both or neither of x and y should be given");
     if (py_is_nothing(arg[1].value))
-        return np_array_tuple(tt_nonzero_tuple(operands[0]));
+        return np_nonzero(operands[0]);
     np_common_operands((Value[]){arg[1].value, arg[2].value}, 2, operands + 1);
     np_broadcast(operands, 3, NULL);
     return np_array(tt_where(operands[0], operands[1], operands[2]));

@@ -175,6 +175,21 @@ static void apply_item(Subscript *subscript, const Tensor *t, const Item *item, 
     }
 }
 
+static bool picks(const Item *item)
+{
+    return item->kind == POSITION || item->kind == ARRAY;
+}
+
+/* An ellipsis that stands for no dimension still parts two indices, which moves their dimensions to the
+ * front.
+ */
+static void expect_no_gap(const Item *items, size_t count)
+{
+    for (size_t i = 1; i + 1 < count; i++)
+        if (items[i].kind == ELLIPSIS && picks(&items[i - 1]) && picks(&items[i + 1]) && !picks(&items[0]))
+            tt_unsupported("an empty `...` between an array's indices");
+}
+
 static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
 {
     const Sequence *tuple = py_is(key, &py_tuple_type) ? key.object : NULL;
@@ -196,6 +211,8 @@ static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
     if (covered > t->ndim)
         tt_raise(TT_INDEX_ERROR, "too many indices for array: array is %d-dimensional, but %d were indexed",
                  t->ndim, covered);
+    if (subscript->is_advanced && covered == t->ndim)
+        expect_no_gap(items, count);
     for (size_t i = 0; i < count; i++)
         apply_item(subscript, t, &items[i], t->ndim - covered);
     while (subscript->dim < t->ndim)

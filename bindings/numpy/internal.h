@@ -77,6 +77,7 @@ Value np_array(Tensor *t);
 Value np_result(Tensor *t); /* A scalar if it is 0-d. */
 Value np_array_list(Tensors tensors);
 Value np_array_tuple(Tensors tensors);
+Value np_nonzero(Tensor *t);
 Value np_base(const Tensor *t);
 bool np_is_read_only(const Tensor *t);
 void np_expect_writable(const Tensor *t, const char *role);

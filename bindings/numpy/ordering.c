@@ -113,12 +113,17 @@ static Value bind_unique(const Arg *arg)
     return np_array_tuple((Tensors){results, count});
 }
 
-static Value bind_nonzero(const Arg *arg)
+Value np_nonzero(Tensor *t)
 {
-    if (((const Tensor *)arg[0].object)->ndim == 0)
+    if (t->ndim == 0)
         tt_raise(TT_VALUE_ERROR,
                  "Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead.");
-    return np_array_tuple(tt_nonzero_tuple(arg[0].object));
+    return np_array_tuple(tt_nonzero_tuple(t));
+}
+
+static Value bind_nonzero(const Arg *arg)
+{
+    return np_nonzero(arg[0].object);
 }
 
 static Value bind_argwhere(const Arg *arg)

@@ -10,6 +10,7 @@
 /* One row of weights, and where its samples go. */
 typedef struct {
     const double *weights;
+    const double *waits; /* For a race, one for each weight; otherwise NULL. */
     int64_t count;
     DType dtype; /* PyTorch works in the weights' own precision. */
     int64_t *samples;
@@ -77,14 +78,11 @@ static int compare_runners(const void *first, const void *second)
 /* Each index waits an exponential time, shorter for a larger weight; the first to arrive are taken. */
 static void draw_by_race(const Urn *urn)
 {
-    double *waits = tt_scratch((size_t)urn->count, sizeof(double));
-    tt_draw_exponential(&(Draws){(char *)waits, urn->count, TT_FLOAT64, TT_FLOAT64, urn->twister}, 1);
-
     Runner *runners = tt_scratch((size_t)urn->count, sizeof(Runner));
     int64_t winner = 0;
     for (int64_t i = 0; i < urn->count; i++) {
         const double weight = urn->weights[i];
-        runners[i] = (Runner){weight > 0 ? rounded(urn, weight / rounded(urn, waits[i])) : 0, i};
+        runners[i] = (Runner){weight > 0 ? tt_cast(tt_real(weight / urn->waits[i]), urn->dtype).real : 0, i};
         winner = runners[i].speed > runners[winner].speed ? i : winner;
     }
     if (urn->sample_count == 1)
@@ -108,6 +106,14 @@ static void expect_request(const Tensor *weights, int64_t sample_count, bool rep
         tt_raise(TT_RUNTIME_ERROR, "cannot sample n_sample > prob_dist.size(-1) samples without replacement");
 }
 
+/* In row-major order, though they are drawn in the order in which the weights lie in memory. */
+static const double *draw_waits(const Tensor *weights, Twister *twister)
+{
+    Tensor *waits = tt_allocate_like(weights, TT_NO_DTYPE, TT_CPU);
+    tt_fill_exponential(waits, 1, twister);
+    return (const double *)tt_data(tt_on_host(waits, TT_FLOAT64));
+}
+
 Tensor *tt_multinomial(Tensor *weights, int64_t sample_count, bool replacement, Twister *twister)
 {
     enum { COST_OF_ITEM = 50 };
@@ -124,8 +130,10 @@ Tensor *tt_multinomial(Tensor *weights, int64_t sample_count, bool replacement, 
     tt_twister_begin(urn.twister);
 
     const bool by_race = !replacement || sample_count == 1;
+    const double *waits = by_race ? draw_waits(weights, urn.twister) : NULL;
     const PoolMark mark = tt_pool_mark();
     for (int64_t row = 0; row < rows; row++, urn.weights += urn.count, urn.samples += sample_count) {
+        urn.waits = by_race ? waits + row * urn.count : NULL;
         tt_charge(COST_OF_ITEM * (urn.count + sample_count));
         expect_weights(&urn, by_race);
         (by_race ? draw_by_race : draw_with_replacement)(&urn);

@@ -18,7 +18,8 @@ Tensor *tt_linear(Tensor *input, Tensor *weight, Tensor *bias)
                  weight->ndim);
     if (bias && input->ndim == 2)
         return affine(input, weight, bias);
-    if (bias && tt_is_contiguous(input) && bias->ndim > 0 && bias->numel == tt_size(bias, -1)) {
+    if (bias && tt_is_contiguous(input) && tt_is_contiguous(bias) && bias->ndim > 0 &&
+        bias->numel == tt_size(bias, -1)) {
         Shape sizes = tt_shape(tt_sizes(input));
         int64_t row_count = 1, *width = &sizes.items[sizes.count - 1];
         for (int dim = 0; dim < input->ndim - 1; dim++)
