@@ -51,7 +51,8 @@ static bool not_gathered(Inquiry *inquiry, const Syntax *call)
               "list, with square brackets."),
             quoted(inquiry, call->children[0]), count);
     if (is_one_of(name, "cat concat concatenate stack hstack vstack dstack column_stack") && count > 1 &&
-        tensor_of(inquiry, call->children[1]) && !is_number_literal(call->children[2]))
+        !is_sizes(inquiry, call->children[1]) && !is_sizes(inquiry, call->children[2]) &&
+        !inquiry->recording->raised)
         return conclude(
             inquiry, PICTURE_NONE, N_("tensors not in one list"),
             _("`%s` takes all its tensors as one argument, so `%s` was not read as something to join. "
@@ -150,18 +151,31 @@ static const Native *native_of(const Syntax *call)
     return py_is(function, &py_native_type) ? function.object : NULL;
 }
 
-/* Each way to call it, by its parameters' names. */
+/* The first ways to call it, without the options that a beginner never needs. */
 static const char *signatures_of(const Native *function, bool is_method)
 {
     Text *text = tt_text();
     for (int i = 0; i < function->overload_count && i < 2; i++) {
         const Overload *overload = py_overload(function, i);
         tt_appendf(text, "%s`%s(", i ? ", " : "", py_name_text(function->name));
-        for (int k = is_method; k < overload->positional_count; k++)
-            tt_appendf(text, "%s%s", k > is_method ? ", " : "", py_name_text(overload->parameters[k].name));
+        for (int k = is_method; k < overload->count; k++) {
+            const char *parameter = py_name_text(overload->parameters[k].name);
+            const bool is_named = k >= overload->positional_count;
+            if (!is_named || !is_one_of(parameter, "out layout pin_memory memory_format generator names"))
+                tt_appendf(text, "%s%s%s", k > is_method ? ", " : "", parameter, is_named ? "=..." : "");
+        }
         tt_append(text, ")`");
     }
     return text->bytes;
+}
+
+static const char *nearest_parameter(const Native *function, const char *keyword)
+{
+    NearestName nearest = {.wanted = keyword};
+    for (int i = 0; i < function->overload_count; i++)
+        for (int k = 0; k < py_overload(function, i)->count; k++)
+            tt_consider_name(&nearest, py_name_text(py_overload(function, i)->parameters[k].name));
+    return nearest.best;
 }
 
 static bool keyword_only(Inquiry *inquiry, const Syntax *call, const Native *function)
@@ -193,11 +207,13 @@ static bool unfit_arguments(Inquiry *inquiry, const Syntax *call)
               "both. To give a whole new order of dimensions, use `permute`."));
     for (int i = 1; i < call->count; i++) {
         const char *keyword = name_of(call->children[i]);
-        if (call->children[i]->kind == SYNTAX_KEYWORD &&
-            error_says(inquiry, tt_format("unexpected keyword argument '%s'", keyword)))
-            return conclude(inquiry, PICTURE_NONE, N_("unknown keyword"),
-                            _("`%s` has no argument called `%s`. It is called as %s."), name, keyword,
-                            signatures);
+        if (call->children[i]->kind != SYNTAX_KEYWORD ||
+            !error_says(inquiry, tt_format("unexpected keyword argument '%s'", keyword)))
+            continue;
+        return explain_misspelt(inquiry, keyword, nearest_parameter(function, keyword)) ||
+               conclude(inquiry, PICTURE_NONE, N_("unknown keyword"),
+                        _("`%s` has no argument called `%s`. It is called as %s."), name, keyword,
+                        signatures);
     }
     return keyword_only(inquiry, call, function) || diagnose_by_repair(inquiry) ||
            conclude(inquiry, PICTURE_NONE, N_("arguments do not fit"),

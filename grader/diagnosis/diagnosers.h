@@ -32,6 +32,8 @@ bool diagnose_by_repair(Inquiry *inquiry);       /* repairs.c */
 bool diagnose_substitution(Inquiry *inquiry);    /* substitutions.c */
 bool diagnose_relation(Inquiry *inquiry);        /* relations.c */
 
-/* Parts of tracking.c that other diagnosers end in. */
-bool explain_missing_grad(Inquiry *inquiry, const char *name, Tensor *t); /* Why `t.grad` is None. */
-bool explain_untracked(Inquiry *inquiry);                                 /* Why a result has no history. */
+/* Explanations that several diagnosers end in, from names.c and tracking.c. */
+bool explain_misspelt(Inquiry *inquiry, const char *name, const char *meant); /* False if `meant` is NULL. */
+bool explain_missing_grad(Inquiry *inquiry, const char *name, Tensor *t);     /* Why `t.grad` is None. */
+bool explain_cut(Inquiry *inquiry, const Event *cut); /* How that operation loses the history. */
+bool explain_untracked(Inquiry *inquiry);             /* Why a result has no history. */

@@ -48,8 +48,11 @@ static bool came_from_numpy(const Inquiry *inquiry)
 
 static bool mixed_dtypes(Inquiry *inquiry, const Event *event)
 {
+    if (!is_one_of(event->operation,
+                   "matmul mm bmm mv dot addmm addmv baddbmm einsum inner tensordot linear Linear index"))
+        return false;
     const Operands operands = operands_of(inquiry, event);
-    for (int i = 1; i < operands.count; i++) {
+    for (int i = 1; i < operands.count && strcmp(event->operation, "index") != 0; i++) {
         const Tensor *first = operands.items[0].snapshot->tensor, *other = operands.items[i].snapshot->tensor;
         if (first->dtype == other->dtype)
             continue;
@@ -107,8 +110,17 @@ static bool needs_floats(Inquiry *inquiry, const Event *event)
 
 static bool unimplemented_dtype(Inquiry *inquiry, const Event *event)
 {
-    if (!tt_starts_with(event->operation, "bitwise"))
-        return needs_floats(inquiry, event);
+    const Tensor *input = event->inputs[0].tensor;
+    if (!input)
+        return false;
+    const char *name = quoted_input(inquiry, event, 0);
+    if (!tt_starts_with(event->operation, "bitwise")) {
+        observe(inquiry, _("`%s` is %s."), name, dtype_of(input));
+        return !tt_is_floating(input->dtype) &&
+               conclude(inquiry, PICTURE_TRACE, N_("floats needed"),
+                        _("PyTorch has no `%s` for this dtype. Convert `%s` first, as `.float()` does."),
+                        event->written, name);
+    }
     return diagnose_by_repair(inquiry) || conclude(inquiry, PICTURE_NONE, N_("mask operator on floats"),
                                                    _("`%s` works on masks and integers, not on floats. "
                                                      "Compare first, in parentheses, to get a mask."),
@@ -160,7 +172,7 @@ static const struct {
 } by_operands[] = {
     {"same dtype", mixed_dtypes},
     {"expected scalar type", mixed_dtypes},
-    {"to have same dtype", mixed_dtypes},
+    {"dtypes match", mixed_dtypes},
     {"same device", mixed_devices},
     {"could not infer output dtype", needs_floats},
     {"only support floating point", needs_floats},
@@ -194,7 +206,8 @@ static const struct {
         "case.")},
     {"leaf Variable that requires grad is being used in an in-place", PICTURE_GRAPH,
      N_("leaf changed while autograd is recording"),
-     N_("Autograd is watching `%s` and will not let it be overwritten. An update is not part of the "
+     N_("`%s` needs gradients, so autograd is watching it and will not let it be changed in place. An update "
+        "is not part of the "
         "calculation, "
         "so do it inside `with torch.no_grad():`.")},
     {"backward through the graph a second time", PICTURE_GRAPH, N_("second backward through one graph"),

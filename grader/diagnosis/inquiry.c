@@ -233,6 +233,14 @@ const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node)
     return cells_in(value_of(inquiry, node));
 }
 
+bool is_written_to(const Inquiry *inquiry, const Tensor *t)
+{
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->in_place && event->inputs[0].tensor && event->inputs[0].tensor->storage == t->storage)
+            return true;
+    return false;
+}
+
 const Syntax *answer_expression(const Inquiry *inquiry)
 {
     const Syntax *node = inquiry->tree;

@@ -73,6 +73,7 @@ Value value_of(const Inquiry *inquiry, const Syntax *node);
 const Tensor *cells_in(Value value); /* The tensor or array that it is, or NULL. */
 /* The tensor or array that an expression gave, or NULL. */
 const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node);
+bool is_written_to(const Inquiry *inquiry, const Tensor *t); /* Its storage, by any recorded operation. */
 /* The expression that gave the answer, seen through `print` and a last variable; or NULL. */
 const Syntax *answer_expression(const Inquiry *inquiry);
 

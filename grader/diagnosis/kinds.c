@@ -75,6 +75,9 @@ bool diagnose_kind(Inquiry *inquiry)
         return unused_mask(inquiry, answer);
     if (whole_shape(inquiry, answer))
         return true;
+    if (answer->kind == SYNTAX_TUPLE && answer->count == 1)
+        return conclude(inquiry, PICTURE_NONE, N_("stray comma"),
+                        _("The comma at the end wraps the result in a tuple. Leave it out."));
     if (inquiry->yours->kind == DATUM_NUMBER && inquiry->expected->cells &&
         inquiry->expected->cells->requires_grad && explain_untracked(inquiry))
         return true;

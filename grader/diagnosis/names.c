@@ -7,7 +7,7 @@
 #include "grader/diagnosis/diagnosers.h"
 #include "runtime/memory.h"
 
-enum { MOST_NAMES_LISTED = 8 };
+enum { MOST_NAMES_LISTED = 8, SHORTEST_TELLING_NAME = 5 };
 
 static const struct {
     const char *foreign, *library, *native;
@@ -54,7 +54,7 @@ static bool is_tensor_method(const char *name)
     return !py_is_nothing(py_find_attribute(py_object(&py_tensor_type), py_name(name)));
 }
 
-static bool misspelt(Inquiry *inquiry, const char *name, const char *meant)
+bool explain_misspelt(Inquiry *inquiry, const char *name, const char *meant)
 {
     /* A program can make up names from its input. */
     if (!meant || is_hidden_case(inquiry->verdict->deciding))
@@ -62,6 +62,10 @@ static bool misspelt(Inquiry *inquiry, const char *name, const char *meant)
     if (strcasecmp(name, meant) == 0)
         return conclude(inquiry, PICTURE_NONE, N_("wrong capitals in a name"),
                         _("Capital letters matter in names: it is `%s`, not `%s`."), meant, name);
+    /* A short name is near to many that have nothing to do with it. */
+    const Syntax *place = find_name(inquiry->failing, name);
+    if (!(place && mends_replacing(inquiry, name_span(place), meant)) && strlen(name) < SHORTEST_TELLING_NAME)
+        return false;
     return conclude(inquiry, PICTURE_NONE, N_("misspelt name"),
                     _("There is no `%s`, so it is probably misspelt. The nearest real name is `%s`."), name,
                     meant);
@@ -93,15 +97,16 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
             _("Without quotes `%s` is read as a variable. A device is named by a string: `'cpu'` or "
               "`'cuda'`."),
             name);
-    if (is_one_of(name, "nn F optim numpy") || inquiry->verdict->failure->forgotten_import)
+    if (is_kind(parent, SYNTAX_ATTRIBUTE) &&
+        (is_one_of(name, "nn F optim numpy") || inquiry->verdict->failure->forgotten_import))
         return conclude(
             inquiry, PICTURE_NONE, N_("module not imported"),
             _("Only `torch` and `np` are imported for you. Import `%s` first, or write its full name."),
             name);
     if (is_one_of(name, "true false none"))
-        return misspelt(inquiry, name, *name == 't' ? "True" : *name == 'f' ? "False" : "None");
+        return explain_misspelt(inquiry, name, *name == 't' ? "True" : *name == 'f' ? "False" : "None");
     if (differs_in_capitals(name, suggestion))
-        return misspelt(inquiry, name, suggestion);
+        return explain_misspelt(inquiry, name, suggestion);
     if (is_torch_function(name) && (is_called || mends_wrapping(inquiry, node, "torch.", "")))
         return conclude(inquiry, PICTURE_NONE, N_("torch. missing before a name"),
                         _("`%s` belongs to PyTorch, so it needs `torch.` in front."), name);
@@ -109,7 +114,7 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
         if (other->kind == SYNTAX_NAME && other->is_bound && other->name == node->name)
             return conclude(inquiry, PICTURE_NONE, N_("variable used before it is set"),
                             _("`%s` is used before the line that gives it a value has run."), name);
-    if (misspelt(inquiry, name, suggestion))
+    if (explain_misspelt(inquiry, name, suggestion))
         return true;
     if (*given_names(inquiry))
         observe(inquiry, _("This exercise gives you %s."), given_names(inquiry));
@@ -130,7 +135,7 @@ static bool missing_from_pytorch(Inquiry *inquiry, const Syntax *node, bool is_o
         (is_of_module ? is_torch_function(lower_case) : is_tensor_method(lower_case)))
         suggestion = lower_case;
     if (differs_in_capitals(name, suggestion))
-        return misspelt(inquiry, name, suggestion);
+        return explain_misspelt(inquiry, name, suggestion);
     for (size_t i = 0; i < TT_COUNT(spellings); i++)
         if (strcmp(name, spellings[i].foreign) == 0)
             return conclude(
@@ -155,7 +160,7 @@ static bool missing_from_pytorch(Inquiry *inquiry, const Syntax *node, bool is_o
             _("`%s` is not a method of a tensor. It is a function of `torch`, which takes tensors as "
               "its arguments."),
             name);
-    return misspelt(inquiry, name, suggestion);
+    return explain_misspelt(inquiry, name, suggestion);
 }
 
 static bool unknown_attribute(Inquiry *inquiry, const Syntax *node)
@@ -171,7 +176,7 @@ static bool unknown_attribute(Inquiry *inquiry, const Syntax *node)
                         tt_format("random.%s", name), "NumPy",
                         "`torch.rand`, `torch.randn`, `torch.randint`");
     if (!is_tensor_method(name))
-        return misspelt(inquiry, name, inquiry->verdict->failure->suggestion);
+        return explain_misspelt(inquiry, name, inquiry->verdict->failure->suggestion);
 
     if (error_says(inquiry, "'numpy.ndarray' object"))
         return conclude(

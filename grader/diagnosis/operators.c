@@ -2,7 +2,7 @@
  * answer with a second mistake. */
 #include <string.h>
 
-#include "grader/diagnosis/diagnosers.h"
+#include "grader/diagnosis/repairs.h"
 
 bool diagnose_caret(Inquiry *inquiry)
 {
@@ -12,7 +12,10 @@ bool diagnose_caret(Inquiry *inquiry)
             continue;
         const Tensor *left = tensor_of(inquiry, node->children[0]);
         const bool is_reached = !inquiry->failing || inquiry->failing->span.end >= node->span.end;
-        if (is_reached && !(left && left->dtype == TT_BOOL))
+        const bool is_power_wanted = (inquiry->failing == node && is_number_literal(node->children[1])) ||
+                                     solution_uses(inquiry, "** pow square sqrt");
+        if (is_reached && !(left && left->dtype == TT_BOOL) &&
+            (is_power_wanted || mends_rewording(inquiry, node, "**")))
             return conclude(inquiry, PICTURE_NONE, N_("^ used as a power"),
                             _("In Python `^` is exclusive or, which flips bits; it does not raise to a "
                               "power. Powers are written `**`."));

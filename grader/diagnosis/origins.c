@@ -81,7 +81,7 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
         return conclude(
             inquiry, PICTURE_NONE, N_("dtype taken from the numbers"),
             _("`%s` picks the dtype from the numbers that it is given: whole numbers give int64, and "
-              "numbers with a point give floats. Write them the other way, or pass `dtype=`."),
+              "numbers with a point give floats. Write them as the kind that you need, or pass `dtype=`."),
             origin->written);
     return event_input(origin, "dtype") && !origin->inputs[0].tensor &&
            conclude(inquiry, PICTURE_NONE, N_("default dtype"),

@@ -155,7 +155,11 @@ static bool is_unrounded(Cells yours, Cells expected)
         if (!same_shape(yours, expected) || !(fabs(yours.values[i] - expected.values[i]) < 1) ||
             expected.values[i] != floor(expected.values[i]))
             return false;
-    return varies(expected);
+    /* Every probability is that near to a 0 or a 1. */
+    for (int64_t i = 0; i < expected.count; i++)
+        if (expected.values[i] != 0 && expected.values[i] != 1)
+            return varies(expected);
+    return false;
 }
 
 static bool is_running_total(Cells yours, Cells expected)

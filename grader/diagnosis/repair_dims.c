@@ -64,11 +64,11 @@ static bool explain_dropped_dim(Inquiry *inquiry, const Syntax *call)
         return conclude(inquiry, PICTURE_TRACE, N_("keepdim missing"),
                         _("`%s` drops the dimension that it reduces. `keepdim=True` keeps it, with size 1."),
                         name_of(call));
-    return conclude(
-        inquiry, PICTURE_SHAPES, N_("keepdim missing"),
-        _("`%s` drops the dimension that it reduces, so its results no longer line up with the rows that "
-          "they came from. `keepdim=True` keeps that dimension with size 1, so each stays beside its own."),
-        quoted(inquiry, call));
+    return conclude(inquiry, PICTURE_SHAPES, N_("keepdim missing"),
+                    _("`%s` drops the dimension that it reduces, so broadcasting lines its results up with "
+                      "the wrong dimension, such as row totals with the columns. `keepdim=True` keeps it "
+                      "with size 1, so that each result stays beside its own row."),
+                    quoted(inquiry, call));
 }
 
 bool repair_keepdim(Inquiry *inquiry, const Syntax *call)
@@ -119,7 +119,7 @@ static bool has_free_dim(const Event *event)
            !is_one_of(event->operation, "permute tile");
 }
 
-/* Tries the dim on this reduction, and then on all that share its present one. */
+/* Tries the dim on this operation, and then on all of its kind that share its present one. */
 static bool mends_dim(Inquiry *inquiry, const Event *event, const char *dim)
 {
     const bool may_keep =
@@ -129,8 +129,8 @@ static bool mends_dim(Inquiry *inquiry, const Event *event, const char *dim)
         Patch one = {0}, all = {0};
         patch_dim(&one, inquiry, event, text);
         FOR_EACH_EVENT (other, inquiry)
-            if (is_reduction(event) && is_reduction(other) && !other->visit && has_free_dim(other) &&
-                rank_of(other) == rank_of(event) &&
+            if ((is_reduction(event) ? is_reduction(other) : other->operation == event->operation) &&
+                !other->visit && has_free_dim(other) && rank_of(other) == rank_of(event) &&
                 current_dim(other, rank_of(other)) == current_dim(event, rank_of(event)))
                 patch_dim(&all, inquiry, other, text);
         if (mends(inquiry, &one) || (all.count > one.count && mends(inquiry, &all)))
@@ -171,11 +171,10 @@ static bool explain_reduction(Inquiry *inquiry, const Event *event)
                 dim ? _("`%s` merges the columns and leaves one result for each row.")
                     : _("`%s` merges the rows and leaves one result for each column."),
                 quoted_event(inquiry, event));
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("reduced along the wrong dim"),
-        _("`dim` names the dimension that disappears, not the one that stays, and this `%s` reduces the "
-          "wrong one of `%s`."),
-        event->written, name);
+    return conclude(inquiry, PICTURE_TRACE, N_("reduced along the wrong dim"),
+                    _("`dim` names the dimension that disappears, not the one that stays, so `%s` needs "
+                      "another dimension of `%s`."),
+                    event->written, name);
 }
 
 static bool explain_dim(Inquiry *inquiry, const Event *event)

@@ -25,19 +25,31 @@ static bool is_whole_slice(const Syntax *node)
     return node->kind == SYNTAX_SLICE && !node->children[0] && !node->children[1] && !node->children[2];
 }
 
+static bool is_chained(const Syntax *node)
+{
+    return node->kind == SYNTAX_SUBSCRIPT && is_kind(node->children[0], SYNTAX_SUBSCRIPT) &&
+           node->children[0]->children[1]->kind != SYNTAX_CONSTANT;
+}
+
+static void patch_joining_brackets(Patch *patch, const Syntax *outer)
+{
+    patch_replace(patch, (Span){outer->children[0]->span.end - 1, outer->children[1]->span.start}, ", ");
+}
+
 bool repair_chained_brackets(Inquiry *inquiry, const Syntax *outer)
 {
-    const Syntax *inner = outer->children[0];
-    if (!inquiry->is_guided || inner->kind != SYNTAX_SUBSCRIPT ||
-        inner->children[1]->kind == SYNTAX_CONSTANT ||
-        !mends_replacing(inquiry, (Span){inner->span.end - 1, outer->span.end},
-                         tt_format(", %s]", node_text(inquiry, outer->children[1]))))
+    if (!inquiry->is_guided || !is_chained(outer))
         return false;
-    return conclude(inquiry, PICTURE_TRACE, N_("chained brackets for two dimensions"),
+    Patch one = {0}, all = {0};
+    patch_joining_brackets(&one, outer);
+    FOR_EACH_NODE (node, inquiry)
+        if (is_chained(node))
+            patch_joining_brackets(&all, node);
+    return (mends(inquiry, &one) || (all.count > 1 && mends(inquiry, &all))) &&
+           conclude(inquiry, PICTURE_TRACE, N_("chained brackets for two dimensions"),
                     _("`%s` still has its rows, so the `[%s]` after it picks rows again, not columns. Rows "
-                      "and columns go "
-                      "in one pair of brackets, with a comma between them."),
-                    quoted(inquiry, inner), quoted(inquiry, outer->children[1]));
+                      "and columns go in one pair of brackets, with a comma between them."),
+                    quoted(inquiry, outer->children[0]), quoted(inquiry, outer->children[1]));
 }
 
 static bool integer_mask(Inquiry *inquiry, const Syntax *subscript)
@@ -156,6 +168,9 @@ static void patch_counting_from_zero(Patch *patch, const Inquiry *inquiry, const
     const Indices indices = indices_of(subscript);
     for (int i = 0; i < indices.count; i++) {
         const Syntax *index = indices.items[i];
+        const Tensor *positions = tensor_of(inquiry, index);
+        if (index->kind == SYNTAX_LIST || (positions && tt_kind(positions->dtype) == TT_INTEGER_KIND))
+            patch_wrap(patch, index, "(torch.as_tensor(", ") - 1)");
         const bool is_slice = index->kind == SYNTAX_SLICE;
         const Syntax *parts[] = {is_slice ? index->children[0] : index,
                                  is_slice && with_stops ? index->children[1] : NULL};

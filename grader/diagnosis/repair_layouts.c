@@ -14,9 +14,9 @@ static const Event *broadcast_at(const Inquiry *inquiry, const Syntax *node)
     const Event *event = event_at(inquiry, node);
     const bool is_pair = event && event->input_count > 1 && event->inputs[0].tensor &&
                          event->inputs[1].tensor && event_argument(event, 0) && event_argument(event, 1);
-    return is_pair &&
-                   is_one_of(event->operation, "add sub mul div floor_divide remainder pow eq ne lt le gt ge "
-                                               "bitwise_and bitwise_or maximum minimum mse_loss l1_loss")
+    return is_pair && is_one_of(event->operation,
+                                "add sub mul div floor_divide remainder pow eq ne lt le gt ge "
+                                "bitwise_and bitwise_or maximum minimum where masked_fill mse_loss l1_loss")
                ? event
                : NULL;
 }

@@ -3,23 +3,28 @@
 
 #include "grader/diagnosis/repairs.h"
 
-bool repair_rounding(Inquiry *inquiry, const Syntax *call)
+/* Whether it makes integers of floats, in a tensor or in a list. */
+static bool truncates(const Event *event)
 {
-    const Event *event = event_at(inquiry, call);
-    if (!event || !event->input_count || !event->inputs[0].tensor || !event->result.tensor ||
+    if (!event || !event->input_count || !event->result.tensor ||
         !is_one_of(event->operation, "to astype tensor as_tensor") ||
-        !tt_is_floating(event->inputs[0].tensor->dtype) ||
         tt_kind(event->result.tensor->dtype) != TT_INTEGER_KIND)
         return false;
+    const Tensor *input = event->inputs[0].tensor;
+    return input ? tt_is_floating(input->dtype) : keyword_in(event->syntax, "dtype") != NULL;
+}
+
+bool repair_rounding(Inquiry *inquiry, const Syntax *call)
+{
     static const char *const roundings[] = {"round", "floor", "ceil"};
-    for (int i = 0; i < 3; i++)
+    const bool is_pythons = is_kind(call->children[0], SYNTAX_NAME) && is_call_of(call, "int");
+    for (int i = 0; i < 3 && (is_pythons || truncates(event_at(inquiry, call))); i++)
         if (worth_trying(inquiry, roundings[i]) &&
-            mends_appending(inquiry, event_argument(event, 0), tt_format(".%s()", roundings[i])))
+            mends_wrapping(inquiry, subject_of(call), "torch.as_tensor(", tt_format(").%s()", roundings[i])))
             return conclude(inquiry, PICTURE_TRACE, N_("fraction cut off, not rounded"),
                             _("Converting to integers with `%s` just cuts off the fraction, towards zero, so "
-                              "0.9 becomes 0. Use "
-                              "`%s` before converting."),
-                            event->written, roundings[i]);
+                              "0.9 becomes 0. Use `%s` before converting."),
+                            name_of(call), roundings[i]);
     return false;
 }
 
@@ -44,6 +49,8 @@ bool repair_extra_step(Inquiry *inquiry, const Syntax *node)
         is_one_of(name_of(node), "backward grad shape") ||
         !mends_replacing(inquiry, node->span, operand_text(inquiry, subject)))
         return false;
+    if (event->inputs[0].requires_grad && is_one_of(event->operation, "item detach data tolist"))
+        return explain_cut(inquiry, event);
     return conclude(inquiry, PICTURE_TRACE, N_("one step too many"),
                     _("`%s` is one step too many: `%s` is already what is needed there."), name_of(node),
                     quoted(inquiry, subject));

@@ -139,8 +139,7 @@ static Span word_span(const Inquiry *inquiry, const Syntax *node)
     return *name_of(node) ? name_span(node) : operator_span(inquiry, node);
 }
 
-/* Tries the node alone, and at the first of several that are alike, all of them. */
-static bool mends_rewording(Inquiry *inquiry, const Syntax *node, const char *replacement)
+bool mends_rewording(Inquiry *inquiry, const Syntax *node, const char *replacement)
 {
     if (mends_replacing(inquiry, word_span(inquiry, node), replacement))
         return true;

@@ -30,6 +30,8 @@ bool repair_position(Inquiry *inquiry, const Syntax *subscript);
 bool repair_range(Inquiry *inquiry, const Syntax *call);
 
 /* repair_swaps.c */
+/* Replaces the node's operator or function; and at the first of several that are alike, all of them. */
+bool mends_rewording(Inquiry *inquiry, const Syntax *node, const char *replacement);
 bool repair_operator(Inquiry *inquiry, const Syntax *node);
 bool repair_sibling(Inquiry *inquiry, const Syntax *node);
 bool repair_repeat(Inquiry *inquiry, const Syntax *call);

@@ -243,6 +243,8 @@ static const struct {
     {"stack expects each tensor", pieces_do_not_fit},
     {"Dimension out of range", no_such_dimension},
     {"is out of bounds for", index_out_of_bounds},
+    {"out of range for tensor", index_out_of_bounds},
+    {"index out of range in self", index_out_of_bounds},
 };
 
 static bool past_end_of_shape(Inquiry *inquiry)

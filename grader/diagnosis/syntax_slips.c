@@ -95,7 +95,8 @@ static bool missing_comma(Inquiry *inquiry)
 
 static bool foreign_operator(Inquiry *inquiry)
 {
-    if (strstr(inquiry->text, "&&") || strstr(inquiry->text, "||") || *failing_text(inquiry) == '!')
+    if (strstr(inquiry->text, "&&") || strstr(inquiry->text, "||") ||
+        (*failing_text(inquiry) == '!' && failing_text(inquiry)[1] != '='))
         return conclude(inquiry, PICTURE_NONE, N_("operator from another language"),
                         _("Python has no `&&`, `||` or `!`. Masks are combined with `&` and `|`, and turned "
                           "over with `~`."));
@@ -112,8 +113,7 @@ static const struct {
      N_("The lines that belong to a `with`, `for`, `if` or `def` must be indented under it. Put four spaces "
         "before each of them.")},
     {"unexpected indent", N_("stray indentation"),
-     N_("That line starts with spaces, but the line before it opens no block. Line it up with its "
-        "neighbours.")},
+     N_("That line starts with spaces, but it is not inside a block. Line it up with the rest.")},
     {"unindent does not match", N_("uneven indentation"),
      N_("The lines of one block must all start at the same column. Use four spaces for each level.")},
     {"inconsistent use of tabs", N_("uneven indentation"),

@@ -30,7 +30,7 @@ static bool cuts_graph(const Inquiry *inquiry, const Event *event)
     return result && !event->grad_enabled && strcmp(event->written, "grad") != 0;
 }
 
-static bool explain_cut(Inquiry *inquiry, const Event *cut)
+bool explain_cut(Inquiry *inquiry, const Event *cut)
 {
     const char *code = quoted_event(inquiry, cut);
     if (is_one_of(cut->operation, "item tolist"))
@@ -111,10 +111,9 @@ static bool explain_non_leaf(Inquiry *inquiry, const char *name, Tensor *t)
         return conclude(inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
                         _("Only leaves keep a `.grad`, unless `retain_grad` is called on the tensor before "
                           "`backward`."));
-    return conclude(
-        inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
-        _("Only leaves keep a `.grad`: the tensors that were asked for gradients, not what is computed "
-          "from them. Read it from the leaf, or finish making the tensor before you ask for gradients."));
+    return conclude(inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
+                    _("Only leaves, the tensors that the calculation starts from, keep a `.grad`. Read it "
+                      "from the leaf, or finish making the tensor before you ask for gradients."));
 }
 
 bool explain_missing_grad(Inquiry *inquiry, const char *name, Tensor *t)
@@ -123,7 +122,7 @@ bool explain_missing_grad(Inquiry *inquiry, const char *name, Tensor *t)
         return (event_that_made(inquiry->recording, NULL, py_tensor(t)) && first_cut(inquiry) &&
                 explain_cut(inquiry, first_cut(inquiry))) ||
                conclude(inquiry, PICTURE_GRAPH, N_("requires_grad missing"),
-                        _("`%s` never asked for a gradient, so `backward` gives it none. It needs "
+                        _("`%s` never asked for a gradient, so its `.grad` stays `None`. It needs "
                           "`requires_grad=True` before anything is computed from it."),
                         name);
     if (!tt_is_leaf(t))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "engine/autograd/autograd.h"
+#include "grader/diagnosis/cells.h"
 #include "grader/diagnosis/diagnosers.h"
 
 enum { MOST_CLEARED = 8 };
@@ -29,9 +30,11 @@ bool diagnose_update(Inquiry *inquiry)
 {
     const Event *update;
     FOR_EACH_NODE (node, inquiry) {
-        if (!replaces_leaf(inquiry, node, &update) || !solution_uses(inquiry, "-= += sub_ add_ step"))
+        if (!replaces_leaf(inquiry, node, &update))
             continue;
-        const char *name = name_of(node->children[0]);
+        const char *name = name_of(node->children[0]), *solution = inquiry->exercise->solution.text;
+        if (solution && strstr(solution, tt_format("%s = %s", name, name)))
+            continue;
         if (update->result.requires_grad)
             return conclude(
                 inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
@@ -77,24 +80,35 @@ static bool has_stale_gradient(const Inquiry *inquiry)
     return false;
 }
 
+/* Adds the code as the last line of the block that the statement is in. */
+static void patch_end_of_block(Patch *patch, const Inquiry *inquiry, const Syntax *statement,
+                               const char *code)
+{
+    const uint32_t end = parent_in(inquiry->tree, statement)->span.end;
+    const int indent = py_column_of((Place){inquiry->verdict->source, statement->span}) - 1;
+    patch_replace(patch, (Span){end, end}, tt_format("\n%*s%s\n", indent, "", code));
+}
+
 static bool never_cleared(Inquiry *inquiry)
 {
     const char *clearing = clearing_code(inquiry);
-    Patch patch = {0};
+    Patch patch = {0}, after_turns = {0};
     int runs = 0;
     FOR_EACH_EVENT (event, inquiry) {
         const Syntax *statement =
             strcmp(event->written, "backward") == 0 ? statement_of(inquiry->tree, event->syntax) : NULL;
         runs += statement != NULL;
-        if (statement && event->visit == 0)
-            patch_wrap(&patch, statement, clearing, "");
+        if (!statement || event->visit)
+            continue;
+        patch_wrap(&patch, statement, clearing, "");
+        patch_end_of_block(&after_turns, inquiry, statement, clearing);
     }
     if (!*clearing || (runs < 2 && !has_stale_gradient(inquiry) && !solution_uses(inquiry, "zero_grad")))
         return false;
-    /* Clearing before backward and clearing after the update leave different gradients behind. */
+
     const bool never_clears = runs > 1 && !answer_uses(inquiry, "zero_grad zero_ None") &&
-                              solution_uses_more(inquiry, "zero_grad zero_ None");
-    if (!never_clears && !mends(inquiry, &patch))
+                              solution_uses_more(inquiry, "zero_grad grad.zero_");
+    if (!never_clears && !mends(inquiry, &patch) && !(runs > 1 && mends(inquiry, &after_turns)))
         return false;
     return conclude(
         inquiry, PICTURE_GRAPH, N_("gradient never cleared"),
@@ -110,14 +124,23 @@ static const Syntax *first_call(const Inquiry *inquiry, const char *names, const
     return NULL;
 }
 
+static bool is_wiped(const Inquiry *inquiry)
+{
+    Cells yours;
+    if (!read_cells(inquiry->yours, &yours))
+        return py_is_none(inquiry->result);
+    for (int64_t i = 0; i < yours.count; i++)
+        if (yours.values[i] != 0)
+            return false;
+    return true;
+}
+
 static bool step_out_of_order(Inquiry *inquiry, const Syntax *backward)
 {
     const Syntax *clearing = first_call(inquiry, "zero_grad zero_", backward);
     const Syntax *step = first_call(inquiry, "step", NULL);
     const bool is_before_step = clearing && step && clearing->span.end <= step->span.start;
-    if (is_before_step ||
-        (clearing && !step && !answer_uses(inquiry, "-= += sub_ add_") &&
-         !solution_uses_more(inquiry, "step -=") && first_call(inquiry, "backward", clearing) == NULL))
+    if (is_before_step || (clearing && is_wiped(inquiry) && !first_call(inquiry, "backward", clearing)))
         return conclude(
             inquiry, PICTURE_GRAPH, N_("gradient cleared too soon"),
             _("`%s` comes after `backward`, so it wipes the new gradient before anything has used it. "

@@ -14,6 +14,13 @@ static bool mends_keeping(Inquiry *inquiry, const Event *event, const Syntax *va
     const Syntax *subject = event_argument(event, 0);
     if (mends_wrapping(inquiry, event->syntax, tt_format("%s = ", name_of(variable)), ""))
         return true;
+    Patch all = {0};
+    FOR_EACH_EVENT (other, inquiry)
+        if (other->is_discarded && !other->visit && root_variable(other->syntax))
+            patch_replace(&all, (Span){other->span.start, other->span.start},
+                          tt_format("%s = ", name_of(root_variable(other->syntax))));
+    if (all.count > 1 && mends(inquiry, &all))
+        return true;
     return subject && mends_wrapping(inquiry, event->syntax,
                                      tt_format("%s.copy_(", operand_text(inquiry, subject)), ")");
 }
@@ -48,14 +55,6 @@ static const GivenSnapshot *given_sharing(const Inquiry *inquiry, const Tensor *
             return given;
     }
     return NULL;
-}
-
-static bool is_written_to(const Inquiry *inquiry, const Tensor *t)
-{
-    FOR_EACH_EVENT (event, inquiry)
-        if (event->in_place && event->inputs[0].tensor && event->inputs[0].tensor->storage == t->storage)
-            return true;
-    return false;
 }
 
 /* The given tensor that is checked and should have changed, but that nothing wrote to; or NULL. */
@@ -100,11 +99,10 @@ static bool explain_sharing(Inquiry *inquiry, const Syntax *assignment)
               "changes the other. `clone` makes a separate copy."),
             quoted(inquiry, assignment));
     const bool is_array = py_is_exactly(value_of(inquiry, source), &py_array_type);
-    return conclude(
-        inquiry, PICTURE_MEMORY, N_("write through a shared view"),
-        _("`%s` is a view onto the same memory as `%s`, so writing in place to one of `%s` and `%s` "
-          "changes the other too. `%s` makes a separate copy."),
-        quoted(inquiry, source), original, name, original, is_array ? "copy" : "clone");
+    return conclude(inquiry, PICTURE_MEMORY, N_("write through a shared view"),
+                    _("`%s` is a view onto the same memory as `%s`, not a copy, so when `%s` or `%s` is "
+                      "changed in place, both change. `%s` makes a separate copy."),
+                    quoted(inquiry, source), original, name, original, is_array ? "copy" : "clone");
 }
 
 static bool write_through_alias(Inquiry *inquiry)
