@@ -37,26 +37,25 @@ static const char *source_of_number(const Inquiry *inquiry, const Run *shown, Va
     return NULL;
 }
 
-static bool explain_number(Inquiry *inquiry, const Syntax *literal, const char *source, bool is_size)
+static bool explain_number(Inquiry *inquiry, const char *source, bool is_size)
 {
     const char *name = tt_substring(source, strcspn(source, "."));
     if (is_size)
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("size of the example typed in"),
-            _("The `%s` fits only the size that `%s` has in the example. Read the size from its `shape`, or "
-              "use -1 where that is allowed."),
-            quoted(inquiry, literal), name);
-    return conclude(inquiry, PICTURE_NONE, N_("value of the example typed in"),
-                    _("The `%s` is only the value that `%s` has in the example. Use the variable itself."),
-                    quoted(inquiry, literal), name);
+        return conclude(inquiry, PICTURE_TRACE, N_("size of the example typed in"),
+                        _("A size of `%s` is typed in as a number, so the answer fits only the example. Read "
+                          "the size from its `shape`."),
+                        name);
+    return conclude(
+        inquiry, PICTURE_NONE, N_("value of the example typed in"),
+        _("The value that `%s` has in the example is typed in as a number. Use the variable itself."), name);
 }
 
 static bool typed_in_number(Inquiry *inquiry, const Run *shown)
 {
+    static const char size_takers[] = "view reshape expand zeros ones full rand randn arange range";
     Patch all = {0};
-    const Syntax *first = NULL, *size_of_shape = NULL;
-    const char *first_source = NULL, *shape_source = NULL;
-    bool first_is_size = false;
+    const char *last = NULL, *suspect = NULL;
+    bool is_last_a_size = false;
     FOR_EACH_NODE (node, inquiry) {
         bool is_size;
         const char *source = node->kind == SYNTAX_CONSTANT && is_number_literal(node)
@@ -66,19 +65,17 @@ static bool typed_in_number(Inquiry *inquiry, const Run *shown)
             continue;
         if (mends_replacing(inquiry, node->span, source) ||
             (is_size && mends_replacing(inquiry, node->span, "-1")))
-            return explain_number(inquiry, node, source, is_size);
+            return explain_number(inquiry, source, is_size);
         patch_replace(&all, node->span, source);
-        if (!first)
-            first = node, first_source = source, first_is_size = is_size;
-        if (is_size && !size_of_shape &&
-            is_call_of(enclosing(inquiry->tree, node, SYNTAX_CALL),
-                       "view reshape expand zeros ones full rand randn arange range"))
-            size_of_shape = node, shape_source = source;
+        last = source;
+        is_last_a_size = is_size;
+        if (is_size && is_call_of(enclosing(inquiry->tree, node, SYNTAX_CALL), size_takers) &&
+            !solution_uses(inquiry, node_text(inquiry, node)))
+            suspect = source;
     }
     if (all.count > 1 && mends(inquiry, &all))
-        return explain_number(inquiry, first, first_source, first_is_size);
-    return size_of_shape && !solution_uses(inquiry, node_text(inquiry, size_of_shape)) &&
-           explain_number(inquiry, size_of_shape, shape_source, true);
+        return explain_number(inquiry, last, is_last_a_size);
+    return suspect && explain_number(inquiry, suspect, true);
 }
 
 static bool typed_in_position(Inquiry *inquiry)

@@ -308,8 +308,12 @@ const char *verdict_message(const Verdict *verdict, bool staff)
     Text *out = tt_text();
     const bool is_hidden = verdict->status != STATUS_PASS && is_hidden_case(verdict->deciding);
     describe(out, verdict, staff);
-    if (verdict->diagnosis && (staff || !is_hidden || verdict->diagnosis_is_public))
+    if (verdict->diagnosis && (staff || !is_hidden || verdict->diagnosis_is_public)) {
+        /* An exception's text need not end as a sentence does. */
+        if (out->length && out->bytes[out->length - 1] != '.')
+            tt_append_char(out, '\n');
         add_sentence(out, "%s", verdict->diagnosis);
+    }
     if (staff && is_hidden)
         append_hidden_case(out, verdict);
     return out->bytes;
