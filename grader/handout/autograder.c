@@ -1,12 +1,11 @@
 #include "grader/handout/autograder.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 
 #include "engine/cpu/blas.h"
+#include "grader/submissions/libarchive.h"
 #include "runtime/embed.h"
 #include "runtime/file.h"
 
@@ -52,6 +51,7 @@ static void add_program(Text *members)
 {
     if (!tt_blas_load())
         tt_raise(TT_OS_ERROR, "%s", tt_blas_description());
+    libarchive();
     Libraries libraries = {0};
     if (dl_iterate_phdr(note_library, &libraries) || !libraries.loader || !getauxval(AT_BASE))
         tt_raise(TT_OS_ERROR, "%s", _("cannot list this program's libraries for the autograder"));
@@ -63,22 +63,22 @@ static void add_program(Text *members)
 
 static void free_archive(void *archive)
 {
-    archive_write_free(archive);
+    libarchive()->write_free(archive);
 }
 
 static bool write_member(struct archive *zip, const Member *member)
 {
-    struct archive_entry *entry = archive_entry_new();
+    struct archive_entry *entry = libarchive()->entry_new();
     if (!entry)
         return false;
-    archive_entry_set_pathname(entry, member->name);
-    archive_entry_set_mode(entry, AE_IFREG | (member->is_program ? 0755 : 0644));
-    archive_entry_set_size(entry, (la_int64_t)member->size);
-    archive_entry_set_mtime(entry, FIRST_DAY_OF_2000, 0);
-    const int status = archive_write_header(zip, entry);
-    archive_entry_free(entry);
+    libarchive()->entry_set_pathname(entry, member->name);
+    libarchive()->entry_set_mode(entry, AE_IFREG | (member->is_program ? 0755 : 0644));
+    libarchive()->entry_set_size(entry, (la_int64_t)member->size);
+    libarchive()->entry_set_mtime(entry, FIRST_DAY_OF_2000, 0);
+    const int status = libarchive()->write_header(zip, entry);
+    libarchive()->entry_free(entry);
     return status == ARCHIVE_OK &&
-           archive_write_data(zip, member->bytes, member->size) == (la_ssize_t)member->size;
+           libarchive()->write_data(zip, member->bytes, member->size) == (la_ssize_t)member->size;
 }
 
 static void write_zip(const char *path, const Member *members, size_t count)
@@ -88,18 +88,18 @@ static void write_zip(const char *path, const Member *members, size_t count)
         room += members[i].size + members[i].size / 100;
     char *bytes = tt_scratch(room, 1);
     size_t *size = tt_scratch_zeroed(1, sizeof(size_t)); /* The archive writes to it until it is freed. */
-    struct archive *zip = archive_write_new();
+    struct archive *zip = libarchive()->write_new();
     if (!zip)
         tt_raise(TT_MEMORY_ERROR, "%s", "");
     tt_defer(free_archive, zip);
 
-    bool is_sound = archive_write_set_format_zip(zip) == ARCHIVE_OK &&
-                    archive_write_set_options(zip, "compression-level=1") == ARCHIVE_OK &&
-                    archive_write_open_memory(zip, bytes, room, size) == ARCHIVE_OK;
+    bool is_sound = libarchive()->write_set_format_zip(zip) == ARCHIVE_OK &&
+                    libarchive()->write_set_options(zip, "compression-level=1") == ARCHIVE_OK &&
+                    libarchive()->write_open_memory(zip, bytes, room, size) == ARCHIVE_OK;
     for (size_t i = 0; is_sound && i < count; i++)
         is_sound = write_member(zip, &members[i]);
-    if (!is_sound || archive_write_close(zip) != ARCHIVE_OK)
-        tt_raise(TT_OS_ERROR, "%s: %s", path, archive_error_string(zip));
+    if (!is_sound || libarchive()->write_close(zip) != ARCHIVE_OK)
+        tt_raise(TT_OS_ERROR, "%s: %s", path, libarchive()->error_string(zip));
     tt_write_file(path, bytes, *size);
 }
 

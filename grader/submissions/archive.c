@@ -1,11 +1,10 @@
 #include "grader/submissions/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/submissions/libarchive.h"
 #include "grader/submissions/names.h"
 #include "runtime/budget.h"
 #include "runtime/language.h"
@@ -53,7 +52,7 @@ static void charge(Reader *reader, int64_t bytes)
 
 static const char *damage_text(const Reader *reader)
 {
-    const char *reason = archive_error_string(reader->archive);
+    const char *reason = libarchive()->error_string(reader->archive);
     return tt_format(_("the archive is damaged or encrypted (%s)"), reason ? reason : "?");
 }
 
@@ -63,7 +62,7 @@ static Text *read_data(Reader *reader, size_t most)
     Text *data = tt_text();
     while (data->length <= most) {
         char block[1 << 16];
-        const la_ssize_t size = archive_read_data(reader->archive, block, sizeof block);
+        const la_ssize_t size = libarchive()->read_data(reader->archive, block, sizeof block);
         if (size <= 0)
             return size == 0 ? data : NULL;
         charge(reader, size);
@@ -122,10 +121,10 @@ static size_t add_member(Reader *reader, struct archive_entry *header, const cha
     const char *inner_path = readable_name(path), *name = basename(inner_path);
     const char *parent = tt_format("%s/%.*s", reader->entry->path, (int)(name - inner_path), inner_path);
     Entry entry = entry_named(reader->arena, tt_substring(parent, strlen(parent) - 1), name,
-                              archive_entry_filetype(header) == AE_IFDIR);
+                              libarchive()->entry_filetype(header) == AE_IFDIR);
     size_t unpacked = 0;
-    if (archive_entry_filetype(header) == AE_IFREG && !archive_entry_hardlink(header))
-        unpacked = read_file_member(reader, &entry, (size_t)archive_entry_size(header));
+    if (libarchive()->entry_filetype(header) == AE_IFREG && !libarchive()->entry_hardlink(header))
+        unpacked = read_file_member(reader, &entry, (size_t)libarchive()->entry_size(header));
     else if (entry.kind != ENTRY_FOLDER)
         entry_refuse(reader->arena, &entry, _("this is a link or a special file, which is not followed"));
     if (entry.kind == ENTRY_PLAIN)
@@ -137,47 +136,47 @@ static size_t add_member(Reader *reader, struct archive_entry *header, const cha
 
 static void read_member(Reader *reader, struct archive_entry *header)
 {
-    const char *raw = archive_entry_pathname(header);
+    const char *raw = libarchive()->entry_pathname(header);
     raw = raw ? raw : "?.py";
     charge(reader, COST_OF_MEMBER + 8 * (int64_t)strlen(raw));
     const char *path = clean_path(raw);
     const size_t unpacked = path ? add_member(reader, header, path) : 0;
     /* Only a zip can skip a member without unpacking it. */
-    const int64_t skipped = archive_entry_size(header) - (int64_t)unpacked;
-    if (skipped > 0 && archive_format(reader->archive) != ARCHIVE_FORMAT_ZIP)
+    const int64_t skipped = libarchive()->entry_size(header) - (int64_t)unpacked;
+    if (skipped > 0 && libarchive()->format(reader->archive) != ARCHIVE_FORMAT_ZIP)
         charge(reader, skipped);
 }
 
 static void close_archive(void *archive)
 {
-    archive_read_free(archive);
+    libarchive()->read_free(archive);
 }
 
 static void read_members(void *context)
 {
     Reader *reader = context;
-    struct archive *archive = reader->archive = archive_read_new();
+    struct archive *archive = reader->archive = libarchive()->read_new();
     if (!archive)
         tt_raise(TT_MEMORY_ERROR, "%s", "");
     tt_defer(close_archive, archive);
     /* Not all of them: some filters start other programs, and some formats name files on this machine. */
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_7zip(archive);
-    archive_read_support_format_rar5(archive);
-    archive_read_set_format_option(archive, "zip", "mac-ext", NULL);
+    libarchive()->read_support_filter_gzip(archive);
+    libarchive()->read_support_filter_bzip2(archive);
+    libarchive()->read_support_filter_xz(archive);
+    libarchive()->read_support_filter_zstd(archive);
+    libarchive()->read_support_format_zip(archive);
+    libarchive()->read_support_format_tar(archive);
+    libarchive()->read_support_format_7zip(archive);
+    libarchive()->read_support_format_rar5(archive);
+    libarchive()->read_set_format_option(archive, "zip", "mac-ext", NULL);
 
     int status = reader->bytes
-                     ? archive_read_open_memory(archive, reader->bytes->bytes, reader->bytes->length)
-                     : archive_read_open_filename(archive, reader->entry->disk_path, 1 << 16);
+                     ? libarchive()->read_open_memory(archive, reader->bytes->bytes, reader->bytes->length)
+                     : libarchive()->read_open_filename(archive, reader->entry->disk_path, 1 << 16);
     while (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         const PoolMark mark = tt_pool_mark();
         struct archive_entry *header = NULL;
-        status = archive_read_next_header(archive, &header);
+        status = libarchive()->read_next_header(archive, &header);
         if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
             read_member(reader, header);
         tt_pool_release(mark);
@@ -248,6 +247,7 @@ static void restore_locale(void *previous)
 
 void archive_list(Arena *arena, Entry *archive, size_t size, bool is_named)
 {
+    libarchive(); /* Here, so that its absence is not taken for damage to the archive. */
     /* libarchive gives names in the locale's encoding, and none at all if that cannot spell them. */
     const PoolMark mark = tt_pool_mark();
     const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
