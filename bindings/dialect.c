@@ -56,10 +56,6 @@ static bool convert_scalar(Arg *arg)
 
 static bool convert_int(Arg *arg)
 {
-    if (arg->value.tag == PY_INT) {
-        arg->integer = arg->value.integer;
-        return true;
-    }
     if (!is_torch_int(arg->value))
         return false;
     arg->integer = torch_integer(arg->value);
@@ -180,13 +176,13 @@ static bool convert_generator(Arg *arg)
 }
 
 static const ParameterType torch_types[] = {
-    {"Tensor", convert_tensor, "Tensor"},
-    {"Operand", convert_operand, "Tensor"},
+    {"Tensor", convert_tensor, "Tensor", &py_tensor_type},
+    {"Operand", convert_operand, "Tensor", &py_tensor_type},
     {"Tensors", convert_tensors, "tuple of Tensors"},
     {"Out", convert_out, "Tensor"},
     {"Scalar", convert_scalar, "Number"},
-    {"int", convert_int, "int"},
-    {"float", convert_float, "float"},
+    {"int", convert_int, "int", &py_int_type},
+    {"float", convert_float, "float", &py_float_type},
     {"bool", convert_bool, "bool"},
     {"Ints", convert_ints, "tuple of ints"},
     {"Dims", convert_dims, "tuple of ints"},
@@ -212,7 +208,8 @@ static Name alias_of(Name keyword)
 
 /* As in PyTorch, the tensor that is to hold the result decides a dtype or a device that the call leaves open.
  */
-static Value call_for(const Tensor *model, const Overload *overload, const Arg *given)
+__attribute__((noinline)) static Value call_for(const Tensor *model, const Overload *overload,
+                                                const Arg *given)
 {
     Arg slots[1 + PY_MAX_PARAMETERS], *arg = slots + 1;
     memcpy(slots, given - 1, (size_t)(1 + overload->count) * sizeof(Arg));
@@ -225,7 +222,7 @@ static Value call_for(const Tensor *model, const Overload *overload, const Arg *
     return overload->binding->call(arg);
 }
 
-static Value call_in_place(const Overload *overload, const Arg *arg)
+__attribute__((noinline)) static Value call_in_place(const Overload *overload, const Arg *arg)
 {
     Tensor *self = arg[0].object;
     tt_expect_writable(self);
@@ -241,15 +238,20 @@ static Value call_in_place(const Overload *overload, const Arg *arg)
     return py_tensor(tt_assign_result(self, result));
 }
 
-static Value call_form(const Native *function, const Overload *overload, const Arg *arg)
+__attribute__((noinline)) static Value call_with_out(const Native *function, const Overload *overload,
+                                                     const Arg *arg)
+{
+    const Value out = arg[overload->count - 1].value;
+    return write_to_out(py_name_text(function->name), out, call_for(py_as_tensor(out), overload, arg));
+}
+
+static inline Value call_form(const Native *function, const Overload *overload, const Arg *arg)
 {
     const Binding *binding = overload->binding;
     if (binding->flags & ASSIGNS_RESULT)
         return call_in_place(overload, arg);
-    if ((binding->flags & TAKES_OUT) && py_given(arg[overload->count - 1])) {
-        const Value out = arg[overload->count - 1].value;
-        return write_to_out(py_name_text(function->name), out, call_for(py_as_tensor(out), overload, arg));
-    }
+    if ((binding->flags & TAKES_OUT) && py_given(arg[overload->count - 1]))
+        return call_with_out(function, overload, arg);
     return binding->call(arg);
 }
 

@@ -53,7 +53,7 @@ static Name operator_name(BinaryOp op, bool in_place)
     return names[in_place][op];
 }
 
-static Value traced_operator(BinaryOp op, Value left, Value right, bool in_place)
+__attribute__((noinline)) static Value traced_operator(BinaryOp op, Value left, Value right, bool in_place)
 {
     const Value inputs[] = {left, right};
     const Operation operation = operation_for(operator_name(op, in_place), inputs, 2, in_place);
@@ -126,9 +126,14 @@ static void set_item(Value self, Value key, Value item)
     trace_after(&operation, self);
 }
 
+__attribute__((noinline)) static Value traced_property(Value self, const Property *property)
+{
+    return traced_unary(py_name(property->name), property->get, self);
+}
+
 static Value get_property(Value self, const Property *property)
 {
-    return torch_observer ? traced_unary(py_name(property->name), property->get, self) : property->get(self);
+    return torch_observer ? traced_property(self, property) : property->get(self);
 }
 
 static void set_property(Value self, const Property *property, Value value)

@@ -3,6 +3,7 @@
 
 #include "bindings/objects.h"
 #include "bindings/registry.h"
+#include "interp/types/sequence.h"
 #include "runtime/budget.h"
 #include "runtime/memory.h"
 
@@ -14,11 +15,12 @@ static Value with_face(Value tuple, const Type *face)
 
 static Value ints_with_face(Ints ints, const Type *face)
 {
-    const Value tuple = py_tuple(NULL, (size_t)ints.count);
-    Value *items = ((Sequence *)tuple.object)->items;
+    Sequence *tuple = py_empty_tuple((size_t)ints.count);
     for (int i = 0; i < ints.count; i++)
-        items[i] = py_int(ints.items[i]);
-    return with_face(tuple, face);
+        tuple->items[i] = py_int(ints.items[i]);
+    tuple->count = (size_t)ints.count;
+    tuple->header.header.finalize = NULL; /* It holds no object. */
+    return with_face(py_object(tuple), face);
 }
 
 Value py_int_tuple(Ints ints)
@@ -55,7 +57,7 @@ static Value size_from(const Sequence *sequence)
 
 static Value construct_size(Type *type, const Call *call)
 {
-    return size_from(py_sequence(py_call(py_object(&py_tuple_type), call)));
+    return size_from(py_sequence(py_tuple_type.slots.construct(&py_tuple_type, call)));
 }
 
 static void repr_size(Text *out, Value self)
@@ -115,6 +117,7 @@ Type py_size_type = {
     .module = "torch",
     .doc = "A tensor's shape: a tuple with the length of each dimension.",
     .base = &py_tuple_type,
+    .is_tuple = true,
     .define = define_size,
     .slots = {.construct = construct_size,
               .repr = repr_size,
@@ -176,6 +179,7 @@ static ResultType *new_result_type(const char *function, const char *fields)
         .name = strcpy(type->name, name),
         .module = return_types_module.name,
         .base = &py_tuple_type,
+        .is_tuple = true,
         .slots = {.construct = refuse_construction, .repr = repr_results, .get_missing = get_field},
     };
     for (char *rest = tt_substring(fields, strlen(fields)); rest && type->field_count < MOST_FIELDS;)

@@ -14,16 +14,6 @@ Shape tt_shape(Ints sizes)
     return shape;
 }
 
-bool tt_same_ints(Ints a, Ints b)
-{
-    if (a.count != b.count)
-        return false;
-    for (int i = 0; i < a.count; i++)
-        if (a.items[i] != b.items[i])
-            return false;
-    return true;
-}
-
 const char *tt_ints_text(Ints ints)
 {
     Text *text = tt_text();
@@ -88,14 +78,11 @@ size_t tt_span_in_bytes(Ints sizes, Ints strides, DType dtype)
     return (size_t)span;
 }
 
-int tt_wrap_dim(int64_t dim, int ndim)
+void tt_refuse_dim(int64_t dim, int count)
 {
-    const int count = ndim > 0 ? ndim : 1;
-    if (dim < -count || dim >= count)
-        tt_raise(TT_INDEX_ERROR,
-                 "Dimension out of range (expected to be in range of [%d, %d], but got %" PRId64 ")", -count,
-                 count - 1, dim);
-    return (int)(dim < 0 ? dim + count : dim);
+    tt_raise(TT_INDEX_ERROR,
+             "Dimension out of range (expected to be in range of [%d, %d], but got %" PRId64 ")", -count,
+             count - 1, dim);
 }
 
 int64_t tt_size(const Tensor *t, int64_t dim)
@@ -103,17 +90,6 @@ int64_t tt_size(const Tensor *t, int64_t dim)
     if (t->ndim == 0)
         tt_raise(TT_INDEX_ERROR, "Dimension specified as %" PRId64 " but tensor has no dimensions", dim);
     return t->sizes[tt_wrap_dim(dim, t->ndim)];
-}
-
-bool tt_is_contiguous(const Tensor *t)
-{
-    int64_t expected = 1;
-    for (int dim = t->ndim - 1; dim >= 0; dim--) {
-        if (t->sizes[dim] != 1 && t->strides[dim] != expected)
-            return t->numel == 0;
-        expected *= t->sizes[dim];
-    }
-    return true;
 }
 
 bool tt_is_dense(const Tensor *t)

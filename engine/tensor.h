@@ -73,8 +73,19 @@ static inline void tt_expect_few_dims(int ndim)
 
 void tt_expect_no_negative_size(Ints sizes);
 
-Shape tt_shape(Ints sizes); /* Raises past TT_MAX_DIMS. */
-bool tt_same_ints(Ints a, Ints b);
+/* Raises past TT_MAX_DIMS. */
+Shape tt_shape(Ints sizes);
+
+static inline bool tt_same_ints(Ints a, Ints b)
+{
+    if (a.count != b.count)
+        return false;
+    for (int i = 0; i < a.count; i++)
+        if (a.items[i] != b.items[i])
+            return false;
+    return true;
+}
+
 const char *tt_ints_text(Ints ints);       /* "[2, 3]" */
 Shape tt_broadcast_shapes(Ints a, Ints b); /* Raises PyTorch's error. */
 
@@ -101,9 +112,30 @@ Tensor *tt_alias_strided(const Tensor *t, Ints sizes, Ints strides, int64_t offs
 /* Makes t itself into what source is (storage, dtype, sizes, strides), leaving its autograd state alone. */
 void tt_rebind(Tensor *t, const Tensor *source);
 
-int tt_wrap_dim(int64_t dim, int ndim); /* Raises PyTorch's IndexError. A 0-d tensor counts as having one. */
+_Noreturn void tt_refuse_dim(int64_t dim, int count);
+
+/* Raises PyTorch's IndexError. A 0-d tensor counts as having one. */
+static inline int tt_wrap_dim(int64_t dim, int ndim)
+{
+    const int count = ndim > 0 ? ndim : 1;
+    if (dim < -count || dim >= count)
+        tt_refuse_dim(dim, count);
+    return (int)(dim < 0 ? dim + count : dim);
+}
+
 int64_t tt_size(const Tensor *t, int64_t dim);
-bool tt_is_contiguous(const Tensor *t);
+
+static inline bool tt_is_contiguous(const Tensor *t)
+{
+    int64_t expected = 1;
+    for (int dim = t->ndim - 1; dim >= 0; dim--) {
+        if (t->sizes[dim] != 1 && t->strides[dim] != expected)
+            return t->numel == 0;
+        expected *= t->sizes[dim];
+    }
+    return true;
+}
+
 bool tt_is_dense(const Tensor *t); /* Some order of its dimensions is contiguous. */
 
 /* PyTorch's checks before a write. Like them, these let pass what would be hard to tell. */

@@ -9,7 +9,7 @@
 typedef struct {
     const Overload *overload;
     const Call *call;
-    Arg *arg;
+    Value values[PY_MAX_PARAMETERS];
     signed char origins[PY_MAX_PARAMETERS];
     Mismatch mismatch;
 } Match;
@@ -28,21 +28,21 @@ static bool place_positionals(Match *match)
     const int placed = given < overload->positional_count ? given : overload->positional_count;
 
     for (int i = 0; i < placed; i++) {
-        match->arg[i].value = values[i];
+        match->values[i] = py_copy(values[i]);
         match->origins[i] = (signed char)i;
     }
     for (int i = placed; i < overload->count; i++)
-        match->arg[i].value.tag = PY_NOTHING;
+        match->values[i].tag = PY_NOTHING;
 
     if (overload->rest >= 0) {
-        match->arg[overload->rest].value =
+        match->values[overload->rest] =
             py_tuple(given > placed ? values + placed : NULL, (size_t)(given - placed));
         return true;
     }
     const int last = placed - 1;
     if (placed > 0 && placed == overload->positional_count && overload->parameters[last].spreads &&
         !py_sequence(values[last])) {
-        match->arg[last].value = py_tuple(values + last, (size_t)(given - last));
+        match->values[last] = py_tuple(values + last, (size_t)(given - last));
         return true;
     }
     return given == placed || refuse(match, PY_TOO_MANY, 0, 0);
@@ -67,12 +67,12 @@ static bool place_keywords(Match *match, const Dialect *dialect)
             parameter = find_parameter(overload, dialect->alias_of(call->keywords[k]));
 
         if (parameter >= 0) {
-            if (!py_is_nothing(match->arg[parameter].value))
+            if (!py_is_nothing(match->values[parameter]))
                 return refuse(match, PY_GIVEN_TWICE, parameter, argument);
-            match->arg[parameter].value = call->values[argument];
+            match->values[parameter] = py_copy(call->values[argument]);
             match->origins[parameter] = (signed char)argument;
         } else if (overload->keyword_rest >= 0) {
-            Value *rest = &match->arg[overload->keyword_rest].value;
+            Value *rest = &match->values[overload->keyword_rest];
             if (py_is_nothing(*rest))
                 *rest = py_object(py_dict());
             py_dict_set(rest->object, py_object(call->keywords[k]), call->values[argument]);
@@ -83,46 +83,89 @@ static bool place_keywords(Match *match, const Dialect *dialect)
     return true;
 }
 
-static bool convert_all(Match *match)
+static inline bool convert(const Parameter *parameter, Value value, Arg *arg)
 {
-    for (int i = 0; i < match->overload->count; i++) {
-        const Parameter *parameter = &match->overload->parameters[i];
-        Arg *arg = &match->arg[i];
-        if (py_is_nothing(arg->value)) {
-            if (parameter->required)
-                return refuse(match, PY_MISSING, i, 0);
-            *arg = (Arg){.value = parameter->fallback, .ints = {0}};
-            if (py_given(*arg))
-                parameter->type->convert(arg);
-            continue;
-        }
-        arg->ints = TT_NO_INTS; /* The widest member, so this clears them all. */
-        if (!(parameter->takes_none && py_is_none(arg->value)) && !parameter->type->convert(arg))
-            return refuse(match, PY_WRONG_TYPE, i, match->origins[i]);
+    const ParameterType *type = parameter->type;
+    arg->value = py_copy(value);
+    arg->ints = TT_NO_INTS; /* The widest member, so this clears them all. */
+    if (!type->convert)
+        return true;
+    if (type->as_is == py_type_of(value) && (value.tag != PY_OBJECT || type->as_is != &py_int_type)) {
+        arg->integer = value.integer;
+        return true;
     }
-    return true;
+    return (parameter->takes_none && py_is_none(value)) || type->convert(arg);
+}
+
+/* The values are those of the first `count` parameters. Returns the first that they do not suit, or -1. */
+static inline __attribute__((always_inline)) int convert_all(const Overload *overload, const Value *values,
+                                                             int count, Arg *arg)
+{
+    const Parameter *parameter = overload->parameters;
+    for (int i = 0, total = overload->count; i < total; i++, parameter++, arg++) {
+        if (i < count && !py_is_nothing(values[i])) {
+            if (!convert(parameter, values[i], arg))
+                return i;
+        } else if (parameter->required) {
+            return i;
+        } else if (parameter->fallback.tag > PY_NONE) {
+            convert(parameter, parameter->fallback, arg);
+        } else {
+            *arg = (Arg){.value = parameter->fallback, .ints = {0}};
+        }
+    }
+    return -1;
+}
+
+static bool fits(Match *match, const Dialect *dialect, Arg *arg)
+{
+    if (!place_positionals(match) || !place_keywords(match, dialect))
+        return false;
+    const int unsuited = convert_all(match->overload, match->values, match->overload->count, arg);
+    if (unsuited < 0)
+        return true;
+    return py_is_nothing(match->values[unsuited])
+               ? refuse(match, PY_MISSING, unsuited, 0)
+               : refuse(match, PY_WRONG_TYPE, unsuited, match->origins[unsuited]);
+}
+
+/* The first overload from `first` on that fits. Raises if there is none. */
+__attribute__((noinline)) static const Overload *choose_overload(const Native *function, int first,
+                                                                 const Call *call, Arg *arg)
+{
+    Match match;
+    match.call = call;
+    for (int i = first; i < function->overload_count; i++) {
+        const Overload *overload = &function->overloads[i];
+        match.overload = overload->parameters ? overload : py_overload(function, i);
+        if (fits(&match, function->dialect, arg))
+            return overload;
+    }
+    if (function->dialect->reject)
+        function->dialect->reject(function, call, match.mismatch);
+    py_reject_call(function, call, match.mismatch);
+}
+
+/* Whether each argument already stands where its parameter does. */
+static inline bool needs_no_placing(const Overload *overload, const Call *call)
+{
+    return overload->parameters && !call->keyword_count && !overload->gathers &&
+           call->count <= overload->positional_count;
 }
 
 Value py_call_native(const Native *function, const Call *call)
 {
-    const Dialect *dialect = function->dialect;
-    Arg slots[1 + PY_MAX_PARAMETERS]; /* The first holds the variant. */
-    Match match;
-    match.call = call;
-    match.arg = slots + 1;
+    Arg slots[1 + PY_MAX_PARAMETERS], *arg = slots + 1; /* The first holds the variant. */
+    const Overload *overload = function->overloads;
+    if (!needs_no_placing(overload, call))
+        overload = choose_overload(function, 0, call, arg);
+    else if (convert_all(overload, call->values, call->count, arg) >=
+             0) /* The last one tells the mismatch. */
+        overload = choose_overload(function, function->overload_count > 1, call, arg);
 
-    for (int i = 0; i < function->overload_count; i++) {
-        const Overload *overload = &function->overloads[i];
-        match.overload = overload->parameters ? overload : py_overload(function, i);
-        if (place_positionals(&match) && place_keywords(&match, dialect) && convert_all(&match)) {
-            slots[0].integer = overload->binding->variant;
-            return dialect->invoke ? dialect->invoke(function, overload, match.arg)
-                                   : overload->binding->call(match.arg);
-        }
-    }
-    if (dialect->reject)
-        dialect->reject(function, call, match.mismatch);
-    py_reject_call(function, call, match.mismatch);
+    slots[0].integer = overload->binding->variant;
+    const Dialect *dialect = function->dialect;
+    return dialect->invoke ? dialect->invoke(function, overload, arg) : overload->binding->call(arg);
 }
 
 Native *py_add_overload(Native *function, Name name, const Binding *binding, const Dialect *dialect)

@@ -49,9 +49,11 @@ static inline intptr_t py_variant(const Arg *arg)
 typedef struct {
     const char *name; /* As signatures spell it. NULL ends a table. */
     /* Fills in the Arg from its value, which is not None unless None is meant as a value of this type.
-     * False if the value is of another type. May raise for a bad value of the right type. */
+     * False if the value is of another type. May raise for a bad value of the right type. NULL takes
+     * anything. */
     bool (*convert)(Arg *arg);
     const char *described; /* For the dialect's errors: "tuple of ints". */
+    const Type *as_is;     /* The type, if any, whose 64-bit values or objects need no conversion. */
 } ParameterType;
 
 typedef struct {
@@ -68,6 +70,7 @@ typedef struct {
     Parameter *parameters; /* NULL until the first call parses the signature. */
     int count, positional_count;
     int rest, keyword_rest; /* Where `*name` and `**name` stand, or -1. */
+    bool gathers;           /* It has `*name`, or its last positional parameter spreads. */
 } Overload;
 
 /* Why a call does not fit an overload. */

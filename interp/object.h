@@ -96,6 +96,7 @@ struct Type {
     const char *doc;
     Type *base; /* NULL for object. */
     bool subclassable;
+    bool is_tuple;   /* An int indexes it, and it unpacks, just as a tuple. Not inherited. */
     bool binds_self; /* One of its objects in a class's body becomes a method, as a `def` does. */
     void (*define)(Members *members); /* Adds its methods, properties and constants. */
     Slots slots;
@@ -117,10 +118,22 @@ extern Type py_type_type, py_object_type, py_none_type;
     }
 #define PY_STATIC_TYPE PY_STATIC_OBJECT(&py_type_type)
 
-Type *py_type_of(Value value);
+extern Type *const py_immediate_types[PY_OBJECT];
+
+static inline Type *py_type_of(Value value)
+{
+    return value.tag == PY_OBJECT ? (Type *)((Counted *)value.object)->face : py_immediate_types[value.tag];
+}
+
 const char *py_type_name(Value value);
-bool py_is_subtype(const Type *type, const Type *base);
 bool py_type_defines(Type *type, Name name); /* It or an ancestor. It never reports a name as unsupported. */
+
+static inline bool py_is_subtype(const Type *type, const Type *base)
+{
+    while (type && type != base)
+        type = type->base;
+    return type || base == &py_object_type;
+}
 
 static inline bool py_is_exactly(Value value, const Type *type)
 {
@@ -129,11 +142,17 @@ static inline bool py_is_exactly(Value value, const Type *type)
 
 static inline bool py_is(Value value, const Type *type)
 {
-    return py_is_exactly(value, type) || py_is_subtype(py_type_of(value), type);
+    return py_is_subtype(py_type_of(value), type);
 }
 
 /* A pooled, zeroed object that starts with a Counted. */
-void *py_new(const Type *type, size_t size, void (*finalize)(void *object));
+static inline void *py_new(const Type *type, size_t size, void (*finalize)(void *object))
+{
+    Counted *object = tt_new_uninitialised(size, finalize);
+    object->face = type;
+    __builtin_memset(object + 1, 0, size - sizeof(Counted));
+    return object;
+}
 
 /* The start of an object that a program can tie into a cycle. The interpreter that was running when it was
  * made calls its type's `clear` when that interpreter ends; so does the object's own end. */
@@ -142,7 +161,13 @@ typedef struct Container {
     struct Container *next, **link;
 } Container;
 
-void *py_new_container(const Type *type, size_t size);
+void py_finalize_container(void *object);
+void *py_enlist_container(Container *container); /* Returns it. Never raises. */
+
+static inline void *py_new_container(const Type *type, size_t size)
+{
+    return py_enlist_container(py_new(type, size, py_finalize_container));
+}
 
 /* An object of a class, or of a subclassable built-in type such as torch.nn.Module. */
 typedef struct {

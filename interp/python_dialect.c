@@ -1,20 +1,15 @@
 /* The parameter types that every built-in function can use, and CPython's wording for a bad call. */
 #include "interp/types.h"
 
-static bool convert_object(Arg *arg)
-{
-    return true;
-}
-
 static bool convert_int(Arg *arg)
 {
-    arg->integer = arg->value.tag == PY_INT ? arg->value.integer : py_as_index(arg->value);
+    arg->integer = py_as_index(arg->value);
     return true;
 }
 
 static bool convert_float(Arg *arg)
 {
-    arg->real = arg->value.tag == PY_FLOAT ? arg->value.real : py_as_double(arg->value);
+    arg->real = py_as_double(arg->value);
     return true;
 }
 
@@ -33,8 +28,12 @@ static bool convert_str(Arg *arg)
 }
 
 static const ParameterType common_types[] = {
-    {"object", convert_object, "object"}, {"int", convert_int, "int"}, {"float", convert_float, "float"},
-    {"bool", convert_bool, "bool"},       {"str", convert_str, "str"}, {0},
+    {"object", NULL, "object"},
+    {"int", convert_int, "int", &py_int_type},
+    {"float", convert_float, "float", &py_float_type},
+    {"bool", convert_bool, "bool"},
+    {"str", convert_str, "str"},
+    {0},
 };
 
 const Dialect py_python_dialect = {.types = common_types};

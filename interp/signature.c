@@ -122,6 +122,8 @@ static void parse(Overload *overload, const Dialect *dialect)
             parsed.positional_count += !keyword_only;
         }
     }
+    parsed.gathers =
+        parsed.rest >= 0 || (parsed.positional_count && parameters[parsed.positional_count - 1].spreads);
     const size_t size = (size_t)parsed.count * sizeof(Parameter);
     parsed.parameters = memcpy(tt_alloc_permanent(size), parameters, size);
     *overload = parsed;

@@ -54,7 +54,14 @@ void py_list_append(Value list, Value item);
 void py_list_extend(Value list, Value iterable);
 
 /* The list or tuple that the value is, or NULL. */
-Sequence *py_sequence(Value value);
+static inline Sequence *py_sequence(Value value)
+{
+    for (const Type *type = value.tag == PY_OBJECT ? py_type_of(value) : NULL; type; type = type->base)
+        if (type == &py_tuple_type || type == &py_list_type)
+            return value.object;
+    return NULL;
+}
+
 /* A new list of what an iterable gives. */
 Sequence *py_collect(Value iterable);
 
@@ -94,7 +101,9 @@ struct Dict {
     uint32_t *slots; /* A hash table of positions, in the entries' block. A small dict has none. */
     size_t slot_mask;
     size_t insertions; /* Since the block was made. Each has taken a slot. */
-    size_t blocks;     /* How many it has had, which tells a search that its block has gone. */
+    /* Changes whenever a key is added or the block is replaced, to a number that no other dict has had. 0
+     * until then. */
+    uint64_t stamp;
 };
 
 Dict *py_dict(void);

@@ -7,7 +7,8 @@
 
 #include "runtime/pool.h"
 
-typedef enum {
+/* A whole word, since the processor stalls on reading more bytes at once than it has just written. */
+typedef enum __attribute__((mode(DI))) {
     PY_NOTHING, /* No value at all: an unset variable, an exhausted iterator, "not mine" from a slot. */
     PY_NONE,
     PY_BOOL, /* `integer` is 0 or 1. */
@@ -86,11 +87,18 @@ static inline bool py_same(Value a, Value b)
     return a.tag == b.tag && (a.tag <= PY_NONE || a.integer == b.integer);
 }
 
+/* Use this, or py_keep, to copy a value that was just written: it reads a word at a time, and so does not
+ * stall. */
+static inline Value py_copy(Value value)
+{
+    return (Value){.tag = value.tag, .integer = value.integer};
+}
+
 static inline Value py_keep(Value value)
 {
     if (value.tag == PY_OBJECT)
         ((Counted *)value.object)->references++;
-    return value;
+    return py_copy(value);
 }
 
 static inline void py_drop(Value value)
@@ -102,7 +110,7 @@ static inline void py_drop(Value value)
 /* Stores into a place that owns its value. Never raises. */
 static inline void py_store(Value *place, Value value)
 {
-    const Value old = *place;
+    const Value old = py_copy(*place);
     *place = py_keep(value);
     py_drop(old);
 }
@@ -112,5 +120,5 @@ static inline Value py_pooled(Value value)
 {
     if (value.tag == PY_OBJECT)
         tt_pool_share(value.object);
-    return value;
+    return py_copy(value);
 }

@@ -30,9 +30,15 @@ void tt_raise(ErrorKind kind, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    tt_raise_text(kind, message);
+}
 
+void tt_raise_text(ErrorKind kind, const char *message)
+{
+    const size_t length = strnlen(message, TT_MESSAGE_CAPACITY - 1);
     raised.kind = kind;
-    memcpy(raised.message, message, strlen(message) + 1);
+    memmove(raised.message, message, length);
+    raised.message[length] = '\0';
     jump();
 }
 

@@ -21,6 +21,8 @@ typedef struct {
 } Error;
 
 _Noreturn void tt_raise(ErrorKind kind, const char *format, ...) TT_PRINTF(2);
+_Noreturn void tt_raise_text(ErrorKind kind,
+                             const char *message); /* The same without a format, and faster. */
 /* Passes on the error that tt_try returned, or a copy of it. */
 _Noreturn void tt_reraise(const Error *error);
 

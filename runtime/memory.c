@@ -1,47 +1,24 @@
 #include "runtime/memory.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/budget.h"
+#include "runtime/blocks.h"
 #include "runtime/error.h"
 #include "runtime/language.h"
 
-/* A sanitizer only sees a use after free if the block really goes back. */
-#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-static const bool recycles = false;
-#else
-static const bool recycles = true;
-#endif
-
 enum {
-    SMALL_STEP = 16,
-    SMALL_LIMIT = 1024,
     CACHE_LINE = 64,
     LARGE_FROM = 64 << 10,
     HUGE_PAGE = 2 << 20,
     SPARE_LARGE_SLOTS = 32,
     SPARE_LARGE_BYTES = 512 << 20,
-    SPARE_SMALL_BYTES = 4 << 20,
 };
 
-/* Stands just before each block. */
-typedef struct Header {
-    union {
-        size_t size;         /* As asked for, while the block is in use. */
-        struct Header *next; /* While it is a spare small block. */
-    };
-    size_t capacity;
-} Header;
+Heap tt_heap;
 
-static int64_t bytes_in_use;
-static int64_t allocations_until_failure;
-
-/* Freed blocks wait here: small ones to spare malloc's bookkeeping, large ones fresh page faults. */
-static Header *spare_small[SMALL_LIMIT / SMALL_STEP + 1];
-static size_t spare_small_bytes;
+/* Freed blocks wait here, to spare fresh page faults. */
 static Header *spare_large[SPARE_LARGE_SLOTS]; /* Oldest first. */
 static size_t spare_large_count, spare_large_bytes;
 
@@ -52,29 +29,22 @@ static _Noreturn void out_of_memory(void)
 
 static inline void expect_room(size_t size)
 {
-    if (allocations_until_failure && --allocations_until_failure == 0)
+    if (tt_heap.allocations_until_failure && --tt_heap.allocations_until_failure == 0)
         out_of_memory();
-    if (size <= (size_t)TT_UNLIMITED && bytes_in_use + (int64_t)size <= tt_meter.memory_ceiling)
+    if (size <= (size_t)TT_UNLIMITED && tt_heap.bytes_in_use + (int64_t)size <= tt_meter.memory_ceiling)
         return;
     if (tt_meter.memory_ceiling >= TT_UNLIMITED)
         out_of_memory();
     tt_raise(TT_LIMIT, "%s", _("the code used too much memory"));
 }
 
-static inline Header *take_small(size_t size)
+static Header *take_small(size_t size)
 {
-    const size_t steps = (size + SMALL_STEP - 1) / SMALL_STEP;
-    Header *header = spare_small[steps];
-    if (header) {
-        spare_small[steps] = header->next;
-        spare_small_bytes -= sizeof(Header) + header->capacity;
-        return header;
-    }
-    const size_t capacity = recycles ? steps * SMALL_STEP : size;
-    header = malloc(sizeof(Header) + capacity);
-    if (!header)
+    Header **spares = &tt_heap.spare_small[steps_in(size)], *header = *spares;
+    if (header)
+        *spares = header->next;
+    else if (!(header = malloc(sizeof(Header) + (recycles ? steps_in(size) * SMALL_STEP : size))))
         out_of_memory();
-    header->capacity = capacity;
     return header;
 }
 
@@ -116,7 +86,7 @@ static Header *take_aligned(size_t size)
 static void give_back_aligned(Header *header)
 {
     /* Under a budget the spares count against its ceiling, which then caps the whole process. */
-    const int64_t room = tt_meter.memory_ceiling - bytes_in_use;
+    const int64_t room = tt_meter.memory_ceiling - tt_heap.bytes_in_use;
     const int64_t most = room < SPARE_LARGE_BYTES ? room : SPARE_LARGE_BYTES;
     if (!recycles || header->capacity < LARGE_FROM || (int64_t)header->capacity > most) {
         free_aligned(header);
@@ -128,13 +98,18 @@ static void give_back_aligned(Header *header)
     spare_large_bytes += header->capacity;
 }
 
-void *tt_alloc(size_t size)
+__attribute__((noinline)) void *tt_alloc_unusual(size_t size)
 {
     expect_room(size);
     Header *header = size < SMALL_LIMIT ? take_small(size) : take_aligned(size);
     header->size = size;
-    bytes_in_use += (int64_t)size;
+    tt_heap.bytes_in_use += (int64_t)size;
     return header + 1;
+}
+
+void *tt_alloc(size_t size)
+{
+    return take_spare(size) ?: tt_alloc_unusual(size);
 }
 
 void *tt_alloc_zeroed(size_t size)
@@ -142,21 +117,18 @@ void *tt_alloc_zeroed(size_t size)
     return memset(tt_alloc(size), 0, size);
 }
 
+__attribute__((noinline)) void tt_free_unusual(Header *header)
+{
+    if (header->size < SMALL_LIMIT)
+        free(header);
+    else
+        give_back_aligned(header);
+}
+
 void tt_free(void *block)
 {
-    if (!block)
-        return;
-    Header *header = (Header *)block - 1;
-    bytes_in_use -= (int64_t)header->size;
-    if (header->size >= SMALL_LIMIT) {
-        give_back_aligned(header);
-    } else if (recycles && spare_small_bytes < SPARE_SMALL_BYTES) {
-        header->next = spare_small[header->capacity / SMALL_STEP];
-        spare_small[header->capacity / SMALL_STEP] = header;
-        spare_small_bytes += sizeof(Header) + header->capacity;
-    } else {
-        free(header);
-    }
+    if (block)
+        give_back(block);
 }
 
 void *tt_realloc(void *block, size_t size)
@@ -201,22 +173,22 @@ void *tt_alloc_permanent(size_t size)
 void tt_count_bytes(size_t size)
 {
     expect_room(size);
-    bytes_in_use += (int64_t)size;
+    tt_heap.bytes_in_use += (int64_t)size;
 }
 
 void tt_uncount_bytes(size_t size)
 {
-    bytes_in_use -= (int64_t)size;
+    tt_heap.bytes_in_use -= (int64_t)size;
 }
 
 int64_t tt_bytes_in_use(void)
 {
-    return bytes_in_use;
+    return tt_heap.bytes_in_use;
 }
 
 int64_t tt_fail_allocation(int64_t nth)
 {
-    const int64_t remaining = allocations_until_failure;
-    allocations_until_failure = nth;
+    const int64_t remaining = tt_heap.allocations_until_failure;
+    tt_heap.allocations_until_failure = nth;
     return remaining;
 }

@@ -4,37 +4,47 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/blocks.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
 enum { MAX_DESTROY_DEPTH = 64, FIRST_POOL_CAPACITY = 256 };
 
-PoolMark tt_pool_top;
-static Counted **pool;
-static size_t pool_capacity;
+Counted **tt_pool;
+PoolMark tt_pool_top, tt_pool_capacity;
 
 static int destroy_depth;
 static Counted *waiting_for_destruction; /* Chained through `references`, which is free by then. */
 
-static inline void reserve_slot(void)
+void tt_pool_grow(void)
 {
-    if (tt_pool_top < pool_capacity)
-        return;
-    const size_t capacity = pool_capacity ? pool_capacity * 2 : FIRST_POOL_CAPACITY;
-    Counted **grown = realloc(pool, capacity * sizeof(Counted *));
+    const size_t capacity = tt_pool_capacity ? tt_pool_capacity * 2 : FIRST_POOL_CAPACITY;
+    Counted **grown = realloc(tt_pool, capacity * sizeof(Counted *));
     if (!grown)
         tt_raise(TT_MEMORY_ERROR, "%s", "");
-    pool = grown;
-    pool_capacity = capacity;
+    tt_pool = grown;
+    tt_pool_capacity = capacity;
+}
+
+static inline void *pool_new(Counted *object, void (*finalize)(void *object))
+{
+    *object = (Counted){.references = 1, .finalize = finalize};
+    tt_pool[tt_pool_top++] = object;
+    return object;
+}
+
+/* Apart, so that the usual path makes no call and saves no register. */
+__attribute__((noinline)) static void *new_unusual(size_t size, void (*finalize)(void *object))
+{
+    if (tt_pool_top == tt_pool_capacity)
+        tt_pool_grow();
+    return pool_new(tt_alloc(size), finalize);
 }
 
 void *tt_new_uninitialised(size_t size, void (*finalize)(void *object))
 {
-    reserve_slot();
-    Counted *object = tt_alloc(size);
-    *object = (Counted){.references = 1, .finalize = finalize};
-    pool[tt_pool_top++] = object;
-    return object;
+    Counted *spare = tt_pool_top < tt_pool_capacity ? take_spare(size) : NULL;
+    return spare ? pool_new(spare, finalize) : new_unusual(size, finalize);
 }
 
 void *tt_new(size_t size, void (*finalize)(void *object))
@@ -44,53 +54,48 @@ void *tt_new(size_t size, void (*finalize)(void *object))
     return object;
 }
 
-void tt_destroy(Counted *object)
+__attribute__((noinline)) static void destroy_waiting(void)
 {
-    if (!object->finalize) {
-        tt_free(object);
-        return;
-    }
-    if (destroy_depth == MAX_DESTROY_DEPTH) {
-        object->references = (intptr_t)waiting_for_destruction;
-        waiting_for_destruction = object;
-        return;
-    }
-    destroy_depth++;
-    object->finalize(object);
-    tt_free(object);
-    while (destroy_depth == 1 && waiting_for_destruction) {
+    while (waiting_for_destruction) {
         Counted *next = waiting_for_destruction;
         waiting_for_destruction = (Counted *)next->references;
         next->references = 0;
         next->finalize(next);
-        tt_free(next);
+        give_back(next);
     }
-    destroy_depth--;
 }
 
-void *tt_pool_share(void *object)
+void tt_destroy(Counted *object)
 {
-    if (!object)
-        return NULL;
-    reserve_slot();
-    pool[tt_pool_top++] = tt_keep(object);
-    return object;
+    if (object->finalize) {
+        if (destroy_depth == MAX_DESTROY_DEPTH) {
+            object->references = (intptr_t)waiting_for_destruction;
+            waiting_for_destruction = object;
+            return;
+        }
+        destroy_depth++;
+        object->finalize(object);
+        if (waiting_for_destruction && destroy_depth == 1)
+            destroy_waiting();
+        destroy_depth--;
+    }
+    give_back(object);
 }
 
 void tt_pool_drop_to(PoolMark mark)
 {
     while (tt_pool_top > mark)
-        tt_drop(pool[--tt_pool_top]);
+        tt_drop(tt_pool[--tt_pool_top]);
 }
 
 void *tt_pool_release_except(PoolMark mark, void *survivor)
 {
     if (tt_pool_top == mark)
         return survivor; /* Whatever kept it alive before the mark still does. */
-    tt_keep(survivor);
-    tt_pool_drop_to(mark);
+    tt_pool_claim(mark, survivor);
+    tt_pool_release(mark);
     if (survivor)
-        pool[tt_pool_top++] = survivor;
+        tt_pool[tt_pool_top++] = survivor;
     return survivor;
 }
 

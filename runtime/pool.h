@@ -47,11 +47,23 @@ static inline void tt_drop(void *object)
         tt_drop(tt_replaced_);                 \
     } while (0)
 
-/* Gives the pool a reference too, so that a borrowed object outlives its owner. Accepts NULL. */
-void *tt_pool_share(void *object);
-
 typedef size_t PoolMark;
-extern PoolMark tt_pool_top; /* Only the runtime writes to it. */
+
+/* Only the runtime writes to these. */
+extern Counted **tt_pool;
+extern PoolMark tt_pool_top, tt_pool_capacity;
+void tt_pool_grow(void) __attribute__((cold));
+
+/* Gives the pool a reference too, so that a borrowed object outlives its owner. Accepts NULL. */
+static inline void *tt_pool_share(void *object)
+{
+    if (!object)
+        return NULL;
+    if (tt_pool_top == tt_pool_capacity)
+        tt_pool_grow();
+    tt_pool[tt_pool_top++] = (Counted *)tt_keep(object);
+    return object;
+}
 
 static inline PoolMark tt_pool_mark(void)
 {
@@ -69,6 +81,16 @@ static inline void tt_pool_release(PoolMark mark)
 
 /* The same, but the survivor, which may be NULL, stays pooled. Returns it. Never raises. */
 void *tt_pool_release_except(PoolMark mark, void *survivor);
+
+/* tt_keep, for what is often the last object pooled since the mark: the pool then hands over its own
+ * reference. */
+static inline void tt_pool_claim(PoolMark mark, void *object)
+{
+    if (tt_pool_top > mark && tt_pool[tt_pool_top - 1] == object)
+        tt_pool_top--;
+    else
+        tt_keep(object);
+}
 
 /* Pooled memory for `count` items. It is not a counted object. */
 void *tt_scratch(size_t count, size_t item_size) __attribute__((returns_nonnull));

@@ -147,6 +147,8 @@ static const Property properties[] = {
 
 Value np_get_property(Value self, const Property *property)
 {
+    if (!torch_observer)
+        return property->get(self);
     Operation operation;
     np_announce(&operation, property->name, &self, 1, false);
     return trace_after(&operation, property->get(self));

@@ -3,6 +3,7 @@
 
 #include "bindings/numpy/internal.h"
 #include "bindings/registry.h"
+#include "interp/types/sequence.h"
 
 static bool convert_view(Arg *arg)
 {
@@ -24,7 +25,7 @@ TensorList *np_as_arrays(Value sequence)
 {
     if (!is_sequence_of_items(sequence))
         tt_raise(TT_TYPE_ERROR, "The first input argument needs to be a sequence");
-    const Sequence *items = py_collect(sequence);
+    const Sequence *items = py_collect_tuple(sequence).object;
     TensorList *list = tt_scratch(1, sizeof(TensorList) + items->count * sizeof(Tensor *));
     list->count = (int)items->count;
     for (int i = 0; i < list->count; i++)
@@ -62,7 +63,7 @@ static bool convert_ints(Arg *arg)
     if (value.tag == PY_FLOAT || py_is_str(value))
         tt_raise(TT_TYPE_ERROR, "expected a sequence of integers or a single integer, got '%s'",
                  py_repr(value));
-    const Sequence *several = is_sequence_of_items(value) ? py_collect(value) : NULL;
+    const Sequence *several = is_sequence_of_items(value) ? py_collect_tuple(value).object : NULL;
     arg->ints = several ? read_ints(several->items, several->count) : read_ints(&value, 1);
     return true;
 }

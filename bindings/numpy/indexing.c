@@ -223,7 +223,6 @@ static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
 
 Value np_get_item(Value self, Value key)
 {
-
     Subscript subscript;
     Tensor *t = read_key(&subscript, self.object, key);
     if (subscript.is_advanced)
@@ -258,7 +257,6 @@ static void put(Tensor *view, const Indices *indices, Tensor *values)
 
 void np_set_item(Value self, Value key, Value item)
 {
-
     np_expect_writable(self.object, "assignment destination");
     Tensor *values = np_as_array(item, ((const Tensor *)self.object)->dtype);
     Subscript subscript;

@@ -16,6 +16,12 @@ static Value falling_product(Value top, int64_t count)
     tt_charge(PY_ITEM_WORK);
     if (count <= 1)
         return count ? top : py_int(1);
+    if (top.tag == PY_INT && count < 64 && count * py_int_bit_length(top) < 64) {
+        int64_t small = 1;
+        while (count-- > 0)
+            small *= top.integer - count;
+        return py_int(small);
+    }
     const PoolMark mark = tt_pool_mark();
     const Value upper = falling_product(top, count / 2);
     const Value lower = falling_product(py_binary(PY_SUBTRACT, top, py_int(count / 2)), count - count / 2);

@@ -48,7 +48,7 @@ static mp_int *temporary(double limbs, double work)
 static Value normalised(BigInt *big)
 {
     const mp_int *number = &big->number;
-    if (mp_count_bits(number) <= 64 &&
+    if (number->used <= 2 && (number->used < 2 || number->dp[1] >> (64 - MP_DIGIT_BIT) == 0) &&
         mp_get_mag_u64(number) <= (uint64_t)INT64_MAX + (mp_isneg(number) ? 1 : 0))
         return py_int(mp_get_i64(number));
     return py_object(big);
@@ -81,8 +81,8 @@ static double limbs_for(double bits)
 /* Schoolbook for short factors, Karatsuba for long ones. */
 static double product_work(double a_limbs, double b_limbs)
 {
-    const double shorter = fmin(a_limbs, b_limbs);
-    return fmax(a_limbs, b_limbs) * (shorter < 100 ? shorter : 7 * pow(shorter, 0.585));
+    const double shorter = a_limbs < b_limbs ? a_limbs : b_limbs;
+    return (a_limbs < b_limbs ? b_limbs : a_limbs) * (shorter < 100 ? shorter : 7 * pow(shorter, 0.585));
 }
 
 Value py_int_from_unsigned(uint64_t integer)
@@ -283,7 +283,7 @@ Value py_big_binary(BinaryOp op, Value left, Value right)
     if (op == PY_POWER)
         return power(left, right);
     const mp_int *a = number_of(left), *b = number_of(right);
-    const double longer = fmax(a->used, b->used) + 1;
+    const double longer = (a->used > b->used ? a->used : b->used) + 1;
     switch (op) {
     case PY_ADD:
         return combine(mp_add, a, b, longer, 0);

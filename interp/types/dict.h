@@ -14,6 +14,21 @@ static inline uint64_t py_hash_key(Value key)
 
 bool py_keys_equal(Value stored, Value key);
 
+/* True where that is quick to see: the same value, or the same short text. */
+static inline bool py_are_plainly_equal(Value a, Value b)
+{
+    enum { SHORT = 16 };
+    if (py_same(a, b))
+        return true;
+    if (!py_is_str(a) || !py_is_str(b))
+        return false;
+    const Str *first = a.object, *second = b.object;
+    bool equal = first->size == second->size && first->size <= SHORT;
+    for (size_t i = 0; equal && i < first->size; i++)
+        equal = first->bytes[i] == second->bytes[i];
+    return equal;
+}
+
 void py_clear_dict(void *dict);
 ptrdiff_t py_dict_find(Dict *dict, Value key); /* A position, or -1. */
 void py_dict_remove_at(Dict *dict, size_t position);

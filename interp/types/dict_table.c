@@ -23,6 +23,8 @@ static inline void advance(const Dict *dict, Probe *probe)
     probe->slot = (probe->slot * 5 + probe->rest + 1) & dict->slot_mask;
 }
 
+static uint64_t last_stamp;
+
 Dict *py_dict(void)
 {
     return py_new_container(&py_dict_type, sizeof(Dict));
@@ -33,16 +35,28 @@ size_t py_dict_count(const Dict *dict)
     return dict->count;
 }
 
+static inline void start_block(Dict *dict, DictEntry *entries, size_t capacity, size_t slot_count)
+{
+    dict->entries = entries;
+    dict->used = dict->insertions = 0;
+    dict->capacity = capacity;
+    dict->slots = slot_count ? memset(entries + capacity, 0xff, slot_count * sizeof(uint32_t)) : NULL;
+    dict->slot_mask = slot_count - 1;
+    dict->stamp = ++last_stamp;
+}
+
 void py_clear_dict(void *object)
 {
     Dict *dict = object;
-    const Dict old = *dict;
-    *dict = (Dict){.header = old.header, .blocks = old.blocks + 1};
-    for (size_t i = 0; i < old.used; i++) {
-        py_drop(old.entries[i].key);
-        py_drop(old.entries[i].value);
+    DictEntry *old = dict->entries;
+    const size_t used = dict->used;
+    start_block(dict, NULL, 0, 0);
+    dict->count = 0;
+    for (size_t i = 0; i < used; i++) {
+        py_drop(old[i].key);
+        py_drop(old[i].value);
     }
-    tt_free(old.entries);
+    tt_free(old);
 }
 
 static inline bool has_name(const DictEntry *entry, Name name)
@@ -83,11 +97,11 @@ static inline ptrdiff_t try_position(const Dict *dict, size_t position, Value ke
     const Value stored = dict->entries[position].key;
     if (dict->entries[position].hash != hash || py_is_nothing(stored))
         return ABSENT;
-    if (py_same(stored, key))
+    if (py_are_plainly_equal(stored, key))
         return (ptrdiff_t)position;
-    const size_t blocks = dict->blocks;
+    const uint64_t stamp = dict->stamp;
     const bool equal = py_keys_equal(stored, key);
-    if (dict->blocks != blocks || !py_same(dict->entries[position].key, stored))
+    if (dict->stamp != stamp || !py_same(dict->entries[position].key, stored))
         return CHANGED;
     return equal ? (ptrdiff_t)position : ABSENT;
 }
@@ -108,7 +122,7 @@ static inline ptrdiff_t search(const Dict *dict, Value key, uint64_t hash)
     return found;
 }
 
-static ptrdiff_t find(const Dict *dict, Value key, uint64_t hash)
+static inline ptrdiff_t find(const Dict *dict, Value key, uint64_t hash)
 {
     ptrdiff_t found = CHANGED;
     while (found == CHANGED)
@@ -133,15 +147,15 @@ Value py_dict_get_name(const Dict *dict, Name key)
     return position < 0 ? py_nothing() : dict->entries[position].value;
 }
 
-static inline void push_entry(Dict *dict, DictEntry entry)
+static inline void push_entry(Dict *dict, Value key, Value value, uint64_t hash)
 {
     if (dict->slots) {
-        Probe probe = first_probe(dict, entry.hash);
+        Probe probe = first_probe(dict, hash);
         while (dict->slots[probe.slot] != FREE_SLOT)
             advance(dict, &probe);
         dict->slots[probe.slot] = (uint32_t)dict->used;
     }
-    dict->entries[dict->used++] = entry;
+    dict->entries[dict->used++] = (DictEntry){py_copy(key), py_copy(value), hash};
     dict->insertions++;
 }
 
@@ -157,19 +171,13 @@ static void rebuild(Dict *dict, size_t wanted)
     DictEntry *entries = tt_alloc(
         capacity < FREE_SLOT ? capacity * sizeof(DictEntry) + slot_count * sizeof(uint32_t) : SIZE_MAX);
 
-    const Dict old = *dict;
-    *dict =
-        (Dict){.header = old.header,
-               .entries = entries,
-               .capacity = capacity,
-               .count = old.count,
-               .slots = slot_count ? memset(entries + capacity, 0xff, slot_count * sizeof(uint32_t)) : NULL,
-               .slot_mask = slot_count - 1,
-               .blocks = old.blocks + 1};
-    for (size_t i = 0; i < old.used; i++)
-        if (!py_is_nothing(old.entries[i].key))
-            push_entry(dict, old.entries[i]);
-    tt_free(old.entries);
+    DictEntry *old = dict->entries;
+    const size_t used = dict->used;
+    start_block(dict, entries, capacity, slot_count);
+    for (size_t i = 0; i < used; i++)
+        if (!py_is_nothing(old[i].key))
+            push_entry(dict, old[i].key, old[i].value, old[i].hash);
+    tt_free(old);
 }
 
 static void set_hashed(Dict *dict, Value key, Value value, uint64_t hash)
@@ -181,8 +189,9 @@ static void set_hashed(Dict *dict, Value key, Value value, uint64_t hash)
     }
     if (dict->insertions == dict->capacity)
         rebuild(dict, dict->count + dict->count / 2 + 1);
-    push_entry(dict, (DictEntry){py_keep(key), py_keep(value), hash});
+    push_entry(dict, py_keep(key), py_keep(value), hash);
     dict->count++;
+    dict->stamp = ++last_stamp;
 }
 
 void py_dict_set(Dict *dict, Value key, Value value)

@@ -3,7 +3,7 @@
 
 #include "interp/types/sequence.h"
 
-static void reserve(Sequence *list, size_t count)
+static inline void reserve(Sequence *list, size_t count)
 {
     if (count <= list->capacity)
         return;
@@ -66,12 +66,13 @@ Sequence *py_collect(Value iterable)
 static void clear_list(void *object)
 {
     Sequence *list = object;
-    const Sequence old = *list;
+    Value *items = list->items;
+    const size_t count = list->count;
     list->items = NULL;
     list->count = list->capacity = 0;
-    for (size_t i = 0; i < old.count; i++)
-        py_drop(old.items[i]);
-    tt_free(old.items);
+    for (size_t i = 0; i < count; i++)
+        py_drop(items[i]);
+    tt_free(items);
 }
 
 /* Puts `added` items, which are not the list's own array, in place of `removed` ones. */

@@ -3,16 +3,6 @@
 
 #include "interp/types/str.h"
 
-Sequence *py_sequence(Value value)
-{
-    if (value.tag != PY_OBJECT)
-        return NULL;
-    for (const Type *type = py_face(value.object); type; type = type->base)
-        if (type == &py_tuple_type || type == &py_list_type)
-            return value.object;
-    return NULL;
-}
-
 static Sequence *empty_like(Value model, size_t count)
 {
     return py_is_list(model) ? py_empty_list(count) : py_empty_tuple(count);
@@ -83,8 +73,15 @@ static Value repeat(Value self, Value factor)
     const Sequence *sequence = self.object;
     const size_t count = tt_array_size(sequence->count, times);
     Sequence *result = empty_like(self, count);
-    while (result->count < count)
-        py_push_items(result, sequence->items, sequence->count);
+    Value *items = result->items;
+    for (size_t i = 0; count > 0 && i < sequence->count; i++) {
+        const Value item = sequence->items[i];
+        for (size_t place = i, step = sequence->count; place < count; place += step)
+            items[place] = item;
+        if (item.tag == PY_OBJECT)
+            ((Counted *)item.object)->references += (intptr_t)times;
+    }
+    result->count = count;
     return py_object(result);
 }
 
@@ -130,8 +127,10 @@ Value py_sequence_get_item(Value self, Value key)
     const Selection bounds = py_read_slice(key.object); /* First, since __index__ could change the list. */
     const Selection picked = py_select_within(bounds, py_sequence_length(self));
     Sequence *part = empty_like(self, (size_t)picked.count);
+    const Value *from = sequence->items;
+    Value *to = part->items;
     for (int64_t i = 0; i < picked.count; i++)
-        part->items[i] = py_keep(sequence->items[picked.start + i * picked.step]);
+        to[i] = py_keep(from[picked.start + i * picked.step]);
     part->count = (size_t)picked.count;
     return py_object(part);
 }

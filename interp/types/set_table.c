@@ -59,7 +59,7 @@ void py_clear_set(void *object)
 }
 
 /* The place that holds the key, or else the one where it would go. NULL if there is no table. */
-static SetEntry *find_place(Set *set, SetEntry wanted)
+static inline SetEntry *find_place(Set *set, SetEntry wanted)
 {
     SetEntry *vacated = NULL;
     for (Probe probe = first_probe(set, wanted.hash); set->table;) {
@@ -70,8 +70,10 @@ static SetEntry *find_place(Set *set, SetEntry wanted)
         if (py_is_nothing(stored)) {
             vacated = place;
         } else if (place->hash == wanted.hash) {
+            if (py_are_plainly_equal(stored, wanted.key))
+                return place;
             const SetEntry *table = set->table;
-            const bool equal = py_same(stored, wanted.key) || py_keys_equal(stored, wanted.key);
+            const bool equal = py_keys_equal(stored, wanted.key);
             if (set->table != table || set->size != probe.mask + 1 || !py_same(place->key, stored) ||
                 (vacated && !py_is_nothing(vacated->key))) {
                 probe = first_probe(set, wanted.hash); /* Comparing changed the set. */

@@ -1,5 +1,6 @@
 /* A stable merge sort. It works on a copy, which a key function or a comparison cannot reach.
  * Short lists meet the same comparisons in the same order as in CPython, so errors and NaNs agree. */
+#include <math.h>
 #include <string.h>
 
 #include "interp/types/sequence.h"
@@ -8,11 +9,52 @@
 enum { SHORT_LIST = 64, RUN = 8 };
 
 typedef struct {
-    Value key;
-    size_t position;
+    uint64_t rank; /* Where two ranks differ, they tell the order of the keys. */
+    const Value *key;
 } Entry;
 
-static bool objects_in_order(Value a, Value b)
+/* Kinds of key whose order, or the start of it, fits in a word. */
+typedef enum { UNRANKED, INTS, FLOATS, STRINGS } RankKind;
+
+static RankKind rank_of(Value key, uint64_t *rank)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    if (key.tag == PY_INT) {
+        *rank = (uint64_t)key.integer ^ sign;
+        return INTS;
+    }
+    if (key.tag == PY_FLOAT && !isnan(key.real)) {
+        const uint64_t bits = (uint64_t)key.integer;
+        *rank = bits & sign ? -bits : bits ^ sign; /* The two zeros agree. */
+        return FLOATS;
+    }
+    if (!py_is_str(key))
+        return UNRANKED;
+    const Str *text = key.object;
+    *rank = 0;
+    for (size_t i = 0; i < sizeof *rank && i < text->size; i++)
+        *rank |= (uint64_t)(unsigned char)text->bytes[i] << (56 - 8 * i);
+    return STRINGS;
+}
+
+/* A tuple ranks as its first item does. Unless the keys are all of one kind, every rank is 0. */
+static void rank_entries(Entry *entries, size_t count)
+{
+    const bool are_tuples = count > 0 && py_is_exactly(*entries[0].key, &py_tuple_type);
+    unsigned kinds = 0;
+    for (size_t i = 0; i < count; i++) {
+        Value key = *entries[i].key;
+        if (are_tuples)
+            key = py_is_exactly(key, &py_tuple_type) && py_items_of(key)->count ? py_items_of(key)->items[0]
+                                                                                : py_none();
+        kinds |= 1u << rank_of(key, &entries[i].rank);
+    }
+    if (kinds != 1u << INTS && kinds != 1u << FLOATS && kinds != 1u << STRINGS)
+        for (size_t i = 0; i < count; i++)
+            entries[i].rank = 0;
+}
+
+static bool keys_in_order(Value a, Value b)
 {
     tt_charge(2 * PY_ITEM_WORK);
     if (py_is_str(a) && py_is_str(b))
@@ -25,9 +67,7 @@ static bool objects_in_order(Value a, Value b)
 
 static inline bool precedes(const Entry *a, const Entry *b)
 {
-    if (a->key.tag == PY_OBJECT || b->key.tag == PY_OBJECT)
-        return objects_in_order(a->key, b->key);
-    return py_less(a->key, b->key);
+    return __builtin_expect(a->rank != b->rank, 1) ? a->rank < b->rank : keys_in_order(*a->key, *b->key);
 }
 
 /* Puts the run at the start in rising order, and returns its length. */
@@ -108,7 +148,8 @@ void py_sort(Sequence *list, Value key, bool reverse)
     /* Reading and writing backwards keeps equal items in their order when the sort is reversed. */
     Entry *entries = tt_scratch(count + count / 2, sizeof(Entry));
     for (size_t i = 0; i < count; i++)
-        entries[reverse ? count - 1 - i : i] = (Entry){keys->items[i], i};
+        entries[reverse ? count - 1 - i : i] = (Entry){.key = &keys->items[i]};
+    rank_entries(entries, count);
     const size_t sorted = count > 1 ? straighten_first_run(entries, count) : count;
     if (count < SHORT_LIST)
         insertion_sort(entries, sorted, count);
@@ -119,5 +160,5 @@ void py_sort(Sequence *list, Value key, bool reverse)
     if (!py_holds_the_same(list, items))
         tt_raise(TT_VALUE_ERROR, "list modified during sort");
     for (size_t i = 0; i < count; i++)
-        list->items[i] = items->items[entries[reverse ? count - 1 - i : i].position];
+        list->items[i] = items->items[entries[reverse ? count - 1 - i : i].key - keys->items];
 }

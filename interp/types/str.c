@@ -8,8 +8,14 @@
 
 size_t py_count_characters(const char *bytes, size_t size)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < size; i++)
+    const uint64_t top_bits = 0x8080808080808080;
+    size_t count = 0, i = 0;
+    for (uint64_t word; i + sizeof word <= size; i += sizeof word, count += sizeof word) {
+        memcpy(&word, bytes + i, sizeof word);
+        if (word & top_bits)
+            break;
+    }
+    for (; i < size; i++)
         count += !py_continues_character(bytes[i]);
     return count;
 }

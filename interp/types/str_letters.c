@@ -172,7 +172,9 @@ static Casing casing_at(Casing casing, int32_t code, bool first, bool in_word)
 static Value recase_ascii(const Str *str, char first_to_change)
 {
     Str *result = py_blank_str(str->size, str->size);
-    for (size_t i = 0; i < str->size; i++)
+    const size_t size = str->size;
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
         result->bytes[i] =
             (char)(str->bytes[i] ^ ((unsigned char)(str->bytes[i] - first_to_change) < 26 ? 0x20 : 0));
     return py_object(result);

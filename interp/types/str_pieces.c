@@ -4,7 +4,7 @@
 #include "interp/types/format.h"
 #include "interp/types/str.h"
 
-static bool is_among(int32_t code, Value characters)
+static inline bool is_among(int32_t code, Value characters)
 {
     if (py_is_none(characters))
         return py_is_space(code);

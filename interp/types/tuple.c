@@ -102,6 +102,7 @@ Type py_tuple_type = {
     .header = PY_STATIC_TYPE,
     .name = "tuple",
     .doc = "A sequence that cannot be changed. tuple(x) holds the items of an iterable.",
+    .is_tuple = true,
     .define = py_define_sequence_methods,
     .slots = {.construct = construct_tuple,
               .repr = py_sequence_repr,

@@ -28,9 +28,9 @@ Value py_call_with_self(Value function, Value self, const Call *call)
 {
     Value few[FEW_ARGUMENTS];
     Value *values = call->count < FEW_ARGUMENTS ? few : tt_scratch((size_t)call->count + 1, sizeof(Value));
-    values[0] = self;
+    values[0] = py_copy(self);
     for (int i = 0; i < call->count; i++)
-        values[i + 1] = call->values[i];
+        values[i + 1] = py_copy(call->values[i]);
     return py_call(function, &(Call){values, call->keywords, call->count + 1, call->keyword_count});
 }
 

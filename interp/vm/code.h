@@ -27,9 +27,10 @@ typedef struct {
         const Name *keywords;
         const Code *code;
     };
-    /* For an attribute: the version of the last type that suited the shortcut, and that type's method. */
+    /* For an attribute: the version of the last type that suited the shortcut, and that type's member, if
+     * any. For a builtin: the stamp of globals that do not hide it, and the builtin. */
     uint64_t version;
-    const Value *method;
+    const Value *member;
 } Instruction;
 
 typedef enum {

@@ -41,10 +41,8 @@ static const Property *property_for(const NativeProperty *member, Value self)
 static Value get_through_property(Value found, Value self)
 {
     const Type *type = py_prepared_type_of(self);
-    if (py_is_exactly(found, &py_native_property_type)) {
-        const Property *property = property_for(found.object, self);
-        return type->slots.get_property ? type->slots.get_property(self, property) : property->get(self);
-    }
+    if (py_is_exactly(found, &py_native_property_type))
+        return py_get_property(type, self, property_for(found.object, self));
     const PropertyObject *property = py_pooled(found).object;
     if (py_is_none(property->get))
         tt_raise(TT_ATTRIBUTE_ERROR, "property of '%s' object has no getter", type->name);

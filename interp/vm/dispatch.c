@@ -10,7 +10,7 @@
 /* The general routes. Each starts from a frame that is up to date, and returns the new top of its stack. */
 
 /* Releases the pool at once, so that a large temporary is freed as soon as the stack lets go of it. */
-static inline Value *pop_operands(Value *top, int count, PoolMark mark)
+SHORTCUT Value *pop_operands(Value *top, int count, PoolMark mark)
 {
     tt_pool_release(mark);
     for (; count > 0; count--)
@@ -18,9 +18,10 @@ static inline Value *pop_operands(Value *top, int count, PoolMark mark)
     return top;
 }
 
-static inline Value *replace_operands(Value *top, int count, Value result, PoolMark mark)
+SHORTCUT Value *replace_operands(Value *top, int count, Value result, PoolMark mark)
 {
-    py_keep(result);
+    if (result.tag == PY_OBJECT)
+        tt_pool_claim(mark, result.object);
     top = pop_operands(top, count, mark);
     move_value(top, &result);
     return top + 1;
@@ -49,16 +50,44 @@ static void learn_type(Instruction *instruction, Value self)
     Type *type = py_prepared_type_of(self);
     const Value *found = py_lookup(type, instruction->name);
     const bool is_instance = py_as_instance(self) != NULL;
-    const bool has_shortcut =
-        instruction->opcode == OP_LOAD_METHOD
-            ? found && py_takes_self(*found) && type != &py_type_type && type != &py_super_type
-            : !found && is_instance &&
-                  !(instruction->opcode == OP_STORE_ATTRIBUTE && type->slots.set_attribute);
+    bool has_shortcut;
+    if (instruction->opcode == OP_LOAD_METHOD)
+        has_shortcut = found && py_takes_self(*found) && type != &py_type_type && type != &py_super_type;
+    else if (instruction->opcode == OP_STORE_ATTRIBUTE)
+        has_shortcut = !found && is_instance && !type->slots.set_attribute;
+    else
+        has_shortcut =
+            found ? py_is_own_property(type, *found) && type != &py_module_type && type != &py_super_type
+                  : is_instance;
     if (has_shortcut) {
         instruction->version = type->version;
-        instruction->method = found;
+        instruction->member = found;
         instruction->detail = is_instance;
     }
+}
+
+static inline Value *load_attribute(Instruction *instruction, Value *top, PoolMark mark)
+{
+    const Type *type = face_of(top - 1);
+    if (!suits(instruction, type))
+        learn_type(instruction, top[-1]);
+    else if (instruction->member)
+        return replace_operands(
+            top, 1,
+            py_get_property(type, top[-1], ((const NativeProperty *)instruction->member->object)->property),
+            mark);
+    return replace_operands(top, 1, py_get_attribute(top[-1], instruction->name), mark);
+}
+
+static Value *store_attribute(Instruction *instruction, Value *top, PoolMark mark)
+{
+    if (suits(instruction, face_of(top - 1)) && !py_is_nothing(top[-2])) {
+        py_dict_set(py_ensure_attributes(top[-1].object), py_object(instruction->name), top[-2]);
+    } else {
+        learn_type(instruction, top[-1]);
+        py_set_attribute(top[-1], instruction->name, top[-2]);
+    }
+    return pop_operands(top, 2, mark);
 }
 
 static Value *load_method(Instruction *instruction, Value *top, PoolMark mark)
@@ -165,25 +194,30 @@ static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *a
     return push_frame(frame);
 }
 
+static inline Call call_of(const Instruction *instruction, const Value *top)
+{
+    const Value *callable = top - instruction->argument;
+    const int skipped = 1 + (instruction->detail && callable[1].tag == PY_NOTHING);
+    return (Call){callable + skipped, instruction->keywords, instruction->argument - skipped,
+                  instruction->keyword_count};
+}
+
 /* Returns the frame to go on in: the callee's if that is a Python function, which so needs no C stack. */
 static inline Frame *call(Frame *caller, const Instruction *instruction, PoolMark mark)
 {
     Value *top = caller->top, *callable = top - instruction->argument;
-    const Value *arguments = callable + 1 + (instruction->detail && callable[1].tag == PY_NOTHING);
-    const Call given = {arguments, instruction->keywords, (int)(top - arguments), instruction->keyword_count};
-    const Type *type = face_of(callable);
-    const Code *code = type == &py_function_type ? ((const Function *)callable->object)->code : NULL;
+    const Call given = call_of(instruction, top);
+    const Code *code =
+        face_of(callable) == &py_function_type ? ((const Function *)callable->object)->code : NULL;
 
     if (!code || code->kind == CODE_GENERATOR) {
-        const Value result =
-            type == &py_native_type ? py_call_checked(callable->object, &given) : py_call(*callable, &given);
-        caller->top = replace_operands(top, instruction->argument, result, mark);
+        caller->top = replace_operands(top, instruction->argument, py_call(*callable, &given), mark);
         return caller;
     }
     tt_charge(code->work);
     tt_enter("");
     if (py_is_plain_call(code, &given) && code->frame_size <= FRAME_STACK_SIZE - frame_stack_used)
-        return call_plainly(caller, callable, arguments, given.count);
+        return call_plainly(caller, callable, given.values, given.count);
     Frame *frame = tt_keep(py_new_frame(callable->object, &given));
     caller->top = pop_operands(top, instruction->argument, mark);
     return push_frame(frame);
@@ -294,9 +328,7 @@ DO_RESET_CELL:
     tt_pool_release(mark);
     GO_ON();
 DO_LOAD_GLOBAL:
-    found = named_entry(instruction, frame->function->globals);
-    if (found ||
-        (instruction->name->bytes[0] != '_' && (found = module_constant(&py_builtins, instruction->name)))) {
+    if ((found = global_or_builtin(instruction, frame->function->globals))) {
         copy_value(top++, found);
         GO_ON();
     }
@@ -324,8 +356,7 @@ DO_LOAD_ATTRIBUTE:
         GO_ON();
     }
     SAVE();
-    learn_type(instruction, top[-1]);
-    top = replace_operands(top, 1, py_get_attribute(top[-1], instruction->name), mark);
+    top = load_attribute(instruction, top, mark);
     GO_ON();
 DO_STORE_ATTRIBUTE:
     place = own_attribute(instruction, top - 1);
@@ -336,9 +367,7 @@ DO_STORE_ATTRIBUTE:
         GO_ON();
     }
     SAVE();
-    learn_type(instruction, top[-1]);
-    py_set_attribute(top[-1], instruction->name, top[-2]);
-    top = pop_operands(top, 2, mark);
+    top = store_attribute(instruction, top, mark);
     GO_ON();
 DO_LOAD_METHOD:
     if (face_of(top - 1) == &py_module_type) {
@@ -376,6 +405,16 @@ DO_STORE_ITEM:
     py_set_item(top[-2], top[-1], top[-3]);
     top = pop_operands(top, 3, mark);
     GO_ON();
+DO_ADD_ITEM:
+    if (append_in_place(top - 1 - instruction->integer, top - 1)) {
+        top--;
+        GO_ON();
+    }
+    SAVE();
+    (face_of(top - 1 - instruction->integer) == &py_list_type ? py_list_append : py_set_add)(
+        top[-1 - instruction->integer], top[-1]);
+    top = pop_operands(top, 1, mark);
+    GO_ON();
 
     /* Operators */
 
@@ -405,6 +444,8 @@ DO_COMPARE:
     }
     GO_ON();
 DO_UNARY:
+    if (instruction->detail == PY_NEGATE && negate_number(top - 1))
+        GO_ON();
     SAVE();
     top = replace_operands(top, 1, py_unary(instruction->detail, top[-1]), mark);
     GO_ON();
@@ -472,6 +513,12 @@ DO_END_FINALLY:
 
 DO_CALL:
     SAVE();
+    if (face_of(top - instruction->argument) == &py_native_type) {
+        const Call given = call_of(instruction, top);
+        top = replace_operands(top, instruction->argument,
+                               py_call_checked(top[-instruction->argument].object, &given), mark);
+        GO_ON();
+    }
     frame = call(frame, instruction, mark);
     RESUME_FRAME();
 DO_RETURN:

@@ -179,6 +179,12 @@ Frame *py_new_frame(Function *function, const Call *call)
     const Code *code = function->code;
     Frame *frame = tt_new_uninitialised(code->frame_size, finalize_frame);
     py_start_frame(frame, tt_keep(function), 0);
+    if (py_is_plain_call(code, call)) {
+        for (int i = 0; i < call->count; i++)
+            frame->slots[i] = py_keep(call->values[i]);
+        py_fill_from_function(frame, call->count);
+        return frame;
+    }
     bind_arguments(frame, call);
     if (code->has_cells)
         make_cells(frame);

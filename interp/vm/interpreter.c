@@ -40,9 +40,9 @@ void py_finalize_container(void *object)
         tt_drop((void *)type);
 }
 
-void *py_new_container(const Type *type, size_t size)
+void *py_enlist_container(Container *container)
 {
-    Container *container = py_new(py_prepared((Type *)type), size, py_finalize_container);
+    const Type *type = py_prepared((Type *)container->header.face);
     if (type->attributes)
         tt_keep((void *)type);
     if (py_running_interpreter) {

@@ -1,13 +1,6 @@
 /* `object`, which every type inherits from, and the types of None and NotImplemented. */
 #include "interp/vm/objects.h"
 
-void *py_new(const Type *type, size_t size, void (*finalize)(void *object))
-{
-    Counted *object = tt_new(size, finalize);
-    object->face = type;
-    return object;
-}
-
 void py_append_default_repr(Text *out, Value self)
 {
     tt_appendf(out, "<%s object at %p>", py_full_name(py_type_of(self)), self.object);

@@ -109,17 +109,6 @@ static Value format(const Instruction *instruction, const Value *operands)
 
 /* Adding to a collection */
 
-static void add_to(Value collection, Value item)
-{
-    (py_is_exactly(collection, &py_list_type) ? py_list_append : py_set_add)(collection, item);
-}
-
-static Value add_item(const Instruction *instruction, const Value *operands)
-{
-    add_to(operands[-instruction->integer], operands[0]);
-    return py_nothing();
-}
-
 static const char *describe_callable(Value callable)
 {
     const Value name =
@@ -221,7 +210,7 @@ static const Value *unpack_starred(const Sequence *items, size_t count, size_t s
 
 const Value *py_unpack(Value iterable, int count, int starred)
 {
-    if (py_is_exactly(iterable, &py_tuple_type) || py_is_exactly(iterable, &py_list_type)) {
+    if (py_type_of(iterable)->is_tuple || py_is_exactly(iterable, &py_list_type)) {
         const Sequence *sequence = iterable.object;
         if (starred < 0 && sequence->count == (size_t)count)
             return sequence->items;

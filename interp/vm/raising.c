@@ -121,7 +121,7 @@ bool py_land_exception(void)
 
 static _Noreturn void jump_with_exception(void)
 {
-    tt_raise(py_flight.kind, "%s", py_type_name(py_object(py_flight.exception)));
+    tt_raise_text(py_flight.kind, py_type_name(py_object(py_flight.exception)));
 }
 
 void py_pass_on(const Error *error)

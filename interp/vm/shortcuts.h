@@ -6,18 +6,14 @@
 
 #define SHORTCUT static inline __attribute__((always_inline))
 
-/* Field by field: reading all 16 bytes at once, just after they were written apart, stalls the processor. */
 SHORTCUT void move_value(Value *to, const Value *from)
 {
-    to->tag = from->tag;
-    to->integer = from->integer;
+    *to = py_copy(*from);
 }
 
 SHORTCUT void copy_value(Value *to, const Value *from)
 {
-    move_value(to, from);
-    if (to->tag == PY_OBJECT)
-        ((Counted *)to->object)->references++;
+    *to = py_keep(*from);
 }
 
 SHORTCUT void drop_value(const Value *value)
@@ -61,6 +57,11 @@ SHORTCUT bool integer_arithmetic(BinaryOp op, int64_t a, int64_t b, int64_t *res
     case PY_XOR:
         *result = op == PY_AND ? a & b : op == PY_OR ? a | b : a ^ b;
         return true;
+    case PY_SHIFT_LEFT:
+        return b >= 0 && b < 63 && !__builtin_mul_overflow(a, INT64_C(1) << b, result);
+    case PY_SHIFT_RIGHT:
+        *result = a >> (b & 63);
+        return b >= 0 && b < 64;
     default:
         return false;
     }
@@ -114,13 +115,28 @@ SHORTCUT bool number_comparison(int op, const Value *left, const Value *right, b
     return true;
 }
 
-/* Also `is`, where that has nothing to drop. */
+/* Also `is`. */
 SHORTCUT bool plain_comparison(int op, const Value *left, const Value *right, bool *holds)
 {
     if (op <= PY_GREATER_EQUAL)
         return number_comparison(op, left, right, holds);
+    if (op > PY_IS_NOT)
+        return false;
     *holds = py_same(*left, *right) == (op == PY_IS);
-    return op <= PY_IS_NOT && left->tag != PY_OBJECT && right->tag != PY_OBJECT;
+    drop_value(left);
+    drop_value(right);
+    return true;
+}
+
+SHORTCUT bool negate_number(Value *number)
+{
+    if (number->tag == PY_FLOAT)
+        number->real = -number->real;
+    else if (number->tag == PY_INT && number->integer != INT64_MIN)
+        number->integer = -number->integer;
+    else
+        return false;
+    return true;
 }
 
 /* Places. Each gives where the value is, or NULL. */
@@ -144,6 +160,17 @@ SHORTCUT const Value *module_constant(Module *module, Name name)
     return member && face_of(member) != &py_native_property_type ? member : NULL;
 }
 
+SHORTCUT const Value *global_or_builtin(Instruction *instruction, Dict *globals)
+{
+    if (instruction->member && instruction->version == globals->stamp)
+        return instruction->member;
+    const Value *global = named_entry(instruction, globals);
+    if (global || instruction->name->bytes[0] == '_')
+        return global;
+    instruction->version = globals->stamp;
+    return instruction->member = module_constant(&py_builtins, instruction->name);
+}
+
 SHORTCUT bool suits(const Instruction *instruction, const Type *type)
 {
     return type && type->version == instruction->version && type->valid_until >= py_class_epoch;
@@ -153,7 +180,7 @@ SHORTCUT bool suits(const Instruction *instruction, const Type *type)
 SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
 {
     const Instance *instance = self->object;
-    if (!suits(instruction, face_of(self)) || !instance->attributes)
+    if (!suits(instruction, face_of(self)) || instruction->member || !instance->attributes)
         return NULL;
     return named_entry(instruction, instance->attributes);
 }
@@ -164,17 +191,27 @@ SHORTCUT const Value *method_of(const Instruction *instruction, const Value *sel
     if (!suits(instruction, face_of(self)))
         return NULL;
     const Dict *attributes = instruction->detail ? ((const Instance *)self->object)->attributes : NULL;
-    return attributes && py_dict_find_name(attributes, instruction->name) >= 0 ? NULL : instruction->method;
+    return attributes && py_dict_find_name(attributes, instruction->name) >= 0 ? NULL : instruction->member;
 }
 
 SHORTCUT Value *sequence_item(const Value *container, const Value *key, bool may_be_tuple)
 {
     const Type *type = face_of(container);
-    if (key->tag != PY_INT || !(type == &py_list_type || (may_be_tuple && type == &py_tuple_type)))
+    if (key->tag != PY_INT || !(type == &py_list_type || (may_be_tuple && type && type->is_tuple)))
         return NULL;
     const Sequence *sequence = container->object;
     const uint64_t index = (uint64_t)key->integer + (key->integer < 0 ? sequence->count : 0);
     return index < sequence->count ? &sequence->items[index] : NULL;
+}
+
+/* Moves the item into a list that has room for it. */
+SHORTCUT bool append_in_place(const Value *collection, const Value *item)
+{
+    Sequence *list = collection->object;
+    if (face_of(collection) != &py_list_type || list->count == list->capacity)
+        return false;
+    move_value(&list->items[list->count++], item);
+    return true;
 }
 
 /* Loops over a list, a tuple or a range need no iterator. */

@@ -10,26 +10,15 @@ enum { MAX_ANCESTORS = 100, CLASS_WORK = 500 };
 uint64_t py_class_epoch = 1;
 CachedLookup py_lookup_cache[PY_LOOKUP_CACHE_SIZE];
 
-Type *py_type_of(Value value)
-{
-    static Type *const immediates[PY_OBJECT] = {[PY_NOTHING] = &py_none_type,
-                                                [PY_NONE] = &py_none_type,
-                                                [PY_BOOL] = &py_bool_type,
-                                                [PY_INT] = &py_int_type,
-                                                [PY_FLOAT] = &py_float_type};
-    return value.tag == PY_OBJECT ? (Type *)((Counted *)value.object)->face : immediates[value.tag];
-}
+Type *const py_immediate_types[PY_OBJECT] = {[PY_NOTHING] = &py_none_type,
+                                             [PY_NONE] = &py_none_type,
+                                             [PY_BOOL] = &py_bool_type,
+                                             [PY_INT] = &py_int_type,
+                                             [PY_FLOAT] = &py_float_type};
 
 const char *py_type_name(Value value)
 {
     return py_type_of(value)->name;
-}
-
-bool py_is_subtype(const Type *type, const Type *base)
-{
-    while (type && type != base)
-        type = type->base;
-    return type || base == &py_object_type;
 }
 
 const char *py_short_name(const Type *type)
@@ -121,7 +110,8 @@ void py_set_class_attribute(Type *type, Name name, Value value)
 
     /* The caches point at the entries, so they already follow a new value of plain data. */
     if (position < 0 || py_is_nothing(value) || name->bytes[0] == '_' ||
-        py_takes_self(type->attributes->entries[position].value))
+        py_takes_self(type->attributes->entries[position].value) ||
+        py_is_property(type->attributes->entries[position].value))
         py_class_epoch++;
     if (py_is_nothing(value))
         py_dict_remove(type->attributes, py_object(name));
@@ -230,18 +220,14 @@ Value py_allocate(Type *type, const Call *call)
     return py_object(instance);
 }
 
-static Value call_type(Value self, const Call *call)
+__attribute__((noinline)) static Value instantiate(Type *type, const Call *call)
 {
-    Type *type = py_prepared(self.object);
-    if (type->slots.construct && !type->attributes)
-        return type->slots.construct(type, call);
-
     const Name new_name = PY_NAME("__new__"), init_name = PY_NAME("__init__");
     Type *root = py_prepared(&py_object_type);
     const Value *new = py_lookup(type, new_name);
     const bool has_new = new != py_lookup(root, new_name);
-    const Value object =
-        has_new ? py_call_with_self(py_bind(*new, py_nothing(), type), self, call) : py_allocate(type, call);
+    const Value object = has_new ? py_call_with_self(py_bind(*new, py_nothing(), type), py_object(type), call)
+                                 : py_allocate(type, call);
     if (!py_is(object, type))
         return object;
 
@@ -254,6 +240,13 @@ static Value call_type(Value self, const Call *call)
         tt_raise(TT_TYPE_ERROR, "%s() takes no arguments", type->name);
     }
     return object;
+}
+
+static Value call_type(Value self, const Call *call)
+{
+    Type *type = py_prepared(self.object);
+    return type->slots.construct && !type->attributes ? type->slots.construct(type, call)
+                                                      : instantiate(type, call);
 }
 
 static void append_type(Text *out, Value self)
