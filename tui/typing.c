@@ -1,6 +1,8 @@
 /* What Enter and Tab do. */
 #include <string.h>
 
+#include "bindings/nn/nn.h"
+#include "bindings/objects.h"
 #include "tui/actions.h"
 #include "tui/input/reading.h"
 
@@ -20,11 +22,15 @@ static const char *bare_command(const char *text)
     return strstr("|quit|quit()|exit|exit()|", quoted) ? ":quit" : NULL;
 }
 
-static bool gives_none(Tutor *tutor)
+/* `optimizer.step()`, `torch.manual_seed(0)` and `model.eval()` are called for their effect, not their value.
+ */
+static bool ends_in_effect(Tutor *tutor)
 {
     const Run *preview = input_preview(tutor);
-    return preview && !preview->failure && py_is_none(preview->answer) &&
-           !ends_in_print(current_editor(tutor)->text->bytes);
+    if (!preview || preview->failure || ends_in_print(current_editor(tutor)->text->bytes))
+        return false;
+    const Type *type = py_type_of(preview->answer);
+    return py_is_none(preview->answer) || type == &py_generator_type || py_is_subtype(type, &nn_module_type);
 }
 
 EnterMeaning enter_meaning(Tutor *tutor)
@@ -51,8 +57,9 @@ EnterMeaning enter_meaning(Tutor *tutor)
         return ENTER_GRADES;
     if (is_only_looking(text))
         return ENTER_LOOKS;
-    return ending == ENDS_IN_CHANGE || (ending == ENDS_IN_EXPRESSION && gives_none(tutor)) ? ENTER_OPENS_LINE
-                                                                                           : ENTER_GRADES;
+    return ending == ENDS_IN_CHANGE || (ending == ENDS_IN_EXPRESSION && ends_in_effect(tutor))
+               ? ENTER_OPENS_LINE
+               : ENTER_GRADES;
 }
 
 static const char *trimmed(const char *text)

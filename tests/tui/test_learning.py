@@ -108,6 +108,13 @@ def test_a_starter_is_mended_in_place(tutor):
     screen.see("Correct:")
 
 
+@pytest.mark.parametrize("line", ["torch.manual_seed(0)", "torch.nn.Linear(1, 1).eval()"])
+def test_a_call_made_for_its_effect_opens_a_new_line(tutor, line):
+    screen = tutor("swap")
+    screen.enter(line, "x.T")
+    screen.see(f"Correct:  {line}")
+
+
 def test_the_simulated_gpu_is_labelled(tutor):
     screen = tutor("move")
     screen.enter("t.cuda()")
