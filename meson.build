@@ -63,10 +63,12 @@ if fs.exists('engine/cuda/meson.build')
 endif
 
 subdir('packaging')
+subdir('tests/fuzz')
 
 check = dependency('check', required: get_option('tests'))
 if check.found()
-  test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/*', check: true)
+  test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/entry.c', '!', '-path',
+                             'tests/fuzz/mutator.c', check: true)
   unit = executable('unit-tests', files(test_sources.stdout().split()), dependencies: [product, check])
   test('unit', unit, workdir: meson.project_source_root(), timeout: 600)
   if fs.exists('tests/backend/meson.build')
