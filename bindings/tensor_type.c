@@ -152,13 +152,23 @@ static void set_property(Value self, const Property *property, Value value)
     trace_after(&operation, self);
 }
 
+/* Tells the observer that a tensor has decided a Python value. */
+static Value traced_look(const char *name, Value self, Value result)
+{
+    if (!torch_observer)
+        return result;
+    const Operation operation = {name, name, &self, NULL, 1, false};
+    trace_before(&operation);
+    return trace_after(&operation, result);
+}
+
 static bool truth(Value self)
 {
     const Tensor *t = self.object;
     if (t->numel != 1)
         tt_raise(TT_RUNTIME_ERROR, "Boolean value of Tensor with %s is ambiguous",
                  t->numel ? "more than one value" : "no values");
-    return tt_scalar_real(tt_item(t)) != 0;
+    return traced_look("truth", self, py_bool(tt_scalar_real(tt_item(t)) != 0)).integer;
 }
 
 static int64_t length(Value self)
@@ -166,7 +176,7 @@ static int64_t length(Value self)
     const Tensor *t = self.object;
     if (t->ndim == 0)
         tt_raise(TT_TYPE_ERROR, "len() of a 0-d tensor");
-    return t->sizes[0];
+    return traced_look("len", self, py_int(t->sizes[0])).integer;
 }
 
 static Value rows_of(Value self)
@@ -189,7 +199,8 @@ static bool contains(Value self, Value item)
         tt_raise(TT_RUNTIME_ERROR,
                  "Tensor.__contains__ only supports Tensor or scalar, but you passed in a %s.",
                  py_repr(py_object(py_type_of(item))));
-    return tt_item(tt_any(tt_eq(wanted, self.object), TT_NO_INTS, false)).integer;
+    const Tensor *found = tt_any(tt_eq(wanted, self.object), TT_NO_INTS, false);
+    return traced_look("truth", self, py_bool(tt_item(found).integer)).integer;
 }
 
 static Value get_own_attribute(Value self, Name name)

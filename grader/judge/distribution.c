@@ -1,6 +1,6 @@
 /* Each feature of the answer's draws is compared with the solution's by three tests that assume nothing about
  * the distribution. Each refuses equal distributions with a chance under 2^-EVIDENCE, and an exercise with
- * six cases makes at most 72 * 3 * 2 * 6 of them (features, tests, stages, cases), counting both sides of
+ * six cases makes at most 72 * 3 * 3 * 6 of them (features, tests, stages, cases), counting both sides of
  * two-sided ones twice. */
 #include "grader/judge/distribution.h"
 
@@ -18,9 +18,10 @@ enum {
     FEWEST_DRAWS = 80, /* A plainly wrong answer is refused after these. */
     MOST_DRAWS = 1000,
     MOST_HIDDEN_DRAWS = 250,
+    DRAWS_FOR_BOUNDS = 12000, /* To settle a rare value that only one side has given so far. */
     WORK_FOR_DRAWS = 20000000,
     ANSWER_LUCK = 1 << 20, /* Far from the solution's, so that the two samples are independent. */
-    STAGES = 2,
+    STAGES = 3,
 };
 
 /* By feature, then by draw. */
@@ -189,6 +190,20 @@ static const char *first_difference(const Sample *solution, const Sample *answer
     return NULL;
 }
 
+/* Whether one side's smallest or largest value came up several times, and never on the other side. */
+static bool has_doubtful_bound(const Sample *solution, const Sample *answer)
+{
+    for (int i = 0; i < solution->feature_count; i++) {
+        const int direction = feature_bound(i);
+        const ptrdiff_t end = (ptrdiff_t)i * solution->draws + (direction > 0 ? solution->draws - 1 : 0);
+        const double *a = solution->values + end, *b = answer->values + end;
+        const double *further = (*a - *b) * direction > 0 ? a : b;
+        if (direction && fabs(*a - *b) > solution->slacks[i] && further[-direction] == *further)
+            return true;
+    }
+    return false;
+}
+
 static bool never_varies(const Sample *sample)
 {
     for (int i = 0; i < sample->feature_count; i++) {
@@ -219,19 +234,24 @@ static Sampled compare_at_stage(Exercise *exercise, Case which, RunOptions answe
     const char *difference = first_difference(solution, sample);
     if (difference && never_varies(sample) && !never_varies(solution))
         difference = _("it is the same every time");
-    return (Sampled){.difference = difference};
+    return (Sampled){.difference = difference, .has_doubtful_bound = has_doubtful_bound(solution, sample)};
 }
 
 Sampled compare_distributions(Exercise *exercise, Case which, const RunOptions *answer)
 {
-    const int64_t work = reference_run(exercise, which)->work + 1,
-                  most = which.number ? MOST_HIDDEN_DRAWS : MOST_DRAWS;
-    const int draws = (int)(WORK_FOR_DRAWS / work < most ? WORK_FOR_DRAWS / work : most);
+    const int64_t work = reference_run(exercise, which)->work + 1, affordable = WORK_FOR_DRAWS / work;
     /* The draws share a budget, or a slow answer would cost a thousand budgets. */
     int64_t work_left = exercise->budget.work + 4 * FEWEST_DRAWS * work;
 
-    const Sampled first = compare_at_stage(exercise, which, *answer, 0, FEWEST_DRAWS, &work_left);
-    if (first.difference || first.failed_run || draws <= FEWEST_DRAWS)
-        return first;
-    return compare_at_stage(exercise, which, *answer, 1, draws, &work_left);
+    const int64_t wanted[STAGES] = {FEWEST_DRAWS, which.number ? MOST_HIDDEN_DRAWS : MOST_DRAWS,
+                                    which.number ? 0 : DRAWS_FOR_BOUNDS};
+
+    Sampled sampled = compare_at_stage(exercise, which, *answer, 0, FEWEST_DRAWS, &work_left);
+    for (int stage = 1; stage < STAGES && !sampled.difference && !sampled.failed_run; stage++) {
+        const int64_t draws = wanted[stage] < affordable ? wanted[stage] : affordable;
+        if (draws <= wanted[stage - 1] || (stage == STAGES - 1 && !sampled.has_doubtful_bound))
+            break;
+        sampled = compare_at_stage(exercise, which, *answer, stage, (int)draws, &work_left);
+    }
+    return sampled;
 }

@@ -13,8 +13,9 @@ int draws_to_show_same_route(Exercise *exercise, Case which);
 bool has_random_shape(Exercise *exercise, Case which);
 
 typedef struct {
-    const char *difference; /* What tells the two apart, as a phrase; NULL if nothing does. */
-    Run *failed_run;        /* A run in which the answer raised, if there was one. */
+    const char *difference;  /* What tells the two apart, as a phrase; NULL if nothing does. */
+    Run *failed_run;         /* A run in which the answer raised, if there was one. */
+    bool has_doubtful_bound; /* More draws might tell them apart. */
 } Sampled;
 
 /* A right answer is refused less than once in a million exercises. */

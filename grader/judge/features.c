@@ -52,6 +52,11 @@ const char *feature_meaning(int index)
     }
 }
 
+int feature_bound(int index)
+{
+    return (index % FEATURES_PER_GROUP == HIGHEST) - (index % FEATURES_PER_GROUP == LOWEST);
+}
+
 typedef struct {
     Text *cells; /* Doubles. */
     int64_t rows;

@@ -18,3 +18,5 @@ void features_of(const Exercise *exercise, const Run *run, Features *features);
 /* What a difference in that feature means, as a phrase. The features of a group come in order of how much
  * they tell. */
 const char *feature_meaning(int index);
+/* -1 for a smallest value, 1 for a largest, else 0. */
+int feature_bound(int index);

@@ -9,9 +9,7 @@ enum { DEEPEST_NESTING = 3 };
 
 static const char loop[] = "loop";
 
-/* Looking at a tensor and picking cells out of it are permitted under any `allow`. */
-static const char *always_allowed[] = {"index", "shape", "size",  "len",   "dim",
-                                       "ndim",  "numel", "dtype", "device"};
+static const char *inspections[] = {"shape", "size", "len", "dim", "ndim", "numel", "dtype", "device"};
 
 static int index_in(Words words, const char *word)
 {
@@ -19,6 +17,11 @@ static int index_in(Words words, const char *word)
         if (words.items[i][0] == word[0] && strcmp(words.items[i], word) == 0)
             return i;
     return -1;
+}
+
+static bool is_inspection(const char *name)
+{
+    return index_in((Words){inspections, TT_COUNT(inspections)}, name) >= 0;
 }
 
 bool has_rules(const Exercise *exercise)
@@ -30,9 +33,10 @@ static bool is_banned(const Exercise *exercise, const char *name)
 {
     if (index_in(exercise->forbidden, name) >= 0)
         return true;
+    /* Looking at a tensor and picking cells out of it are permitted under any `allow`. */
     return exercise->has_allow_list && index_in(exercise->allowed, name) < 0 &&
-           index_in(exercise->required, name) < 0 &&
-           index_in((Words){always_allowed, TT_COUNT(always_allowed)}, name) < 0;
+           index_in(exercise->required, name) < 0 && !is_inspection(name) && strcmp(name, "index") != 0 &&
+           strcmp(name, "truth") != 0;
 }
 
 static Tensor *cells_of(Value value)
@@ -70,20 +74,45 @@ static bool add_marks(Value value, uint32_t marks)
     return all_marked;
 }
 
+static bool is_set_by_hand(const RuleRecord *record, const Tensor *t)
+{
+    return t == record->set_by_hand && t->storage->version == record->version_by_hand;
+}
+
+/* Returns the marks that reading a `grad` adds. */
+static uint32_t follow_gradient(RuleRecord *record, const Operation *operation, Value result)
+{
+    const Tensor *assigned = operation->in_place ? cells_of(operation->inputs[1]) : NULL;
+    if (assigned) {
+        record->set_by_hand = assigned;
+        record->version_by_hand = assigned->storage->version;
+        return 0;
+    }
+    return cells_of(result) && !is_set_by_hand(record, result.object) ? record->differentiated : 0;
+}
+
 static void follow_required(RuleRecord *record, uint32_t own_mark, const Operation *operation, Value result)
 {
     uint32_t marks = own_mark;
     for (int i = 0; i < operation->input_count; i++)
         marks |= marks_of(operation->inputs[i], 0);
+    if (strcmp(operation->written, "grad") == 0 || strcmp(operation->written, "grad=") == 0)
+        marks |= follow_gradient(record, operation, result);
     if (!marks)
         return;
     record->ran |= own_mark;
     const Tensor *target =
         operation->in_place && operation->input_count ? cells_of(operation->inputs[0]) : NULL;
-    if (target)
+    if (target) {
         target->storage->marks |= marks; /* Every view sees the write. */
-    else if (!add_marks(result, marks))
+    } else if (strcmp(operation->operation, "backward") == 0) {
+        record->differentiated |= marks;
+    } else if (is_inspection(operation->operation)) {
+        record->escaped |= own_mark;
+        record->measured |= marks;
+    } else if (!add_marks(result, marks)) {
         record->escaped |= marks;
+    }
 }
 
 void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Operation *operation,
@@ -110,14 +139,25 @@ Breach rules_forbidden_use(const RuleRecord *record, const Exercise *exercise, c
     return (Breach){RULE_KEPT};
 }
 
+/* A gradient can reach a value by routes that no operation shows, such as an optimiser's step. So a backward
+ * pass feeds all but a gradient that the answer wrote itself. */
+static uint32_t marks_feeding(const RuleRecord *record, const Datum *datum)
+{
+    if (datum->kind == DATUM_TENSOR || datum->kind == DATUM_ARRAY)
+        return tensor_marks(datum->cells) |
+               (is_set_by_hand(record, datum->cells) ? 0 : record->differentiated);
+    if (py_is_exactly(datum->value, &py_str_type)) /* Printing and formatting are not observed. */
+        return record->ran;
+    return datum->children ? 0 : record->measured | record->differentiated;
+}
+
 Usage rules_usage(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter,
                   const Result *results)
 {
     Usage usage = {.ran = record->ran, .fed = record->escaped};
     for (int check = 0; exercise->required.count && check < exercise->checks.count; check++)
         for (size_t i = 0; i < results[check].count; i++)
-            if (results[check].items[i].cells)
-                usage.fed |= tensor_marks(results[check].items[i].cells);
+            usage.fed |= marks_feeding(record, &results[check].items[i]);
 
     const int looping = index_in(exercise->required, loop);
     if (looping >= 0 && interpreter->has_looped)

@@ -11,8 +11,13 @@ enum { MOST_REQUIRED = 32 };
 
 typedef struct {
     uint32_t ran;
-    uint32_t escaped;   /* Fed something that cannot be followed, such as a Python number or a gradient. */
-    const char *banned; /* The first operation that was forbidden or not allowed. */
+    uint32_t escaped; /* Fed something that cannot be followed, such as a Python number. */
+    uint32_t
+        measured; /* Fed a look at a shape, a dtype or the like, which says nothing of a tensor's values. */
+    uint32_t differentiated;   /* Fed a backward pass. */
+    const Tensor *set_by_hand; /* What was last assigned to a `grad`, never read; */
+    int64_t version_by_hand;   /* and its version then. */
+    const char *banned;        /* The first operation that was forbidden or not allowed. */
     Place banned_at;
 } RuleRecord;
 

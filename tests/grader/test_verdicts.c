@@ -17,6 +17,9 @@ static const char changed[] = GIVEN_X SOLVED("x += 1") ", `check`: [`x`]";
 static const char function[] =
     GIVEN_X SOLVED("def f(t): return t * 2") ", `check`: [`f(x)`], `forbid`: [`loop`]";
 static const char stacked[] = GIVEN_X SOLVED("torch.stack([x, x])") ", `require`: [`stack`]";
+static const char gradient[] =
+    SET_UP("w = torch.randn(3, requires_grad=True)",
+           "(w ** 2).sum().backward()") ", `check`: [`w.grad`], `require`: [`backward`]";
 static const char limited[] = GIVEN_X SOLVED("x * 2") ", `allow`: [`mul`]";
 static const char no_matmul[] = GIVEN_X SOLVED("(x * x).sum()") ", `forbid`: [`matmul`, `loop`]";
 static const char agnostic[] =
@@ -83,6 +86,13 @@ static const struct {
     {stacked, "out = torch.zeros(2, *x.shape)\nout[:] = torch.stack([x, x])", "pass"},
     {stacked, "x.expand(2, -1, -1)", "fail:rule"},
     {stacked, "torch.stack([x, x])\nx.expand(2, -1, -1)", "fail:rule"},
+    {stacked, "print(torch.stack([x, x]).shape)\nx.expand(2, -1, -1)", "fail:rule"},
+    {GIVEN_X SOLVED("x.flatten().shape") ", `require`: [`flatten`]", "(len(x.flatten()),)", "pass"},
+    {GIVEN_X SOLVED("x * (x > 0).any()") ", `require`: [`any`]", "x if (x > 0).any() else x * 0", "pass"},
+    {gradient, "w.grad = torch.zeros(3)\n(w * w).sum().backward()", "pass"},
+    {gradient, "(w * w).mean().backward()\nw.grad = w.grad * 3", "pass"},
+    {gradient, "w.sum().backward()\nw.grad = 2 * w.detach()", "fail:rule"},
+    {gradient, "w.grad = 2 * w.detach()\ntorch.ones(1, requires_grad=True).backward()", "fail:rule"},
     {limited, "torch.multiply(x[:x.shape[0]], 2)", "pass"},
     {limited, "x.mul_(2)", "pass"},
     {limited, "x + x", "fail:rule"},
@@ -134,6 +144,8 @@ static const struct {
     {dice, "(torch.rand(4) * 6).long() + 1", "pass"},
     {dice, "torch.randint(1, 6, (4,))", "fail:values"},
     {dice, "torch.randperm(6)[:4] + 1", "fail:values"},
+    {SOLVED("torch.randint(1, 101, (1,))"), "torch.randint(1, 100, (1,))", "fail:values"},
+    {SOLVED("torch.randint(1, 101, (1,))"), "torch.randperm(100)[:1] + 1", "pass"},
     {shuffled, "p = torch.rand(6).argsort()\nx[p], y[p]", "pass"},
     {shuffled, "x[torch.randperm(6)], y[torch.randperm(6)]", "fail:values"},
     {shuffled, "x, y", "fail:values"},
@@ -212,7 +224,7 @@ START_TEST(only_staff_learn_of_a_hidden_case)
     Verdict *verdict = judge(exercise_with(row_sums), &(Answer){spies[_i]});
     explain_verdict(verdict);
     ck_assert_ptr_null(strstr(verdict_message(verdict, false), "SECRET"));
-    ck_assert_ptr_null(strpbrk(verdict_message(verdict, false), "0123456789"));
+    ck_assert_ptr_null(strstr(verdict_message(verdict, false), "tensor("));
     ck_assert_ptr_nonnull(strstr(verdict_message(verdict, true), "SECRET"));
 }
 END_TEST

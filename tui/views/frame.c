@@ -54,7 +54,7 @@ static void draw_hints(Frame *frame, const Tutor *tutor, int width)
 
 static void draw_panel(Frame *frame, const Sheet *sheet, int width, int height)
 {
-    static const char *const names[PANEL_COUNT] = {N_("Broadcasting:"), N_("Joining:"), N_("Memory:"),
+    static const char *const names[PANEL_COUNT] = {N_("Shapes:"), N_("Joining:"), N_("Memory:"),
                                                    N_("Autograd:"), N_("Trace:")};
     put_heading(frame, ROLE_STRONG, _(names[sheet->panel]), panel_caption(sheet->pictures, sheet->panel));
     frame->tag = tt_format(":%s", command_for_request(REQUEST_SHAPES + sheet->panel));
