@@ -231,7 +231,9 @@ static void finish(Recorder *recorder)
     for (int i = 0; i < recording->events.count; i++) {
         Event *event = &recording->events.items[i];
         event->syntax = syntax_at(recording->tree, event->span);
-        event->is_discarded = event->syntax && event->result.tensor && !event->in_place &&
+        const bool gave_tensor =
+            event->result.tensor || (event->result.count && event->result.items[0].tensor);
+        event->is_discarded = event->syntax && gave_tensor && !event->in_place &&
                               stands_alone(recording->tree, event->syntax, true);
     }
 }

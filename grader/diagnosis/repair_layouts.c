@@ -44,6 +44,19 @@ bool repair_outer_broadcast(Inquiry *inquiry, const Syntax *node)
         quoted(inquiry, left), quoted(inquiry, right));
 }
 
+/* Indexes each variable of that shape that is an operand, as both `mean` and `spread` may be. */
+static bool mends_indexing_all(Inquiry *inquiry, const Tensor *model, const char *index)
+{
+    Patch patch = {0};
+    FOR_EACH_NODE (node, inquiry) {
+        const Tensor *t = node->kind == SYNTAX_NAME ? tensor_of(inquiry, node) : NULL;
+        if (t && tt_same_ints(tt_sizes(t), tt_sizes(model)) &&
+            is_kind(parent_in(inquiry->tree, node), SYNTAX_BINARY))
+            patch_replace(&patch, (Span){node->span.end, node->span.end}, index);
+    }
+    return patch.count > 1 && mends(inquiry, &patch);
+}
+
 static bool mends_lining_up(Inquiry *inquiry, const Event *event, int side)
 {
     const Syntax *operand = event_argument(event, side);
@@ -54,7 +67,9 @@ static bool mends_lining_up(Inquiry *inquiry, const Event *event, int side)
     Text *index = tt_text();
     for (int added = 0; added < room; added++) {
         tt_append(index, ", None");
-        if (mends_appending(inquiry, operand, tt_format("[...%s]", index->bytes)))
+        const char *brackets = tt_format("[...%s]", index->bytes);
+        if (mends_appending(inquiry, operand, brackets) ||
+            (own->ndim < other->ndim && mends_indexing_all(inquiry, own, brackets)))
             return true;
     }
     return own->ndim > 1 && mends_appending(inquiry, operand, "[:, None]");

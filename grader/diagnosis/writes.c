@@ -88,6 +88,15 @@ bool diagnose_discarded(Inquiry *inquiry)
     return false;
 }
 
+static bool explain_view(Inquiry *inquiry, const char *view, const char *name, const char *original,
+                         const char *copier)
+{
+    return conclude(inquiry, PICTURE_MEMORY, N_("write through a shared view"),
+                    _("`%s` is a view onto the same memory as `%s`, not a copy, so when `%s` or `%s` is "
+                      "changed in place, both change. `%s` makes a separate copy."),
+                    view, original, name, original, copier);
+}
+
 static bool explain_sharing(Inquiry *inquiry, const Syntax *assignment)
 {
     const Syntax *source = assignment->children[1];
@@ -99,10 +108,7 @@ static bool explain_sharing(Inquiry *inquiry, const Syntax *assignment)
               "changes the other. `clone` makes a separate copy."),
             quoted(inquiry, assignment));
     const bool is_array = py_is_exactly(value_of(inquiry, source), &py_array_type);
-    return conclude(inquiry, PICTURE_MEMORY, N_("write through a shared view"),
-                    _("`%s` is a view onto the same memory as `%s`, not a copy, so when `%s` or `%s` is "
-                      "changed in place, both change. `%s` makes a separate copy."),
-                    quoted(inquiry, source), original, name, original, is_array ? "copy" : "clone");
+    return explain_view(inquiry, quoted(inquiry, source), name, original, is_array ? "copy" : "clone");
 }
 
 static bool write_through_alias(Inquiry *inquiry)
@@ -131,19 +137,18 @@ static bool write_to_original(Inquiry *inquiry)
         if (!given || event->inputs[0].is_array)
             continue;
         const char *name = py_name_text(given->name);
-        const Syntax *target = event_argument(event, 0);
-        const bool is_spared = is_method_call(event->syntax)
-                                   ? mends_appending(inquiry, target, ".clone()")
-                                   : mends_wrapping(inquiry, statement_of(inquiry->tree, event->syntax),
-                                                    tt_format("%s = %s.clone(); ", name, name), "");
-        if (is_spared)
-            return conclude(
-                inquiry, PICTURE_MEMORY, N_("original changed in place"),
-                _("`%s` works in place, so it changes `%s` itself, whose old values are still needed. Use "
-                  "the form that makes a new tensor, or work on a `clone`."),
-                quoted(inquiry, is_method_call(event->syntax) ? event->syntax
-                                                              : statement_of(inquiry->tree, event->syntax)),
-                name);
+        const Syntax *target = event_argument(event, 0), *variable = root_variable(target);
+        const bool is_call = is_method_call(event->syntax);
+        const Syntax *write = is_call ? event->syntax : statement_of(inquiry->tree, event->syntax);
+        if (is_call ? !mends_appending(inquiry, target, ".clone()")
+                    : !mends_wrapping(inquiry, write, tt_format("%s = %s.clone(); ", name, name), ""))
+            continue;
+        if (variable && variable->name != given->name)
+            return explain_view(inquiry, name_of(variable), name_of(variable), name, "clone");
+        return conclude(inquiry, PICTURE_MEMORY, N_("original changed in place"),
+                        _("`%s` works in place, so it changes `%s` itself, whose old values are still "
+                          "needed. Use the form that makes a new tensor, or work on a `clone`."),
+                        quoted(inquiry, write), name);
     }
     return false;
 }
