@@ -74,7 +74,7 @@ static void open_module(Gpus *gpus)
         note_absence(N_("the CUDA module does not load"), dlerror());
         return;
     }
-    const char *refusal = open_gpus(TT_BACKEND_VERSION, gpus);
+    const char *refusal = open_gpus(&tt_cpu_backend, gpus);
     if (refusal)
         note_absence(N_("CUDA found no GPU that it can use"), refusal);
 }

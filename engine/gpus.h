@@ -19,9 +19,10 @@ extern const Gpus tt_simulated_gpus;
 /* Opens the CUDA module if that has not been tried. The count is 0 if that failed. Never raises. */
 const Gpus *tt_real_gpus(void);
 
-/* The module's only export. Fills in `gpus` and returns NULL, or returns why it cannot, in English. */
+/* The module's only export. Fills in `gpus` and returns NULL, or returns why it cannot, in English.
+ * `cpu` is the program's own back end, whose version must be the module's. */
 #ifdef __cplusplus
 extern "C"
 #endif
     __attribute__((visibility("default"))) const char *
-    tt_open_gpus(int backend_version, Gpus *gpus);
+    tt_open_gpus(const Backend *cpu, Gpus *gpus);

@@ -72,9 +72,9 @@ static const char *why_too_old()
     return reason;
 }
 
-const char *tt_open_gpus(int backend_version, Gpus *gpus)
+const char *tt_open_gpus(const Backend *cpu, Gpus *gpus)
 {
-    if (backend_version != TT_BACKEND_VERSION)
+    if (cpu->version != TT_BACKEND_VERSION)
         return "the module belongs to another version of tensortutor";
     setenv("CUDA_MODULE_LOADING", "LAZY", false); /* Each kernel is loaded at its first launch. */
     int count = 0;

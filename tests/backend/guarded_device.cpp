@@ -4,9 +4,7 @@
 
 #include <initializer_list>
 
-extern "C" {
 #include "engine/gpus.h"
-}
 #include "engine/jobs/index.h"
 #include "engine/jobs/map.h"
 #include "engine/jobs/product.h"
@@ -16,6 +14,8 @@ extern "C" {
 #include "engine/jobs/solve.h"
 #include "engine/jobs/sort.h"
 #include "tests/backend/guarded_memory.h"
+
+static const Backend *cpu;
 
 static void expect_on_device(std::initializer_list<const void *> pointers)
 {
@@ -45,7 +45,7 @@ template <auto family, class Job> static Status run_unlocked(int gpu, const Job 
 {
     check(*job);
     const guarded::Unlocked unlocked;
-    return (tt_simulated_gpus.backend->*family)(gpu, job);
+    return (cpu->*family)(gpu, job);
 }
 
 template <bool uploads> static Status transfer(int gpu, void *to, const void *from, size_t size)
@@ -57,8 +57,15 @@ template <bool uploads> static Status transfer(int gpu, void *to, const void *fr
     return TT_OK;
 }
 
-const char *tt_open_gpus(int backend_version, Gpus *gpus)
+static Status describe(int gpu, GpuProperties *properties)
 {
+    *properties = {"Guarded simulated GPU", 8, 0, 1, (int64_t)8 << 30};
+    return TT_OK;
+}
+
+const char *tt_open_gpus(const Backend *own, Gpus *gpus)
+{
+    cpu = own;
     static const Backend backend = {
         .version = TT_BACKEND_VERSION,
         .allocate = [](int, size_t size,
@@ -67,8 +74,8 @@ const char *tt_open_gpus(int backend_version, Gpus *gpus)
                       size_t) { guarded::require(guarded::release(data), "a block is freed once"); },
         .upload = transfer<true>,
         .download = transfer<false>,
-        .synchronize = tt_simulated_gpus.backend->synchronize,
-        .last_fault = tt_simulated_gpus.backend->last_fault,
+        .synchronize = cpu->synchronize,
+        .last_fault = cpu->last_fault,
         .map = run_unlocked<&Backend::map>,
         .range = run_unlocked<&Backend::range>,
         .reduce = run_unlocked<&Backend::reduce>,
@@ -80,7 +87,6 @@ const char *tt_open_gpus(int backend_version, Gpus *gpus)
         .product = run_unlocked<&Backend::product>,
         .solve = run_unlocked<&Backend::solve>,
     };
-    *gpus = tt_simulated_gpus;
-    gpus->backend = &backend;
+    *gpus = {&backend, 1, true, describe, nullptr, nullptr};
     return nullptr;
 }

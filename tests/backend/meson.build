@@ -25,5 +25,5 @@ foreach name, source : cuda_units
 endforeach
 shared_library('emulated', emulated_objects, name_prefix: '', link_with: driver, link_language: 'cpp',
                dependencies: cc.find_library('dl'))
-shared_library('guarded', 'guarded_device.cpp', name_prefix: '', link_with: driver, dependencies: product,
-               cpp_args: cuda_flags + ['-Wno-unused-parameter'], link_args: '-Wl,--exclude-libs=ALL')
+shared_library('guarded', 'guarded_device.cpp', name_prefix: '', link_with: driver,
+               cpp_args: cuda_flags + ['-Wno-unused-parameter'])

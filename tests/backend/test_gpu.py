@@ -76,7 +76,9 @@ def test_a_topic_runs_alike_with_every_tensor_on_the_gpu(tensortutor, using, top
             got = tensortutor("run", "--cuda", "real", "-", stdin=program, env=using(module))
             is_alike = CONFORM["same_text"](wanted.stdout, got.stdout, module == "emulated")
             if not is_alike or got.returncode != wanted.returncode or got.returncode not in (0, 1):
-                differences.append(f"{name} on {module}: {got.returncode}\n{wanted.stdout}\n{got.stdout}{got.stderr}")
+                differences.append(
+                    f"{name} on {module}: {got.returncode}\n{wanted.stdout}\n{got.stdout}{got.stderr}"
+                )
     assert not differences, "\n".join(differences)
 
 
