@@ -55,5 +55,10 @@ bool diagnose_draws(Inquiry *inquiry)
                conclude(inquiry, PICTURE_NONE, N_("drawn without a seed"),
                         _("The numbers are drawn before any seed is set, so they differ from run to run. "
                           "`torch.manual_seed` must come first."));
+    if (solution_uses_more(inquiry, "randperm") && answer_uses(inquiry, "randint") &&
+        !answer_uses(inquiry, "randperm"))
+        return conclude(inquiry, PICTURE_NONE, N_("randint in place of randperm"),
+                        _("`randint` draws each number afresh, so some come twice and others never. "
+                          "`randperm` gives every position exactly once."));
     return drawn_twice(inquiry) || drawn_once_for_all(inquiry);
 }

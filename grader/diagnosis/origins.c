@@ -145,6 +145,12 @@ static bool explain_memory(Inquiry *inquiry)
 {
     const Check *check = failed_check(inquiry);
     const Event *origin = origin_of(inquiry, same_storage);
+    if (check->view_of && origin && strcmp(check->view_of, check->expression.text) == 0)
+        return conclude(
+            inquiry, PICTURE_MEMORY, N_("new tensor in place of a change"),
+            _("`%s = ...` only moves the name to a new tensor, and leaves the original as it was. In-place "
+              "forms, such as `+=`, assigning to an index, or a method that ends in `_`, change it."),
+            check->view_of);
     if (check->view_of && !check->copy_of && origin)
         return conclude(
             inquiry, PICTURE_MEMORY, N_("copy in place of a view"),
@@ -159,6 +165,20 @@ static bool explain_memory(Inquiry *inquiry)
                     quoted(inquiry, answer_expression(inquiry)), check->copy_of);
 }
 
+/* Digits that a narrower float dropped on the way. */
+static bool lost_precision(Inquiry *inquiry)
+{
+    if (inquiry->yours->cells->dtype != TT_FLOAT64 || !has_right_numbers(inquiry))
+        return false;
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->result.tensor && event->result.tensor->dtype == TT_FLOAT32)
+            return conclude(inquiry, PICTURE_TRACE, N_("precision lost on the way"),
+                            _("`%s` is float32, which keeps only about seven digits, and converting it later "
+                              "cannot bring the others back. Use float64 from the start."),
+                            quoted_event(inquiry, event));
+    return false;
+}
+
 bool diagnose_any_aspect(Inquiry *inquiry)
 {
     if (!inquiry->yours || !inquiry->yours->cells || !inquiry->expected->cells ||
@@ -169,7 +189,8 @@ bool diagnose_any_aspect(Inquiry *inquiry)
         return explain_device(inquiry);
     if (failed_in(inquiry, ASPECT_DTYPE))
         return has_right_numbers(inquiry) && explain_dtype(inquiry);
-    return failed_in(inquiry, ASPECT_MEMORY) && explain_memory(inquiry);
+    return failed_in(inquiry, ASPECT_MEMORY) ? explain_memory(inquiry)
+                                             : failed_in(inquiry, ASPECT_VALUES) && lost_precision(inquiry);
 }
 
 bool diagnose_lone_aspect(Inquiry *inquiry)

@@ -239,6 +239,10 @@ static const struct {
 
 static bool is_untouched_input(Inquiry *inquiry, Cells yours)
 {
+    /* A result that was computed may equal an input by chance. */
+    const Event *maker = event_that_made(inquiry->recording, NULL, inquiry->result);
+    if (maker && !is_one_of(maker->operation, "clone index view reshape squeeze detach to"))
+        return false;
     for (int i = 0; checks_the_answer(inquiry) && yours.count > 1 && i < inquiry->recording->given.count;
          i++) {
         const GivenSnapshot *given = &inquiry->recording->given.items[i];
@@ -282,7 +286,8 @@ bool diagnose_relation(Inquiry *inquiry)
     if (failed_in(inquiry, ASPECT_TYPE) || inquiry->verdict->reads_uninitialised ||
         !read_cells(inquiry->yours, &yours) || !read_cells(inquiry->expected, &expected) || !yours.count ||
         !expected.count || are_equal(yours, expected) ||
-        (inquiry->verdict->is_random && same_shape(yours, expected)))
+        (inquiry->verdict->is_random && same_shape(yours, expected) &&
+         !tt_is_floating(expected.tensor->dtype)))
         return false;
     if (is_untouched_input(inquiry, yours))
         return true;

@@ -326,8 +326,8 @@ bool repair_range(Inquiry *inquiry, const Syntax *call)
             mends_shifting(inquiry, end, -1) ||
             (!is_random && start && mends_wrapping(inquiry, call, "(", " + 1)"))) &&
            conclude(inquiry, PICTURE_NONE, N_("range off by one"),
-                    _("`%s` is off by one. It starts at 0 unless you give a start, takes in the start, and "
-                      "stops just before "
-                      "the end."),
+                    start ? _("`%s` is off by one. It takes in its start, and stops just before its end.")
+                          : _("`%s` is off by one. It starts at 0 unless you give a start, and stops just "
+                              "before its end."),
                     quoted(inquiry, call));
 }

@@ -139,7 +139,9 @@ static void describe_values(Text *out, const Verdict *verdict)
 
 static void describe_memory(Text *out, const Check *check)
 {
-    if (check->view_of)
+    if (check->view_of && strcmp(check->view_of, check->expression.text) == 0)
+        add_sentence(out, _("`%s` must be changed in place."), check->view_of);
+    else if (check->view_of)
         add_sentence(out, _("The result must share its memory with `%s`."), check->view_of);
     if (check->copy_of)
         add_sentence(out, _("The result must not share its memory with `%s`."), check->copy_of);

@@ -114,6 +114,34 @@ START_TEST(a_mistake_is_named_in_another_guise)
 }
 END_TEST
 
+/* Mistakes of other kinds than the classic ones. */
+static const struct {
+    const char *cause, *setup, *right, *wrong, *fields;
+} others[] = {
+    {"new tensor in place of a change", TEMPS, "temps.fill_(2)", "temps = torch.full_like(temps, 2)",
+     "`check`: [{`expr`: `temps`, `view_of`: `temps`}]"},
+    {"precision lost on the way", "big = [123456789, 987654321]", "torch.tensor(big).double()",
+     "(torch.tensor(big) * 1.0).double()", "`check`: [{`expr`: `_`, `rtol`: 0, `atol`: 0}]"},
+    {"values scaled by a constant", "std = 0.1", "torch.randn(4, 5) * std",
+     "torch.randn(4, 5) * std ** 2 * 3"},
+    {"randint in place of randperm", TEMPS, "temps[torch.randperm(8)]", "temps[torch.randint(8, (8,))]"},
+    {"shuffled apart", TEMPS, "i = torch.randperm(8)\ntemps[i], -temps[i]",
+     "temps[torch.randperm(8)], -temps[torch.randperm(8)]"},
+    {"drawn without a seed", "", "torch.manual_seed(1)\ntorch.rand(3)", "torch.rand(3)"},
+    {"result transposed", "u = torch.rand(2)\nv = torch.rand(3)", "(u[:, None] - v).abs()",
+     "(u - v[:, None]).abs()"},
+    {"result reversed", TEMPS, "temps.flip(0) + 1", "1 + temps"},
+    {"values accumulated", TEMPS, "temps.exp()", "torch.ones(8, 8).tril() @ temps.exp()"},
+    {"parentheses missing", SQUARE, "(m + k) / 2", "m + k / 2"},
+};
+
+START_TEST(another_kind_of_mistake_is_named)
+{
+    Exercise *exercise = exercise_of(others[_i].setup, others[_i].right, others[_i].fields);
+    expect_cause(explained(exercise, others[_i].wrong), others[_i].cause);
+}
+END_TEST
+
 /* Answers that look like a known mistake but are not that one. */
 static const struct {
     const char *not_cause, *setup, *right, *wrong, *fields;
@@ -131,6 +159,7 @@ static const struct {
     {"not rounded as asked", "v = torch.rand(6)", "(v > 0.3).float()", "v * v"},
     {"one item too few", "v = torch.arange(n)", "v[-3:] + 0", "v[-(n // 2):]",
      "`cases`: [`n = 4`, `n = 10`]"},
+    {"input unchanged", "v = torch.rand(3)", "v * 2", "torch.maximum(v, -v)"},
     {"floats needed", "v = torch.rand(3)", "v", "raise RuntimeError('could not infer output dtype')"},
 };
 
@@ -196,6 +225,7 @@ TEST_SUITE(causes)
 {
     ADD_TABLE_TEST(a_classic_mistake_is_named_without_its_answer, classics);
     ADD_TABLE_TEST(a_mistake_is_named_in_another_guise, guises);
+    ADD_TABLE_TEST(another_kind_of_mistake_is_named, others);
     ADD_TABLE_TEST(a_lookalike_is_not_blamed, lookalikes);
     ADD_TABLE_TEST(a_prediction_is_not_spoilt, predictions);
     tcase_add_test(tests, the_learners_own_names_and_shapes_are_used);
