@@ -1,5 +1,6 @@
 """Measurements, and how they are reported."""
 
+import math
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import geometric_mean
@@ -7,7 +8,7 @@ from statistics import geometric_mean
 
 @dataclass
 class Row:
-    """One piece of work on both sides. A row with a `problem` has no ratio."""
+    """One piece of work on both sides. `theirs` is NaN where PyTorch has nothing like it."""
 
     group: str
     name: str
@@ -22,10 +23,12 @@ class Row:
 
 
 def amount(value: float, unit: str) -> str:
+    if math.isnan(value):
+        return "-"
     if unit != "s":
         return f"{value:.1f} {unit}"
     scale, prefix = next(
-        pair for pair in [(1, ""), (1e3, "m"), (1e6, "µ"), (1e9, "n")] if value * pair[0] >= 1
+        pair for pair in [(1, ""), (1e3, "m"), (1e6, "µ"), (1e9, "n")] if value * pair[0] >= 0.9995
     )
     return f"{value * scale:.3g} {prefix}s"
 
@@ -34,7 +37,8 @@ def line(row: Row) -> str:
     if row.problem:
         return f"{row.group:15} {row.problem}: {row.name}"
     theirs, ours = amount(row.theirs, row.unit), amount(row.ours, row.unit)
-    return f"{row.group:15} {theirs:>10} {ours:>10} {row.ratio:8.2f}x  {row.name}"
+    ratio = "-" if math.isnan(row.theirs) else f"{row.ratio:.2f}x"
+    return f"{row.group:15} {theirs:>10} {ours:>10} {ratio:>9}  {row.name}"
 
 
 def cell(row: Row) -> str:
@@ -51,6 +55,7 @@ def summary(rows: list[Row], worst: int = 3) -> str:
         ours = geometric_mean(row.ours for row in ranked)
         lowest = "<br>".join(map(cell, ranked[:worst])) if len(ranked) > 1 else ""
         amounts = " | ".join(amount(value, ranked[0].unit) for value in (theirs, ours))
-        lines.append(f"| {group} | {len(ranked)} | {amounts} | **{theirs / ours:.1f}x** | {lowest} |")
+        ratio = "-" if math.isnan(theirs) else f"**{theirs / ours:.1f}x**"
+        lines.append(f"| {group} | {len(ranked)} | {amounts} | {ratio} | {lowest} |")
     problems = [f"- {row.group}, `{row.name}`: {row.problem}" for row in rows if row.problem]
     return "\n".join(lines + (["", "Not compared:", "", *problems] if problems else []))

@@ -15,6 +15,7 @@ cube = torch.randn(3, R, C // 3 + 1)
 x64 = torch.randn(R, C, dtype=torch.float64)
 y64 = torch.randn(R, C, dtype=torch.float64)
 half = torch.randn(R, C).half()
+other_half = torch.randn(R, C).half()
 brain = torch.randn(R, C).bfloat16()
 whole = torch.randint(0, 1000, (R, C))
 whole32 = torch.randint(0, 1000, (R, C), dtype=torch.int32)
@@ -67,7 +68,7 @@ torch.add(x, y, alpha=2)
 x * y + x
 x64 + y64
 x + x64
-half * half
+half * other_half
 brain + brain
 whole + whole
 whole * 3
@@ -163,6 +164,9 @@ x.sum(0)
 x.sum(1)
 turned.sum(1)
 strided.sum()
+x[:, 1:].sum()
+x[::2].sum(0)
+x[:, 1:].mean(1)
 narrow.sum(0)
 narrow.sum(1)
 cube.sum((0, 2))
