@@ -47,5 +47,9 @@ typedef struct {
     int64_t column_step, row_step;
 } Grid;
 
+/* tt_cpu_reduce of an input that is not contiguous, but is made of rows of `columns` elements that lie as the
+ * grid says. Unless lanes.inner is 1, it equals `columns`. */
+Status tt_cpu_reduce_rows(const ReduceJob *job, const Grid *input, int64_t columns);
+
 /* tt_cpu_convert in two dimensions. It transposes quickly if the grids fit in the processor's cache. */
 void tt_cpu_convert_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows);

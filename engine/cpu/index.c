@@ -1,10 +1,13 @@
 /* Gathers and scatters. */
 #include "engine/jobs/index.h"
 
+#include <string.h>
+
+#include "engine/cpu/lanes.h"
 #include "engine/cpu/map_tiles.h"
 #include "engine/jobs/half.h"
 
-enum { TILE_ELEMENTS = 8192, GRAIN = 16384, SHORTEST_SHARED_ROW = 64, SHORTEST_ROW = 8 };
+enum { TILE_ELEMENTS = 8192, GRAIN = 16384, LONG_ROW = 64, SHORTEST_ROW = 8 };
 
 /* Elements that follow each other along the loop's innermost dimension. Steps are in bytes. */
 typedef struct {
@@ -15,7 +18,7 @@ typedef struct {
 } Row;
 
 /* False at an index that is out of range. */
-typedef bool (*RowKernel)(Row row, IndexRange range);
+typedef bool (*RowKernel)(const Row *row, const IndexRange *range);
 
 /* Most indices need no wrapping, and one comparison tells that. */
 static inline bool find_offset(IndexRange range, const char *index, int64_t *offset)
@@ -29,19 +32,11 @@ static inline bool find_offset(IndexRange range, const char *index, int64_t *off
     return tt_index_fits(range, position);
 }
 
-/* Runs `visit` on each pair of elements. A row with one index throughout has a loop of its own where it is
- * contiguous, which the compiler vectorises. */
-static inline __attribute__((always_inline)) bool visit_row(Row row, IndexRange range, int64_t width,
-                                                            void (*visit)(void *dense, void *indexed))
+typedef void (*Visit)(void *dense, void *indexed);
+
+INLINED bool visit_each(Row row, IndexRange range, Visit visit)
 {
     int64_t offset;
-    if (row.index_step == 0 && row.dense_step == width && row.indexed_step == width) {
-        if (!find_offset(range, row.index, &offset))
-            return false;
-        for (int64_t i = 0; i < row.count; i++)
-            visit(row.dense + i * width, row.indexed + offset + i * width);
-        return true;
-    }
 #pragma GCC unroll 4
     for (int64_t i = 0; i < row.count; i++) {
         if (!find_offset(range, row.index + i * row.index_step, &offset))
@@ -51,16 +46,39 @@ static inline __attribute__((always_inline)) bool visit_row(Row row, IndexRange 
     return true;
 }
 
+/* Runs `visit` on each pair of elements. The commonest layouts have loops of their own, with constant steps.
+ */
+INLINED bool visit_row(Row row, IndexRange range, int64_t width, Visit visit)
+{
+    if (row.index_step == 0 && row.indexed_step == width &&
+        (row.dense_step == width || row.dense_step == 0)) {
+        int64_t offset, constant;
+        if (!find_offset(range, row.index, &offset))
+            return false;
+        memcpy(&constant, row.dense, width);
+        for (int64_t i = 0; row.dense_step == 0 && i < row.count; i++)
+            visit(&constant, row.indexed + offset + i * width);
+        for (int64_t i = 0; row.dense_step != 0 && i < row.count; i++)
+            visit(row.dense + i * width, row.indexed + offset + i * width);
+        return true;
+    }
+    if (row.index_step == sizeof(int64_t) && row.indexed_step == 0 && range.stride == width)
+        return visit_each(
+            (Row){row.dense, row.indexed, row.index, row.dense_step, 0, sizeof(int64_t), row.count},
+            (IndexRange){range.lowest, range.limit, range.wrap, width}, visit);
+    return visit_each(row, range, visit);
+}
+
 /* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. */
-#define ROW_KERNEL(name, type, statement, attributes)                   \
-    static inline void name##_element(void *dense_at, void *indexed_at) \
-    {                                                                   \
-        type *dense = dense_at, *indexed = indexed_at;                  \
-        statement;                                                      \
-    }                                                                   \
-    attributes static bool name(Row row, IndexRange range)              \
-    {                                                                   \
-        return visit_row(row, range, sizeof(type), name##_element);     \
+#define ROW_KERNEL(name, type, statement, attributes)                    \
+    static inline void name##_element(void *dense_at, void *indexed_at)  \
+    {                                                                    \
+        type *dense = dense_at, *indexed = indexed_at;                   \
+        statement;                                                       \
+    }                                                                    \
+    attributes static bool name(const Row *row, const IndexRange *range) \
+    {                                                                    \
+        return visit_row(*row, *range, sizeof(type), name##_element);    \
     }
 
 #define MOVING_KERNELS(type)                                        \
@@ -93,8 +111,26 @@ COMBINING_KERNELS(bf16, uint16_t, tt_from_bfloat16, tt_to_bfloat16)
 COMBINING_KERNELS(f32, float, +, +)
 COMBINING_KERNELS(f64, double, +, +)
 
-static bool add_offsets(Row row, IndexRange range)
+static bool take_whole_row(const Row *row, const IndexRange *range)
 {
+    int64_t offset;
+    if (!find_offset(*range, row->index, &offset))
+        return false;
+    memcpy(row->dense, row->indexed + offset, row->count * row->dense_step);
+    return true;
+}
+
+static bool has_long_whole_rows(const Loop *loop, int64_t width)
+{
+    return loop->sizes[0] >= LONG_ROW && loop->operands[TT_INDEX_OPERAND].strides[0] == 0 &&
+           loop->operands[TT_DENSE_OPERAND].strides[0] == width &&
+           loop->operands[TT_INDEXED_OPERAND].strides[0] == width;
+}
+
+static bool add_offsets(const Row *shared_row, const IndexRange *shared_range)
+{
+    const Row row = *shared_row;
+    const IndexRange range = *shared_range;
     bool all_fit = true;
     for (int64_t i = 0; i < row.count; i++) {
         const int64_t index = *(const int64_t *)(row.index + i * row.index_step);
@@ -118,7 +154,7 @@ static RowKernel kernel_for(const IndexJob *job)
     const DType dtype = job->loop.operands[TT_DENSE_OPERAND].dtype;
     switch (job->action) {
     case TT_TAKE:
-        return taking[tt_width(dtype)];
+        return has_long_whole_rows(&job->loop, tt_width(dtype)) ? take_whole_row : taking[tt_width(dtype)];
     case TT_ADD_OFFSET:
         return add_offsets;
     case TT_PUT:
@@ -137,16 +173,14 @@ static bool walk_rows(RowKernel kernel, IndexRange range, const Tile *tile)
 {
     const Grid *dense = &tile->grids[TT_DENSE_OPERAND], *indexed = &tile->grids[TT_INDEXED_OPERAND],
                *index = &tile->grids[TT_INDEX_OPERAND];
+    Row row = {dense->data,          indexed->data,      index->data,  dense->column_step,
+               indexed->column_step, index->column_step, tile->columns};
     for (int64_t i = 0; i < tile->rows; i++) {
-        const Row row = {dense->data + i * dense->row_step,
-                         indexed->data + i * indexed->row_step,
-                         index->data + i * index->row_step,
-                         dense->column_step,
-                         indexed->column_step,
-                         index->column_step,
-                         tile->columns};
-        if (!kernel(row, range))
+        if (!kernel(&row, &range))
             return false;
+        row.dense += dense->row_step;
+        row.indexed += indexed->row_step;
+        row.index += index->row_step;
     }
     return true;
 }
@@ -154,7 +188,7 @@ static bool walk_rows(RowKernel kernel, IndexRange range, const Tile *tile)
 /* Short rows go faster as columns. Each column has elements of its own, so the order of writes holds. */
 static bool walk_tile(RowKernel kernel, IndexRange range, const Tile *tile)
 {
-    if (tile->columns >= SHORTEST_ROW || tile->rows <= tile->columns ||
+    if (kernel == take_whole_row || tile->columns >= SHORTEST_ROW || tile->rows <= tile->columns ||
         tile->grids[TT_INDEXED_OPERAND].column_step == 0)
         return walk_rows(kernel, range, tile);
     Tile turned;
@@ -220,7 +254,9 @@ Status tt_cpu_scatter(int gpu, const IndexJob *job)
     for (int dim = loop->ndim - 1; dim >= 0 && loop->numel >= 2 * GRAIN; dim--) {
         if (loop->operands[TT_INDEXED_OPERAND].strides[dim] == 0)
             continue;
-        const int64_t grain = GRAIN / (loop->numel / loop->sizes[dim]) + (dim == 0 ? SHORTEST_SHARED_ROW : 1);
+        int64_t grain = GRAIN / (loop->numel / loop->sizes[dim]) + (dim == 0 ? LONG_ROW : 1);
+        if (dim == 0 && grain < loop->sizes[0] / tt_thread_count()) /* Each further cut shortens every row. */
+            grain = loop->sizes[0] / tt_thread_count();
         return tt_parallel_for(loop->sizes[dim], grain, scatter_share, &(Sharing){job, dim});
     }
     return scatter_in_order(job);

@@ -21,6 +21,13 @@ INLINED int64_t pieces_of(int64_t count, int64_t piece)
     return (count + piece - 1) / piece;
 }
 
+/* Starts to fetch `bytes` of memory, which need not exist, from `distance` bytes past `place`. */
+INLINED void prefetch(const void *place, int64_t distance, int64_t bytes)
+{
+    for (int64_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)place + distance + line));
+}
+
 /* Runs `tasks` equal tasks that together cost as much as reading `work` elements; on threads if that pays. */
 static inline Status share_out(int64_t tasks, int64_t work, RangeBody body, const void *context)
 {

@@ -9,7 +9,8 @@
 
 enum {
     LONG_ROW = 64,                 /* Shorter rows are packed together, to be given to the loop at once. */
-    UNBUFFERED_TILE_BYTES = 16384, /* Where no buffer limits a tile, it only has to divide the work evenly. */
+    LONG_PADDED_ROW = 256,         /* Likewise, where each row's last vector would have to be padded. */
+    UNBUFFERED_TILE_BYTES = 32768, /* Where no buffer limits a tile, it only has to divide the work evenly. */
     /* The least work that pays for a thread. */
     THREAD_BYTES = 128 << 10,
     THREAD_LIBM_ELEMENTS = 16384,
@@ -27,6 +28,8 @@ typedef struct {
     DType dtype;
     int operand_count;
     const Scalar *parameters;
+    bool goes_by_rows;
+    unsigned repeated; /* A bit for each input that the loop gets as one value for each row. */
 } Kernel;
 
 typedef struct {
@@ -63,9 +66,9 @@ static void run_last_vector(const Kernel *kernel, char *const *runs, int64_t don
     const int64_t width = tt_width(kernel->dtype);
     for (int i = 1; i < kernel->operand_count; i++) {
         padded[i] = (char *)vectors[i];
-        pad(padded[i], runs[i] + done * width, kernel->dtype, count);
+        pad(padded[i], runs[i] + (kernel->repeated >> i & 1 ? 0 : done * width), kernel->dtype, count);
     }
-    kernel->loop->run(padded, kernel->parameters, TT_VECTOR_LANES);
+    kernel->loop->run(padded, 0, kernel->parameters, TT_VECTOR_LANES);
     memcpy(runs[0] + done * width, padded[0], (size_t)(count * width));
 }
 
@@ -74,17 +77,18 @@ static inline bool run(const Kernel *kernel, char *const *runs, int64_t count)
     const int64_t left_over = kernel->loop->needs_whole_vectors ? count % TT_VECTOR_LANES : 0;
     if (left_over > 0)
         run_last_vector(kernel, runs, count - left_over, left_over);
-    return count == left_over || kernel->loop->run(runs, kernel->parameters, count - left_over);
+    return count == left_over ||
+           kernel->loop->run(runs, kernel->repeated, kernel->parameters, count - left_over);
 }
 
-static Grid buffer_input(Buffer *buffer, const Grid *input, DType dtype, const Tile *tile)
+static Grid buffer_input(Buffer *buffer, const Grid *input, DType dtype, int64_t columns, int64_t rows)
 {
-    const Grid packed = tt_packed_grid(buffer->elements, dtype, tile->columns);
-    if (buffer->source != input->data || buffer->columns != tile->columns || buffer->rows < tile->rows) {
-        tt_cpu_convert_grid(&packed, input, tile->columns, tile->rows);
+    const Grid packed = tt_packed_grid(buffer->elements, dtype, columns);
+    if (buffer->source != input->data || buffer->columns != columns || buffer->rows < rows) {
+        tt_cpu_convert_grid(&packed, input, columns, rows);
         buffer->source = input->data;
-        buffer->columns = tile->columns;
-        buffer->rows = tile->rows;
+        buffer->columns = columns;
+        buffer->rows = rows;
     }
     return packed;
 }
@@ -92,7 +96,7 @@ static Grid buffer_input(Buffer *buffer, const Grid *input, DType dtype, const T
 static bool run_grids(const Kernel *kernel, const Grid *grids, int64_t columns, int64_t rows)
 {
     char *runs[TT_LOOP_OPERANDS];
-    bool all_packed = true;
+    bool all_packed = !kernel->repeated;
     for (int i = 0; i < kernel->operand_count; i++) {
         runs[i] = grids[i].data;
         all_packed &= tt_is_packed(&grids[i], columns, rows);
@@ -110,19 +114,18 @@ static bool run_grids(const Kernel *kernel, const Grid *grids, int64_t columns, 
 
 static bool map_tile(const Kernel *kernel, const Tile *tile, Buffer *buffers)
 {
-    /* A row's last vector is costly where it has to be padded. */
-    const bool goes_by_rows = tile->columns >= LONG_ROW &&
-                              (!kernel->loop->needs_whole_vectors || tile->columns % TT_VECTOR_LANES == 0);
     Grid grids[TT_LOOP_OPERANDS];
     for (int i = 0; i < kernel->operand_count; i++) {
         const Grid *grid = &tile->grids[i];
         const DType dtype = wanted_dtype(kernel, i);
-        if (grid->dtype == dtype && tt_is_packed(grid, tile->columns, goes_by_rows ? 1 : tile->rows))
+        if (grid->dtype == dtype && tt_is_packed(grid, tile->columns, kernel->goes_by_rows ? 1 : tile->rows))
             grids[i] = *grid;
         else if (i == 0)
             grids[i] = tt_packed_grid(buffers[i].elements, dtype, tile->columns);
         else
-            grids[i] = buffer_input(&buffers[i], grid, dtype, tile);
+            grids[i] =
+                buffer_input(&buffers[i], grid, dtype,
+                             kernel->repeated >> i & 1 ? kernel->loop->chunk : tile->columns, tile->rows);
     }
     if (!run_grids(kernel, grids, tile->columns, tile->rows))
         return false;
@@ -150,14 +153,28 @@ static Status map_tiles(const void *context, int64_t begin, int64_t end)
     return TT_OK;
 }
 
-static bool needs_buffers(const Kernel *kernel, const Loop *loop)
+/* Decides how the kernel is fed, and returns the most elements that a tile may then have. */
+static int64_t plan_feeding(Kernel *kernel, const Loop *loop)
 {
-    bool needs = loop->ndim > 1;
-    for (int i = 0; kernel->loop && i < loop->operand_count; i++) {
+    const MapLoop *formula = kernel->loop;
+    const int64_t columns = loop->sizes[0], roomy = UNBUFFERED_TILE_BYTES / tt_width(kernel->dtype);
+    if (!formula) /* A narrow copy goes down its columns, within what the nearest cache holds. */
+        return columns >= LONG_ROW ? roomy : TT_TILE_ELEMENTS;
+    const bool pads = formula->needs_whole_vectors && columns % TT_VECTOR_LANES != 0;
+    kernel->goes_by_rows = columns >= (pads ? LONG_PADDED_ROW : LONG_ROW);
+    bool needs_buffers = !kernel->goes_by_rows;
+    for (int i = 0; i < loop->operand_count && kernel->goes_by_rows; i++) {
         const Operand *operand = &loop->operands[i];
-        needs |= operand->dtype != wanted_dtype(kernel, i) || operand->strides[0] != tt_width(operand->dtype);
+        if (i > 0 && operand->strides[0] == 0 && formula->chunk)
+            kernel->repeated |= 1u << i;
+        else
+            needs_buffers |=
+                operand->dtype != wanted_dtype(kernel, i) || operand->strides[0] != tt_width(operand->dtype);
     }
-    return needs;
+    if (needs_buffers)
+        return TT_TILE_ELEMENTS;
+    return kernel->repeated && columns < roomy ? tt_least(roomy, TT_TILE_ELEMENTS / formula->chunk * columns)
+                                               : roomy;
 }
 
 Status tt_cpu_map(int gpu, const MapJob *job)
@@ -174,10 +191,8 @@ Status tt_cpu_map(int gpu, const MapJob *job)
     tt_face_transposed_input(&loop);
 
     const MapLoop *formula = job->op == MAP_copy ? NULL : &loop_tables[job->dtype][job->op];
-    const Kernel kernel = {formula, job->dtype, loop.operand_count, job->parameters};
-    const Work work = {kernel, tt_plan_tiles(&loop, needs_buffers(&kernel, &loop)
-                                                        ? TT_TILE_ELEMENTS
-                                                        : UNBUFFERED_TILE_BYTES / tt_width(job->dtype))};
+    Work work = {{formula, job->dtype, loop.operand_count, job->parameters}};
+    work.tiling = tt_plan_tiles(&loop, plan_feeding(&work.kernel, &loop));
     if (work.tiling.count == 1)
         return map_tiles(&work, 0, 1);
     const int64_t grain =

@@ -6,8 +6,10 @@
 #include "engine/jobs/map.h"
 
 typedef struct {
-    /* `runs` are the result's and the inputs' elements. False for an integer division by zero. */
-    bool (*run)(char *const *runs, const Scalar *parameters, int64_t count);
+    /* `runs` are the result's and the inputs' elements. An input whose bit is set in `repeated` is one value,
+     * and has only `chunk` copies of it. False for an integer division by zero. */
+    bool (*run)(char *const *runs, unsigned repeated, const Scalar *parameters, int64_t count);
+    int chunk; /* 0 if it takes no repeated input. */
     bool gives_bool;
     bool needs_whole_vectors; /* `count` must be a multiple of TT_VECTOR_LANES. */
 } MapLoop;

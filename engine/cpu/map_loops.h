@@ -29,6 +29,9 @@ static inline bool all_easy_divisions(const Number *as, const Number *bs, int64_
     return !hard;
 }
 
+/* As many results as fill a vector, and no fewer than libm takes at once. */
+#define CHUNK(Result) (sizeof(Result) < 4 ? 64 / (int)sizeof(Result) : TT_VECTOR_LANES)
+
 /* The formula is inlined into each clone of the loop, which only works if it is done before cloning: flatten.
  */
 #define LOOP(name, arity, formula, Result, lanes, divides)                                                  \
@@ -37,7 +40,7 @@ static inline bool all_easy_divisions(const Number *as, const Number *bs, int64_
     {                                                                                                       \
         return (Result)(formula);                                                                           \
     }                                                                                                       \
-    TT_VECTORISED __attribute__((flatten)) static bool map_##name(char *const *runs,                        \
+    TT_VECTORISED __attribute__((flatten)) static bool map_##name(char *const *runs, unsigned repeated,     \
                                                                   const Scalar *parameters, int64_t count)  \
     {                                                                                                       \
         const Number p = as_number(parameters[0]), q = as_number(parameters[1]),                            \
@@ -52,8 +55,16 @@ static inline bool all_easy_divisions(const Number *as, const Number *bs, int64_
                 results[i] = formula_##name(a[i], b[i], c[i], a[i], p, q, r, is_easy_division(a[i], b[i])); \
             return true;                                                                                    \
         }                                                                                                   \
-        const int64_t whole_vectors = count & -lanes;                                                       \
-        _Pragma("omp simd") for (int64_t i = 0; i < whole_vectors; i++) results[i] =                        \
+        enum { STEP = CHUNK(Result) };                                                                      \
+        for (uint64_t chunks = (uint64_t)count / STEP; chunks > 0; chunks--, results += STEP) {             \
+            _Pragma("omp simd") for (int i = 0; i < STEP; i++) results[i] =                                 \
+                formula_##name(a[i], b[i], c[i], a[i], p, q, r, true);                                      \
+            a += repeated & 2 ? 0 : STEP;                                                                   \
+            b += repeated & 4 ? 0 : STEP;                                                                   \
+            c += repeated & 8 ? 0 : STEP;                                                                   \
+        }                                                                                                   \
+        const int rest = lanes > 1 ? 0 : count & (STEP - 1);                                                \
+        _Pragma("omp simd") for (int i = 0; i < rest; i++) results[i] =                                     \
             formula_##name(a[i], b[i], c[i], a[i], p, q, r, true);                                          \
         return true;                                                                                        \
     }
@@ -78,8 +89,9 @@ static inline bool all_easy_divisions(const Number *as, const Number *bs, int64_
 #define OPERATION(name, arity, types, formula, ...) types(LOOP, name, arity, formula)
 #include "engine/elementwise/operations.def"
 
-#define ENTRY(name, Result, lanes, divides) \
-    [MAP_##name] = {map_##name, __builtin_types_compatible_p(Result, bool), lanes > 1},
+#define ENTRY(name, Result, lanes, divides)                                                              \
+    [MAP_##name] = {map_##name, divides ? 0 : CHUNK(Result), __builtin_types_compatible_p(Result, bool), \
+                    lanes > 1},
 
 const MapLoop LOOP_TABLE[MAP_OP_COUNT] = {
 #define OPERATION(name, arity, types, ...) types(ENTRY, name)

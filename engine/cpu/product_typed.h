@@ -7,133 +7,137 @@ INLINED T TYPED(element)(Matrix matrix, int64_t row, int64_t column)
     return ((const T *)matrix.data)[row * matrix.row_stride + column * matrix.column_stride];
 }
 
-INLINED void TYPED(multiply_plainly)(const ProductJob *job, const Tile *tile, int64_t depth)
+INLINED void TYPED(multiply_plainly)(Tile tile, int64_t stride, bool adds, int64_t depth, int64_t columns)
 {
-    for (int64_t i = 0; i < tile->rows; i++) {
-        T *out = (T *)tile->output + i * job->columns;
-        for (int64_t j = 0; j < tile->columns; j++) {
+    T *restrict out = tile.output;
+    for (int64_t i = 0; i < tile.rows; i++, out += stride) {
+        for (int64_t j = 0; j < columns; j++) {
             T sum = 0;
             for (int64_t k = 0; k < depth; k++)
-                sum = MULTIPLY_ADD(TYPED(element)(tile->left, i, k), TYPED(element)(tile->right, k, j), sum);
-            out[j] = job->accumulates ? out[j] + sum : sum;
+                sum = MULTIPLY_ADD(TYPED(element)(tile.left, i, k), TYPED(element)(tile.right, k, j), sum);
+            out[j] = adds ? out[j] + sum : sum;
         }
     }
 }
 
-/* A constant depth lets the compiler unroll it, which counts in a long batch of points or rotations. */
-TT_VECTORISED static void TYPED(multiply_tiny)(const Plan *plan, int64_t begin, int64_t end)
+/* Constant sizes let the compiler unroll, which counts in a long batch of rotations or transforms. */
+TT_VECTORISED static void TYPED(multiply_tiny)(const Plan *shared, int64_t begin, int64_t end)
 {
-    const ProductJob job = *plan->job;
+    const ProductJob job = *shared->job;
+    Plan plan = *shared;
+    plan.job = &job;
     for (int64_t task = begin; task < end; task++) {
-        const Tile tile = tile_at(plan, task, sizeof(T));
-        if (tile.depth == 2)
-            TYPED(multiply_plainly)(&job, &tile, 2);
-        else if (tile.depth == 3)
-            TYPED(multiply_plainly)(&job, &tile, 3);
-        else if (tile.depth == 4)
-            TYPED(multiply_plainly)(&job, &tile, 4);
+        const Tile tile = tile_at(&plan, task, sizeof(T));
+        const int64_t side = tile.depth == tile.columns ? tile.depth : 0;
+        if (side == 2)
+            TYPED(multiply_plainly)(tile, job.columns, job.accumulates, 2, 2);
+        else if (side == 3)
+            TYPED(multiply_plainly)(tile, job.columns, job.accumulates, 3, 3);
+        else if (side == 4)
+            TYPED(multiply_plainly)(tile, job.columns, job.accumulates, 4, 4);
         else
-            TYPED(multiply_plainly)(&job, &tile, tile.depth);
+            TYPED(multiply_plainly)(tile, job.columns, job.accumulates, tile.depth, tile.columns);
     }
 }
 
-/* Copies `depth` rows of the right operand, from row `from` on, each padded with zeros to whole vectors. */
-INLINED void TYPED(pack_panel)(T *restrict panel, const Tile *tile, DType dtype, int64_t from, int64_t depth,
-                               int vectors)
+/* Copies or adds a few vectors' worth. The last is masked, which costs less than a loop over what is left. */
+INLINED void TYPED(move_vectors)(T *restrict to, const T *restrict from, int count, bool adds)
 {
-    const int width = vectors * LANES, columns = tile->columns;
-    const T *right = (const T *)tile->right.data + from * tile->right.row_stride;
-    if (tile->right.column_stride == 1) {
-        for (int64_t k = 0; k < depth; k++, right += tile->right.row_stride, panel += width) {
-            memcpy(panel, right, (vectors - 1) * VECTOR_BYTES);
+    for (; count > LANES; count -= LANES, to += LANES, from += LANES) {
 #pragma omp simd
-            for (int j = width - LANES; j < width; j++)
-                panel[j] = j < columns ? right[j] : 0;
-        }
-        return;
+        for (int j = 0; j < LANES; j++)
+            to[j] = adds ? to[j] + from[j] : from[j];
     }
-    for (int64_t k = 0; k < depth && columns < width; k++)
-        memset(panel + (k + 1) * width - LANES, 0, VECTOR_BYTES);
-    const Grid packed = tt_packed_grid(panel, dtype, width);
-    tt_move_grid(&packed, &(Grid){(char *)right, dtype, tile->right.column_stride * sizeof(T), sizeof(T)},
-                 columns, depth);
-}
-
-INLINED void TYPED(store_sums)(T *restrict out, const T *restrict sums, int count, bool adds)
-{
 #pragma omp simd
     for (int j = 0; j < LANES; j++)
         if (j < count)
-            out[j] = adds ? out[j] + sums[j] : sums[j];
+            to[j] = adds ? to[j] + from[j] : from[j];
 }
 
-/* Multiplies HEIGHT rows of the tile, from `row` on, by the panel. Past the last row, it repeats that one. */
-INLINED void TYPED(multiply_rows)(const ProductJob *job, const Tile *tile, const T *panel, int64_t row,
-                                  int64_t from, int64_t depth, int vectors)
+/* Copies `depth` rows of the right operand, from row `from` on, each padded with zeros to `width`. */
+INLINED void TYPED(pack_panel)(T *panel, Tile tile, DType dtype, int64_t from, int64_t depth, int width)
 {
-    const int64_t step = tile->left.column_stride, stride = job->columns;
-    const int height = least(HEIGHT, tile->rows - row), last_count = tile->columns - (vectors - 1) * LANES;
-    T *out = (T *)tile->output + row * stride;
-    const T *lefts[HEIGHT];
-    T sums[HEIGHT][MOST_VECTORS][LANES];
-#pragma GCC unroll 6
-    for (int i = 0; i < HEIGHT; i++) {
-        lefts[i] =
-            (const T *)tile->left.data + (row + least(i, height - 1)) * tile->left.row_stride + from * step;
-#pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++) {
-            __builtin_prefetch(out + i * stride + v * LANES, 1);
+    const T *right = (const T *)tile.right.data + from * tile.right.row_stride;
+    for (int64_t k = 0; k < depth && tile.columns < width; k++)
+        memset(panel + (k + 1) * width - LANES, 0, VECTOR_BYTES);
+    if (tile.right.column_stride == 1) {
+        for (int64_t k = 0; k < depth; k++)
+            TYPED(move_vectors)(panel + k * width, right + k * tile.right.row_stride, tile.columns, false);
+        return;
+    }
+    const Grid packed = tt_packed_grid(panel, dtype, width);
+    tt_move_grid(&packed, &(Grid){(char *)right, dtype, tile.right.column_stride * sizeof(T), sizeof(T)},
+                 tile.columns, depth);
+}
+
+/* Multiplies HEIGHT rows by the panel. With a constant `vectors`, the sums stay in registers. */
+INLINED void TYPED(multiply_rows)(T *restrict results, const T *const *lefts, int64_t step, const T *panel,
+                                  int64_t depth, int vectors)
+{
+    T sums[HEIGHT * MOST_VECTORS][LANES];
+#pragma GCC unroll 24
+    for (int i = 0; i < HEIGHT * vectors; i++) {
 #pragma omp simd
-            for (int j = 0; j < LANES; j++)
-                sums[i][v][j] = 0;
-        }
+        for (int j = 0; j < LANES; j++)
+            sums[i][j] = 0;
     }
     int64_t k = 0;
     do {
-#pragma GCC unroll 6
-        for (int i = 0; i < HEIGHT; i++) {
-            const T left = lefts[i][k * step];
-#pragma GCC unroll 4
-            for (int v = 0; v < vectors; v++) {
+#pragma GCC unroll 24
+        for (int i = 0; i < HEIGHT * vectors; i++) {
+            const T left = lefts[i / vectors][k * step], *right = panel + (k * vectors + i % vectors) * LANES;
 #pragma omp simd
-                for (int j = 0; j < LANES; j++)
-                    sums[i][v][j] = MULTIPLY_ADD(left, panel[(k * vectors + v) * LANES + j], sums[i][v][j]);
-            }
+            for (int j = 0; j < LANES; j++)
+                sums[i][j] = MULTIPLY_ADD(left, right[j], sums[i][j]);
         }
     } while (++k < depth);
-    const bool adds = job->accumulates || from > 0;
-    for (int i = 0; i < height; i++) {
-#pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++)
-            TYPED(store_sums)
-            (out + i * stride + v * LANES, sums[i][v], v < vectors - 1 ? LANES : last_count, adds);
+#pragma GCC unroll 24
+    for (int i = 0; i < HEIGHT * vectors; i++) {
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            results[i * LANES + j] = sums[i][j];
     }
 }
 
-INLINED void TYPED(multiply_by_panels)(const ProductJob *job, const Tile *tile, T *panel, int vectors)
+/* The tile's share of the product that comes from `depth` columns of the left operand, from `from` on. */
+INLINED void TYPED(multiply_panel)(const ProductJob *job, Tile tile, const T *panel, int64_t from,
+                                   int64_t depth, int vectors)
 {
-    const int64_t step = tile->depth <= PANEL_DEPTH
-                             ? PANEL_DEPTH
-                             : pieces_of(tile->depth, pieces_of(tile->depth, PANEL_DEPTH));
-    for (int64_t from = 0; from < tile->depth; from += step) {
-        const int64_t depth = least(step, tile->depth - from);
-        TYPED(pack_panel)(panel, tile, job->dtype, from, depth, vectors);
-        for (int64_t row = 0; row < tile->rows; row += HEIGHT)
-            TYPED(multiply_rows)(job, tile, panel, row, from, depth, vectors);
+    const int64_t step = tile.left.column_stride, stride = job->columns;
+    const bool adds = job->accumulates || from > 0;
+    for (int64_t row = 0; row < tile.rows; row += HEIGHT) {
+        const int height = least(HEIGHT, tile.rows - row);
+        const T *lefts[HEIGHT]; /* Past the last row, that one is repeated. */
+        for (int i = 0; i < HEIGHT; i++)
+            lefts[i] =
+                (const T *)tile.left.data + (row + least(i, height - 1)) * tile.left.row_stride + from * step;
+        _Alignas(VECTOR_BYTES) T sums[HEIGHT * MOST_VECTORS * LANES];
+        if (vectors == 1)
+            TYPED(multiply_rows)(sums, lefts, step, panel, depth, 1);
+        else if (vectors == 2)
+            TYPED(multiply_rows)(sums, lefts, step, panel, depth, 2);
+        else if (vectors == 3)
+            TYPED(multiply_rows)(sums, lefts, step, panel, depth, 3);
+        else
+            TYPED(multiply_rows)(sums, lefts, step, panel, depth, 4);
+        for (int i = 0; i < height; i++)
+            TYPED(move_vectors)
+            ((T *)tile.output + (row + i) * stride, sums + i * vectors * LANES, tile.columns, adds);
     }
 }
 
 TT_VECTORISED static void TYPED(multiply_tile)(const ProductJob *job, const Tile *tile)
 {
     _Alignas(VECTOR_BYTES) T panel[PANEL_DEPTH * MOST_VECTORS * LANES];
-    if (tile->columns <= LANES)
-        TYPED(multiply_by_panels)(job, tile, panel, 1);
-    else if (tile->columns <= 2 * LANES)
-        TYPED(multiply_by_panels)(job, tile, panel, 2);
-    else if (tile->columns <= 3 * LANES)
-        TYPED(multiply_by_panels)(job, tile, panel, 3);
-    else
-        TYPED(multiply_by_panels)(job, tile, panel, 4);
+    const int vectors = pieces_of(tile->columns, LANES);
+    const int64_t step = tile->depth <= PANEL_DEPTH
+                             ? PANEL_DEPTH
+                             : pieces_of(tile->depth, pieces_of(tile->depth, PANEL_DEPTH));
+    for (int64_t from = 0; from < tile->depth; from += step) {
+        const int64_t depth = least(step, tile->depth - from);
+        TYPED(pack_panel)(panel, *tile, job->dtype, from, depth, vectors * LANES);
+        TYPED(multiply_panel)(job, *tile, panel, from, depth, vectors);
+    }
 }
 
 static Status TYPED(multiply)(const void *context, int64_t begin, int64_t end)

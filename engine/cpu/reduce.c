@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/cpu/convert.h"
 #include "engine/cpu/lanes.h"
 
 enum {
@@ -11,14 +12,18 @@ enum {
     TILE = 256,           /* Columns that are folded side by side. */
     PIECE = GROUP * TILE, /* Elements that are cast at a time. */
     PIECE_ROWS = GROUP * GROUP,
-    SHORT_ROW = 24, /* Up to here, a vector runs across rows rather than along one. */
-    NARROW = 64,    /* Fewer columns than this do not keep the vector units busy. */
+    SHORT_ROW = 24,   /* Up to here, a vector runs across rows rather than along one. */
+    LOOKAHEAD = 2048, /* Bytes. Asking for them early feeds a row faster than the processor's own guesses. */
+    LONG_ROW = 64,    /* From here, a row fills the widest vectors. */
+    NARROW = 64,      /* Fewer columns than this do not keep the vector units busy. */
 };
 
 /* One round: lanes are cut into `pieces`, each of which leaves `ways` results. */
 typedef struct {
     ReduceJob job;
-    int64_t pieces, ways;
+    const Grid *rows; /* NULL if the input is contiguous. */
+    int64_t row_length;
+    int64_t pieces, piece_length, ways;
     int64_t rows_per_task, tiles;
     int64_t fused_columns; /* Those that fold_columns takes; the others are folded one by one. */
 } Round;
@@ -26,6 +31,55 @@ typedef struct {
 typedef struct {
     RangeBody fold_rows, fold_columns, find_in_rows, find_in_short_rows, find_in_columns;
 } Kernels;
+
+/* Reads from an input that lies in rows: in place if it can, and otherwise into the buffer. */
+static const void *read_across_rows(const Round *round, int64_t start, int64_t count, void *buffer)
+{
+    const DType dtype = round->job.compute_dtype;
+    const int64_t width = tt_width(dtype);
+    int64_t row = start / round->row_length, column = start % round->row_length;
+    for (int64_t done = 0; done < count; row++, column = 0) {
+        const Grid run = tt_shifted_grid(round->rows, column, row);
+        const int64_t length = least(count - done, round->row_length - column);
+        if (length == count && run.dtype == dtype && run.column_step == width)
+            return run.data;
+        tt_cpu_convert((char *)buffer + done * width, dtype, width, run.data, run.dtype, run.column_step,
+                       length);
+        done += length;
+    }
+    return buffer;
+}
+
+INLINED double sum_as_doubles_with(bool squares, const float *x, int64_t length, double centre)
+{
+    enum { WAYS = 32 };
+    double totals[WAYS] = {0}, total = 0;
+    for (; length >= WAYS; length -= WAYS, x += WAYS) {
+        prefetch(x, LOOKAHEAD, WAYS * sizeof *x);
+#pragma omp simd
+        for (int j = 0; j < WAYS; j++)
+            totals[j] += squares ? TT_TERM(TERM_SQUARED_DEVIATION, x[j], centre) : x[j];
+    }
+    for (int j = 0; j < length; j++)
+        totals[j] += squares ? TT_TERM(TERM_SQUARED_DEVIATION, x[j], centre) : x[j];
+    for (int j = 0; j < WAYS / 4; j++)
+        total += (totals[j] + totals[j + WAYS / 4]) + (totals[j + WAYS / 2] + totals[j + 3 * WAYS / 4]);
+    return total;
+}
+
+/* The two passes of a variance of float32, each without a buffer between casting and adding. */
+TT_VECTORISED static double sum_as_doubles(const float *x, int64_t length, const double *centre)
+{
+    return centre ? sum_as_doubles_with(true, x, length, *centre) : sum_as_doubles_with(false, x, length, 0);
+}
+
+static bool sums_floats_as_doubles(const Round *round)
+{
+    const ReduceJob *job = &round->job;
+    return job->input_dtype == TT_FLOAT32 && job->compute_dtype == TT_FLOAT64 && job->fold == FOLD_SUM &&
+           (job->term == TERM_VALUE || job->term == TERM_SQUARED_DEVIATION) &&
+           job->lanes.length >= LONG_ROW && !round->rows;
+}
 
 #define T uint8_t
 #define TYPED(name) name##_u8
@@ -68,13 +122,15 @@ static int64_t count_fused_columns(const ReduceJob *job)
     return lanes.inner & -(lanes.inner >= vector ? 4 * vector : 4);
 }
 
-static Round plan_round(const ReduceJob *job)
+static Round plan_round(const ReduceJob *job, const Grid *rows, int64_t row_length)
 {
     const Lanes lanes = job->lanes;
-    Round round = {.job = *job, .pieces = 1, .ways = 1, .rows_per_task = 1};
+    Round round = {*job, rows, row_length, .pieces = 1, .ways = 1, .rows_per_task = 1};
     if (lanes.inner == 1) {
-        round.pieces = pieces_of(lanes.length, PIECE);
-        if (lanes.outer > 1 && lanes.length < PIECE)
+        round.piece_length =
+            rows && row_length < PIECE ? row_length : PIECE; /* So that it is read in place. */
+        round.pieces = pieces_of(lanes.length, round.piece_length);
+        if (lanes.outer > 1 && lanes.length < PIECE && !rows)
             round.rows_per_task = least(PIECE / lanes.length, TILE);
         return round;
     }
@@ -99,12 +155,13 @@ static Status run_round(const Round *round)
     return share_out(groups * round->pieces, elements, kernels->fold_rows, round);
 }
 
-static Status fold_lanes(const ReduceJob *job)
+static Status fold_lanes(const Round *first)
 {
-    Round round = plan_round(job);
-    if (round.pieces * round.ways == 1)
-        return run_round(&round);
+    if (first->pieces * first->ways == 1)
+        return run_round(first);
 
+    const ReduceJob *job = &first->job;
+    Round round = *first;
     ReduceJob rest = *job;
     rest.lanes.length = round.pieces * round.ways;
     void *partial =
@@ -112,19 +169,21 @@ static Status fold_lanes(const ReduceJob *job)
     if (!partial)
         return TT_NO_MEMORY;
     rest.term = TERM_VALUE;
+    rest.positions = NULL;
     rest.input = round.job.output = partial;
     rest.input_dtype = round.job.output_dtype = job->compute_dtype;
     round.job.divisor = 1;
     round.job.takes_root = false;
     run_round(&round);
-    const Status status = fold_lanes(&rest);
+    const Status status = tt_cpu_reduce(0, &rest);
     free(partial);
     return status;
 }
 
-Status tt_cpu_reduce(int gpu, const ReduceJob *job)
+Status tt_cpu_reduce_rows(const ReduceJob *job, const Grid *input, int64_t columns)
 {
-    const Status status = fold_lanes(job);
+    const Round round = plan_round(job, input, columns);
+    const Status status = fold_lanes(&round);
     if (status != TT_OK || !job->positions)
         return status;
     const Lanes lanes = job->lanes;
@@ -133,6 +192,11 @@ Status tt_cpu_reduce(int gpu, const ReduceJob *job)
     if (lanes.inner == 1)
         return share_out(lanes.outer, elements,
                          lanes.length <= SHORT_ROW ? kernels->find_in_short_rows : kernels->find_in_rows,
-                         job);
-    return share_out(lanes.outer * pieces_of(lanes.inner, TILE), elements, kernels->find_in_columns, job);
+                         &round);
+    return share_out(lanes.outer * pieces_of(lanes.inner, TILE), elements, kernels->find_in_columns, &round);
+}
+
+Status tt_cpu_reduce(int gpu, const ReduceJob *job)
+{
+    return tt_cpu_reduce_rows(job, NULL, 0);
 }

@@ -11,8 +11,11 @@ INLINED const T *TYPED(read)(const void *data, DType dtype, DType compute, int64
     return buffer;
 }
 
-INLINED const T *TYPED(read_input)(const ReduceJob *job, int64_t start, int64_t count, T *buffer)
+INLINED const T *TYPED(read_input)(const Round *round, int64_t start, int64_t count, T *buffer)
 {
+    const ReduceJob *job = &round->job;
+    if (round->rows)
+        return read_across_rows(round, start, count, buffer);
     return TYPED(read)(job->input, job->input_dtype, job->compute_dtype, start, count, buffer);
 }
 
@@ -80,22 +83,25 @@ INLINED void TYPED(join)(Fold fold, T *restrict totals, const T *restrict x, int
 
 /* Joins at most GROUP rows to the totals. `part` has room for one. */
 INLINED void TYPED(join_group)(Fold fold, T *totals, T *part, const T *x, int64_t rows, int64_t stride,
-                               int64_t width)
+                               int64_t width, bool fetches)
 {
     TYPED(start)(fold, part, width);
-    for (int64_t i = 0; i < rows; i++)
+    for (int64_t i = 0; i < rows; i++) {
+        prefetch(x + i * stride, LOOKAHEAD, fetches ? width * sizeof(T) : 0);
         TYPED(join)(fold, part, x + i * stride, width);
+    }
     TYPED(join)(fold, totals, part, width);
 }
 
 /* Folds adjacent rows of a constant width in four independent chains, into the first of 4 * width totals. */
 INLINED void TYPED(fold_four_ways)(Fold fold, T *totals, const T *x, int64_t rows, int width)
 {
-    T part[128 / sizeof(T)];
+    T part[256 / sizeof(T)];
     TYPED(start)(fold, totals, 4 * width);
-    for (int64_t i = 0; i < rows / 4; i += GROUP)
-        TYPED(join_group)
-    (fold, totals, part, x + i * 4 * width, least(GROUP, rows / 4 - i), 4 * width, 4 * width);
+    for (int64_t i = 0; i < rows / 4; i += GROUP) {
+        const int64_t count = least(GROUP, rows / 4 - i);
+        TYPED(join_group)(fold, totals, part, x + i * 4 * width, count, 4 * width, 4 * width, width > 1);
+    }
     for (int64_t i = rows & -4; i < rows; i++)
         TYPED(join)(fold, totals, x + i * width, width);
     for (int way = 1; way < 4; way++)
@@ -119,15 +125,62 @@ INLINED T TYPED(fold_row)(Fold fold, const T *x, int64_t length)
     return total;
 }
 
+/* Folds a vector's worth of totals into one, by halves. */
+INLINED T TYPED(fold_vector)(Fold fold, T *totals)
+{
+#pragma GCC unroll 6
+    for (int half = 32 / sizeof(T); half > 0; half /= 2)
+        TYPED(join)(fold, totals, totals + half, half);
+    return totals[0];
+}
+
+/* NaNs are kept apart, so that each step is one short instruction. The last vector overlaps the one before.
+ */
+INLINED T TYPED(extreme_of_long_row)(Fold fold, const T *x, int64_t length)
+{
+    enum { VECTOR = 64 / sizeof(T) };
+    T extremes[VECTOR], nans[VECTOR];
+    memcpy(extremes, x + length - VECTOR, sizeof extremes);
+    memcpy(nans, extremes, sizeof nans);
+    for (; length > VECTOR; length -= VECTOR, x += VECTOR) {
+#pragma omp simd
+        for (int j = 0; j < VECTOR; j++) {
+            const T next = x[j], held = extremes[j], nan = nans[j];
+            extremes[j] = (fold == FOLD_MAX ? held > next : held < next) ? held : next;
+            nans[j] = next != next ? next : nan;
+        }
+    }
+    TYPED(join)(fold, extremes, nans, VECTOR);
+    return TYPED(fold_vector)(fold, extremes);
+}
+
+INLINED T TYPED(fold_whole_piece)(Fold fold, const T *x)
+{
+    enum { VECTOR = 64 / sizeof(T) };
+    T totals[4 * VECTOR];
+    TYPED(fold_four_ways)(fold, totals, x, PIECE / VECTOR, VECTOR);
+    return TYPED(fold_vector)(fold, totals);
+}
+
 INLINED void TYPED(fold_each_row_with)(Fold fold, T *results, const T *x, int64_t rows, int64_t length)
 {
-    if (fold == FOLD_SUM || length > SHORT_ROW || rows < GROUP) {
+    if ((fold == FOLD_MAX || fold == FOLD_MIN) && length > SHORT_ROW && length * sizeof(T) >= 64) {
+        for (int64_t i = 0; i < rows; i++)
+            results[i] = TYPED(extreme_of_long_row)(fold, x + i * length, length);
+        return;
+    }
+    if ((fold == FOLD_SUM || fold == FOLD_PRODUCT) && length == PIECE) {
+        results[0] = TYPED(fold_whole_piece)(fold, x);
+        return;
+    }
+    if (length > (fold == FOLD_SUM ? 32 / (int)sizeof(T) - 1 : SHORT_ROW) || rows < GROUP) {
         for (int64_t i = 0; i < rows; i++)
             results[i] = TYPED(fold_row)(fold, x + i * length, length);
         return;
     }
     TYPED(start)(fold, results, rows);
-    for (int64_t j = 0; j < length; j++) {
+    for (int64_t step = 0, extra = length > 4 ? length - 4 : 0; step < length; step++) {
+        const int64_t j = step == 0 ? 0 : step <= extra ? step + 3 : step - extra; /* fold_row's order. */
 #pragma omp simd
         for (int64_t i = 0; i < rows; i++) {
             const T next = x[i * length + j];
@@ -146,46 +199,66 @@ TT_VECTORISED static void TYPED(join_rows)(Fold fold, T *totals, const T *x, int
                                            int64_t width)
 {
     T part[TILE];
-    WITH_CONSTANT_FOLD(TYPED(join_group), fold, totals, part, x, rows, stride, width);
+    WITH_CONSTANT_FOLD(TYPED(join_group), fold, totals, part, x, rows, stride, width, false);
+}
+
+/* Folds `length` elements, from `from` on, of each of `rows` rows. Several rows are whole ones. */
+static void TYPED(fold_stretch)(const Round *round, T *results, int64_t row, int64_t rows, int64_t from,
+                                int64_t length)
+{
+    const ReduceJob *job = &round->job;
+    const int64_t start = row * job->lanes.length + from;
+    const T *centres = job->term == TERM_SQUARED_DEVIATION ? (const T *)job->centres + row : NULL;
+    if (sums_floats_as_doubles(round)) {
+        for (int64_t i = 0; i < rows; i++)
+            results[i] = sum_as_doubles((const float *)job->input + start + i * length, length,
+                                        centres ? (const double *)centres + i : NULL);
+        return;
+    }
+    _Alignas(64) T buffer[PIECE];
+    const T *x = TYPED(read_input)(round, start, rows * length, buffer);
+    for (int64_t i = 0; centres && i < rows; i++)
+        TYPED(take_terms)(job->term, buffer + i * length, x + i * length, length, centres + i, 0);
+    if (!centres && job->term != TERM_VALUE)
+        TYPED(take_terms)(job->term, buffer, x, rows * length, NULL, 0);
+    TYPED(fold_each_row)(job->fold, results, job->term == TERM_VALUE ? x : buffer, rows, length);
 }
 
 /* A task is several whole rows, or one piece of a long one. */
 static Status TYPED(fold_rows)(const void *context, int64_t begin, int64_t end)
 {
     const Round *round = context;
-    const ReduceJob *job = &round->job;
-    T buffer[PIECE], results[TILE];
+    const Lanes lanes = round->job.lanes;
+    T results[TILE];
     for (int64_t task = begin; task < end; task++) {
         const int64_t row = round->pieces == 1 ? task * round->rows_per_task : task / round->pieces;
-        const int64_t from = round->pieces == 1 ? 0 : task % round->pieces * PIECE;
-        const int64_t rows = least(round->rows_per_task, job->lanes.outer - row);
-        const int64_t length = least(PIECE, job->lanes.length - from);
-        const T *x = TYPED(read_input)(job, row * job->lanes.length + from, rows * length, buffer);
-        if (job->term == TERM_SQUARED_DEVIATION)
-            for (int64_t i = 0; i < rows; i++)
-                TYPED(take_terms)
-        (job->term, buffer + i * length, x + i * length, length, (const T *)job->centres + row + i, 0);
-        else if (job->term != TERM_VALUE) TYPED(take_terms)(job->term, buffer, x, rows * length, NULL, 0);
-        TYPED(fold_each_row)(job->fold, results, job->term == TERM_VALUE ? x : buffer, rows, length);
-        TYPED(write)(job, task * round->rows_per_task, results, rows);
+        const int64_t from = round->pieces == 1 ? 0 : task % round->pieces * round->piece_length;
+        const int64_t rows = least(round->rows_per_task, lanes.outer - row);
+        TYPED(fold_stretch)(round, results, row, rows, from, least(round->piece_length, lanes.length - from));
+        TYPED(write)(&round->job, task * round->rows_per_task, results, rows);
     }
     return TT_OK;
 }
 
 /* Joins the terms of `rows` runs of `width` elements, which are `stride` apart, to the totals. */
-static void TYPED(join_tile)(const ReduceJob *job, T *totals, const T *centres, int64_t start, int64_t rows,
+static void TYPED(join_tile)(const Round *round, T *totals, const T *centres, int64_t start, int64_t rows,
                              int64_t stride, int64_t width)
 {
-    T buffer[PIECE];
+    const ReduceJob *job = &round->job;
+    const bool is_ready = job->term == TERM_VALUE && job->input_dtype == job->compute_dtype &&
+                          (!round->rows || round->rows->column_step == sizeof(T));
+    const int64_t step = round->rows ? round->rows->row_step / (int64_t)sizeof(T) : stride;
+    _Alignas(64) T buffer[PIECE];
     for (; rows > 0; rows -= GROUP, start += GROUP * stride) {
         const int64_t count = least(GROUP, rows);
-        if (job->term == TERM_VALUE && job->input_dtype == job->compute_dtype) {
-            TYPED(join_rows)(job->fold, totals, (const T *)job->input + start, count, stride, width);
+        if (is_ready) {
+            const T *x = TYPED(read_input)(round, start, width, buffer);
+            TYPED(join_rows)(job->fold, totals, x, count, step, width);
             continue;
         }
         for (int64_t i = 0; i < count; i++) {
             T *row = buffer + i * width;
-            const T *x = TYPED(read_input)(job, start + i * stride, width, row);
+            const T *x = TYPED(read_input)(round, start + i * stride, width, row);
             if (job->term != TERM_VALUE)
                 TYPED(take_terms)(job->term, row, x, width, centres, 1);
             else if (x != row)
@@ -196,12 +269,12 @@ static void TYPED(join_tile)(const ReduceJob *job, T *totals, const T *centres, 
 }
 
 /* Sums the first `width` columns of a small matrix, from `first` on, one at a time. */
-static void TYPED(sum_single_columns)(const ReduceJob *job, T *totals, int64_t start, int64_t first,
+static void TYPED(sum_single_columns)(const Round *round, T *totals, int64_t start, int64_t first,
                                       int64_t width)
 {
-    const Lanes lanes = job->lanes;
+    const Lanes lanes = round->job.lanes;
     T buffer[PIECE], column[PIECE_ROWS], sums[4];
-    const T *x = TYPED(read_input)(job, start, (lanes.length - 1) * lanes.inner + width, buffer);
+    const T *x = TYPED(read_input)(round, start, (lanes.length - 1) * lanes.inner + width, buffer);
     for (int64_t j = first; j < width; j++) {
         for (int64_t i = 0; i < lanes.length; i++)
             column[i] = x[i * lanes.inner + j];
@@ -229,12 +302,12 @@ static Status TYPED(fold_columns)(const void *context, int64_t begin, int64_t en
         TYPED(start)(job->fold, totals, width);
         const int64_t fused = least(columns, round->fused_columns - column);
         if (fused > 0)
-            TYPED(join_tile)(job, totals, centres, start, rows / ways, inner * ways, fused * ways);
+            TYPED(join_tile)(round, totals, centres, start, rows / ways, inner * ways, fused * ways);
         if (fused < columns)
-            TYPED(sum_single_columns)(job, totals, start, fused, columns);
-        if (rows % ways)
-            TYPED(join_tile)
-        (job, totals, centres, start + (rows - rows % ways) * inner, 1, 0, rows % ways * inner);
+            TYPED(sum_single_columns)(round, totals, start, fused, columns);
+        const int64_t odd = rows % ways;
+        if (odd > 0)
+            TYPED(join_tile)(round, totals, centres, start + (rows - odd) * inner, 1, 0, odd * inner);
         TYPED(write)(job, piece * ways * inner + column, totals, width);
     }
     return TT_OK;
@@ -247,7 +320,8 @@ INLINED const T *TYPED(read_extremes)(const ReduceJob *job, int64_t start, int64
 
 TT_VECTORISED static Status TYPED(find_in_rows)(const void *context, int64_t begin, int64_t end)
 {
-    const ReduceJob *job = context;
+    const Round *round = context;
+    const ReduceJob *job = &round->job;
     const int64_t length = job->lanes.length;
     T buffer[TILE];
     for (int64_t row = begin; row < end; row++) {
@@ -255,7 +329,7 @@ TT_VECTORISED static Status TYPED(find_in_rows)(const void *context, int64_t beg
         int found = TILE;
         for (int64_t from = 0; from < length && found == TILE; from += TILE) {
             const int count = least(TILE, length - from);
-            const T *x = TYPED(read_input)(job, row * length + from, count, buffer);
+            const T *x = TYPED(read_input)(round, row * length + from, count, buffer);
             for (int i = 0; i < count; i++) {
                 const int place = TT_IS_EXTREME(x[i], extreme) ? i : TILE;
                 found = place < found ? place : found;
@@ -269,13 +343,14 @@ TT_VECTORISED static Status TYPED(find_in_rows)(const void *context, int64_t beg
 TT_VECTORISED static Status TYPED(find_in_short_rows)(const void *context, int64_t begin, int64_t end)
 {
     enum { ROWS = PIECE / SHORT_ROW };
-    const ReduceJob *job = context;
+    const Round *round = context;
+    const ReduceJob *job = &round->job;
     const int64_t length = job->lanes.length;
     T buffer[PIECE], extremes_buffer[ROWS];
     for (int64_t row = begin; row < end; row += ROWS) {
         const int64_t rows = least(ROWS, end - row);
         const T *extremes = TYPED(read_extremes)(job, row, rows, extremes_buffer);
-        const T *x = TYPED(read_input)(job, row * length, rows * length, buffer);
+        const T *x = TYPED(read_input)(round, row * length, rows * length, buffer);
         int32_t found[ROWS];
         memset(found, 0, rows * sizeof *found);
         for (int32_t j = length - 1; j >= 0; j--) {
@@ -291,7 +366,8 @@ TT_VECTORISED static Status TYPED(find_in_short_rows)(const void *context, int64
 
 TT_VECTORISED static Status TYPED(find_in_columns)(const void *context, int64_t begin, int64_t end)
 {
-    const ReduceJob *job = context;
+    const Round *round = context;
+    const ReduceJob *job = &round->job;
     const int64_t length = job->lanes.length, inner = job->lanes.inner, tiles = pieces_of(inner, TILE);
     T buffer[TILE], extremes_buffer[TILE];
     for (int64_t task = begin; task < end; task++) {
@@ -300,7 +376,7 @@ TT_VECTORISED static Status TYPED(find_in_columns)(const void *context, int64_t 
         int64_t found[TILE];
         memset(found, 0, width * sizeof *found);
         for (int64_t row = length - 1; row >= 0; row--) {
-            const T *x = TYPED(read_input)(job, (outer * length + row) * inner + column, width, buffer);
+            const T *x = TYPED(read_input)(round, (outer * length + row) * inner + column, width, buffer);
 #pragma omp simd
             for (int64_t j = 0; j < width; j++)
                 found[j] = TT_IS_EXTREME(x[j], extremes[j]) ? row : found[j];

@@ -7,8 +7,10 @@ INLINED void TYPED(scan_tile)(Fold fold, const ScanJob *job, CARRY *carries, int
     const T *restrict x = (const T *)job->input + start;
     T *restrict out = (T *)job->output + start;
     int64_t *restrict positions = fold == FOLD_MAX || fold == FOLD_MIN ? job->positions + start : NULL;
+    int64_t places[TILE];
     for (int64_t j = 0; j < width; j++) {
         out[j] = carries[j] = x[j];
+        places[j] = 0;
         if (fold == FOLD_MAX || fold == FOLD_MIN)
             positions[j] = 0;
     }
@@ -16,9 +18,16 @@ INLINED void TYPED(scan_tile)(Fold fold, const ScanJob *job, CARRY *carries, int
         for (int64_t j = 0; j < width; j++) {
             const int64_t at = row * inner + j;
             const CARRY next = x[at];
-            out[at] = carries[j] = TT_FOLD(fold, carries[j], next);
+            /* Along one lane a new extreme is rare, and a branch for it keeps the steps independent. */
+            const bool loses =
+                width == 1 && (fold == FOLD_MAX ? next < carries[j] : fold == FOLD_MIN && next > carries[j]);
+            if (!loses) {
+                carries[j] = TT_FOLD(fold, carries[j], next);
+                places[j] = TT_IS_EXTREME(next, carries[j]) ? row : places[j];
+            }
+            out[at] = carries[j];
             if (fold == FOLD_MAX || fold == FOLD_MIN)
-                positions[at] = TT_IS_EXTREME(next, carries[j]) ? row : positions[at - inner];
+                positions[at] = places[j];
         }
     }
 }
@@ -33,8 +42,8 @@ INLINED void TYPED(scan_with)(Fold fold, const ScanJob *job, int64_t begin, int6
         } else {
             CARRY carries[TILE];
             const int64_t column = task % tiles * TILE;
-            TYPED(scan_tile)
-            (fold, job, carries, task / tiles * length * inner + column, least(TILE, inner - column));
+            const int64_t start = task / tiles * length * inner + column;
+            TYPED(scan_tile)(fold, job, carries, start, least(TILE, inner - column));
         }
     }
 }

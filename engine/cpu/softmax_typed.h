@@ -26,10 +26,16 @@ INLINED void TYPED(exponentiate_vector)(T *x)
 }
 
 /* The last few are padded, since the scalar function rounds differently from the vector one. */
-INLINED void TYPED(exponentiate)(T *x, int64_t count)
+INLINED void TYPED(exponentiate)(T *x, int64_t count, const T *input)
 {
-    for (; count >= TT_VECTOR_LANES; count -= TT_VECTOR_LANES, x += TT_VECTOR_LANES)
+    const int64_t block_bytes = count * sizeof(T);
+    for (; count >= TT_VECTOR_LANES;
+         count -= TT_VECTOR_LANES, x += TT_VECTOR_LANES, input += TT_VECTOR_LANES) {
+        /* Memory is idle meanwhile, so it fetches what the next block needs. */
+        prefetch(input, block_bytes, TT_VECTOR_LANES * sizeof(T));
+        prefetch(x, block_bytes, TT_VECTOR_LANES * sizeof(T));
         TYPED(exponentiate_vector)(x);
+    }
     T rest[TT_VECTOR_LANES] = {0};
     memcpy(rest, x, count * sizeof(T));
     TYPED(exponentiate_vector)(rest);
@@ -43,7 +49,8 @@ TT_VECTORISED static Status TYPED(take_exponentials)(const void *context, int64_
     for (int64_t run = begin; run < end; run += step) {
         const int64_t runs = least(step, end - run);
         TYPED(rescale)(block, run, run + runs, block->input, block->maxima, NULL, NULL);
-        TYPED(exponentiate)((T *)block->output + run * width, runs * width);
+        TYPED(exponentiate)
+        ((T *)block->output + run * width, runs * width, (const T *)block->input + run * width);
     }
     return TT_OK;
 }

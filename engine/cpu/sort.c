@@ -32,25 +32,23 @@ static int bit_length(uint64_t number)
     return number ? 64 - __builtin_clzll(number) : 0;
 }
 
-INLINED void load_keys_of(DType dtype, uint64_t *restrict keys, const Row *row)
+INLINED void load_keys_of(DType dtype, uint64_t *restrict keys, Row row, int64_t start, int64_t count)
 {
-    const int64_t length = row->job->length;
-    const uint64_t flip = row->flip;
-    for (int64_t i = 0; i < length; i++)
-        keys[i] = tt_sort_key(row->elements, i, dtype) ^ flip;
+    for (int64_t i = 0; i < count; i++)
+        keys[i] = tt_sort_key(row.elements, start + i, dtype) ^ row.flip;
 }
 
-TT_VECTORISED static void load_keys(uint64_t *keys, const Row *row)
+TT_VECTORISED static void load_keys(uint64_t *keys, const Row *row, int64_t start, int64_t count)
 {
     const DType dtype = row->job->dtype;
     if (dtype == TT_FLOAT32)
-        load_keys_of(TT_FLOAT32, keys, row);
+        load_keys_of(TT_FLOAT32, keys, *row, start, count);
     else if (dtype == TT_FLOAT64)
-        load_keys_of(TT_FLOAT64, keys, row);
+        load_keys_of(TT_FLOAT64, keys, *row, start, count);
     else if (dtype == TT_INT64)
-        load_keys_of(TT_INT64, keys, row);
+        load_keys_of(TT_INT64, keys, *row, start, count);
     else
-        load_keys_of(dtype, keys, row);
+        load_keys_of(dtype, keys, *row, start, count);
 }
 
 /* Turns keys into items, in place, and returns how many bits tell the keys apart. An item gets the first 32.
@@ -194,20 +192,27 @@ static void insertion_sort(uint64_t *keys, int64_t *positions, int64_t count)
         insert(keys, positions, i, keys[i], positions[i]);
 }
 
-TT_VECTORISED static void rank_winners(uint64_t *keys, int64_t length, int64_t *positions, int64_t count)
+TT_VECTORISED static void rank_winners(const Row *row, int64_t *positions)
 {
-    enum { STRETCH = 16 };
-    for (int64_t i = 0; i < count; i++)
-        insert(keys, positions, i, keys[i], i);
-    for (int64_t start = count; start < length; start += STRETCH) {
-        const int64_t end = least(start + STRETCH, length);
-        int64_t contenders = end - start < STRETCH;
-        if (!contenders)
-            for (int i = 0; i < STRETCH; i++)
-                contenders += keys[start + i] < keys[count - 1];
-        for (int64_t i = start; contenders && i < end; i++)
-            if (keys[i] < keys[count - 1])
-                insert(keys, positions, count - 1, keys[i], i);
+    enum { STRETCH = 32 };
+    const int64_t length = row->job->length, count = row->job->count;
+    uint64_t winners[FEW_WINNERS], keys[SHORT_ROW];
+    for (int64_t block = 0; block < length; block += SHORT_ROW) {
+        const int64_t size = least(SHORT_ROW, length - block);
+        load_keys(keys, row, block, size);
+        int64_t start = 0;
+        for (; block == 0 && start < count; start++)
+            insert(winners, positions, start, keys[start], start);
+        for (; start < size; start += STRETCH) {
+            const int64_t end = least(start + STRETCH, size);
+            int64_t contenders = end - start < STRETCH;
+            if (!contenders)
+                for (int i = 0; i < STRETCH; i++)
+                    contenders += keys[start + i] < winners[count - 1];
+            for (int64_t i = start; contenders && i < end; i++)
+                if (keys[i] < winners[count - 1])
+                    insert(winners, positions, count - 1, keys[i], block + i);
+        }
     }
 }
 
@@ -277,23 +282,29 @@ static Status rank_rows(const void *context, int64_t begin, int64_t end)
     const SortJob *job = context;
     const size_t size = tt_dtypes[job->dtype].size;
     const bool is_whole = job->count == job->length, is_small = job->rows * job->length <= SHORT_ROW;
+    const bool partitions = job->any_tie_order && is_small && job->length < 64 * job->count;
+    const bool wants_few =
+        !partitions && job->first == 0 && job->count <= FEW_WINNERS && 4 * job->count <= job->length;
     uint64_t room[2 * SHORT_ROW];
-    uint64_t *memory =
-        job->length <= SHORT_ROW ? room : malloc((is_whole ? 1 : 2) * job->length * sizeof *memory);
+    uint64_t *memory = job->length <= SHORT_ROW || wants_few
+                           ? room
+                           : malloc((is_whole ? 1 : 2) * job->length * sizeof *memory);
     if (!memory)
         return TT_NO_MEMORY;
     for (int64_t index = begin; index < end; index++) {
         const Row row = {job, (const char *)job->input + index * job->length * size,
                          -(uint64_t)job->descending};
         int64_t *positions = job->positions + index * job->count;
-        uint64_t *keys = is_whole ? (uint64_t *)positions : memory + job->length;
-        load_keys(keys, &row);
-        if (job->any_tie_order && is_small && job->length < 64 * job->count)
-            rank_by_partitions(job, keys, positions);
-        else if (job->first == 0 && job->count <= FEW_WINNERS && 4 * job->count <= job->length)
-            rank_winners(keys, job->length, positions, job->count);
-        else
-            rank_by_sorting(&row, keys, memory, positions);
+        if (wants_few) {
+            rank_winners(&row, positions);
+        } else {
+            uint64_t *keys = is_whole ? (uint64_t *)positions : memory + job->length;
+            load_keys(keys, &row, 0, job->length);
+            if (partitions)
+                rank_by_partitions(job, keys, positions);
+            else
+                rank_by_sorting(&row, keys, memory, positions);
+        }
         pick_values(size, (char *)job->values + index * job->count * size, row.elements, positions,
                     job->count);
     }

@@ -15,12 +15,14 @@ TT_SHARED bool is_nan(Number x)
 /* Both give NaN if either is. */
 TT_SHARED Number larger(Number a, Number b)
 {
-    return (a < b) | is_nan(b) ? b : a;
+    const Number ordered = b > a ? b : a;
+    return is_nan(b) ? b : ordered;
 }
 
 TT_SHARED Number smaller(Number a, Number b)
 {
-    return (a > b) | is_nan(b) ? b : a;
+    const Number ordered = b < a ? b : a;
+    return is_nan(b) ? b : ordered;
 }
 
 TT_SHARED Number signum(Number x)

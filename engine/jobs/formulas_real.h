@@ -7,6 +7,11 @@
 #define ROUNDED(function) function
 #endif
 
+/* An erf that need only be right to the last bit of 1, so that a back end may give a faster one. */
+#ifndef COARSE_ERF
+#define COARSE_ERF erf
+#endif
+
 TT_SHARED Number magnitude(Number x)
 {
     return fabs(x);
@@ -148,7 +153,7 @@ TT_SHARED Number inverse_erf(Number x)
 
 TT_SHARED Number normal_cdf(Number x)
 {
-    return (1 + erf(x * REAL(M_SQRT1_2))) / 2;
+    return (1 + COARSE_ERF(x * REAL(M_SQRT1_2))) / 2;
 }
 
 TT_SHARED Number normal_density(Number x)

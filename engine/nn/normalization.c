@@ -49,6 +49,11 @@ static Tensor *aligned(const Normalization *how, Tensor *t, const Tensor *input)
     return tt_reshape(t, tt_ints(&sizes));
 }
 
+static Tensor *standardised(Tensor *t, Tensor *centre, Tensor *scale)
+{
+    return tt_map(&(Map){MAP_scaled_difference, {t, centre, scale}});
+}
+
 static Tensor **normalization_gradients(Node *node)
 {
     const Normalization *how = tt_state(node);
@@ -59,17 +64,21 @@ static Tensor **normalization_gradients(Node *node)
     const Spread spread = how->is_self_measured && tt_is_tracked(x)
                               ? measure(how, x)
                               : (Spread){tt_saved(node, CENTRE), tt_saved(node, SCALE)};
-    Tensor *standard = tt_mul(tt_sub(x, spread.centre), spread.scale);
+    Tensor *standard = standardised(x, spread.centre, spread.scale);
     const Shape dims = tt_list_dims(how->dims, x->ndim);
 
     if (tt_needs_gradient(node, 0)) {
         Tensor *pull = weight ? tt_mul(grad, aligned(how, weight, x)) : grad;
         if (how->is_self_measured) {
-            Tensor *along = tt_mean(tt_mul(pull, standard), tt_ints(&dims), true, TT_NO_DTYPE);
-            pull = tt_sub(pull, tt_mean(pull, tt_ints(&dims), true, TT_NO_DTYPE));
+            const PoolMark mark = tt_pool_mark();
+            Tensor *along = tt_pool_release_except(
+                mark, tt_mean(tt_mul(pull, standard), tt_ints(&dims), true, TT_NO_DTYPE));
+            Tensor *level = tt_mean(pull, tt_ints(&dims), true, TT_NO_DTYPE);
             pull = tt_map(&(Map){MAP_addcmul, {pull, standard, along}, {tt_integer(-1)}});
+            gradients[0] = standardised(pull, level, spread.scale);
+        } else {
+            gradients[0] = tt_mul(pull, spread.scale);
         }
-        gradients[0] = tt_mul(pull, spread.scale);
     }
     for (int input = 1; input < 3; input++) {
         if (!tt_needs_gradient(node, input))
@@ -89,8 +98,7 @@ static Tensor *normalize(const Derivative *derivative, const Normalization *how,
     const bool was_recording = tt_pause_recording();
     if (how->is_self_measured)
         *spread = measure(how, input);
-    Tensor *result = tt_sub(precise(tt_contiguous(input)), spread->centre);
-    tt_map(&(Map){MAP_mul, {result, spread->scale}, .in_place = true});
+    Tensor *result = standardised(precise(tt_contiguous(input)), spread->centre, spread->scale);
     if (weight)
         tt_map(&(Map){MAP_mul, {result, aligned(how, weight, input)}, .in_place = true});
     if (bias)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/cpu/cpu.h"
+#include "engine/iterator.h"
 #include "engine/shapes/internal.h"
 
 DimSet tt_dim_set(const Tensor *t, Ints dims)
@@ -90,9 +92,9 @@ static bool find_lanes(const Tensor *t, DimSet dims, Lanes *lanes)
     return true;
 }
 
-static void launch(const Tensor *t, Lanes lanes, const Reduction *reduction, Picked result)
+static ReduceJob job_for(const Tensor *t, Lanes lanes, const Reduction *reduction, Picked result)
 {
-    const ReduceJob job = {
+    return (ReduceJob){
         .lanes = lanes,
         .term = reduction->term,
         .fold = reduction->fold,
@@ -107,8 +109,43 @@ static void launch(const Tensor *t, Lanes lanes, const Reduction *reduction, Pic
         .divisor = reduction->divides ? reduction->divisor : 1,
         .takes_root = reduction->takes_root,
     };
+}
+
+static void launch(const Tensor *t, Lanes lanes, const Reduction *reduction, Picked result)
+{
+    const ReduceJob job = job_for(t, lanes, reduction, result);
     tt_charge_elements(t->numel);
     TT_LAUNCH(t->device, reduce, &job);
+}
+
+/* The CPU reads a slice with long rows where it lies, which saves copying it. False for any other tensor. */
+static bool reduce_slice(const Tensor *t, DimSet dims, const Reduction *reduction, Picked result)
+{
+    enum { LONG_ROW = 128 };
+    if (t->device != TT_CPU || t->numel < LONG_ROW)
+        return false;
+    Loop loop;
+    tt_plan_ordered_loop(&loop, tt_sizes(t), &t, 1);
+    const Shape strides = tt_contiguous_strides(tt_sizes(t));
+    Lanes lanes;
+    if (loop.ndim > 2 || loop.sizes[0] < LONG_ROW ||
+        !find_lanes(tt_alias_strided(t, tt_sizes(t), tt_ints(&strides), 0), dims, &lanes) ||
+        (lanes.inner != 1 && (loop.ndim == 1 || lanes.inner != loop.sizes[0])))
+        return false;
+    const Operand *rows = &loop.operands[0];
+    const Grid grid = {rows->data, t->dtype, rows->strides[0], loop.ndim > 1 ? rows->strides[1] : 0};
+    const ReduceJob job = job_for(t, lanes, reduction, result);
+    tt_charge_elements(t->numel);
+    tt_check_status(TT_CPU, tt_cpu_reduce_rows(&job, &grid, loop.sizes[0]));
+    return true;
+}
+
+static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Picked result);
+
+static void reduce_scattered(Tensor *t, DimSet dims, const Reduction *reduction, Picked result)
+{
+    if (!reduce_slice(t, dims, reduction, result))
+        reduce_into(tt_packed(t, t->dtype), dims, reduction, result);
 }
 
 /* An alias whose dimension i is t's dimension order[i]. */
@@ -157,8 +194,6 @@ static void order_for_reading(const Tensor *t, DimSet dims, bool keeps_positions
     }
 }
 
-static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Picked result);
-
 /* Reduces the last run of neighbouring dimensions, and then the others. That saves copying t. */
 static void reduce_in_two_steps(Tensor *t, DimSet dims, const Reduction *reduction, Picked result)
 {
@@ -185,7 +220,7 @@ static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Pick
         return;
     }
     if (t->ndim == 1) {
-        reduce_into(tt_packed(t, t->dtype), dims, reduction, result);
+        reduce_scattered(t, dims, reduction, result);
         return;
     }
     int order[TT_MAX_DIMS];
@@ -198,8 +233,7 @@ static void reduce_into(Tensor *t, DimSet dims, const Reduction *reduction, Pick
         reduce_in_two_steps(view, view_dims, reduction, result);
     } else {
         order_for_reading(t, dims, reduction->wants_positions, true, order);
-        reduce_into(tt_packed(reordered(t, order), t->dtype), reordered_set(dims, order, t->ndim), reduction,
-                    result);
+        reduce_scattered(reordered(t, order), reordered_set(dims, order, t->ndim), reduction, result);
     }
 }
 

@@ -170,12 +170,14 @@ static Tensor *sum_along(Node *node, Tensor *t)
 static Tensor *softmax_gradient(Node *node, int input, Tensor *grad)
 {
     Tensor *result = tt_saved(node, 0);
-    return tt_mul(result, tt_sub(grad, sum_along(node, tt_mul(grad, result))));
+    const PoolMark mark = tt_pool_mark();
+    Tensor *sums = tt_pool_release_except(mark, sum_along(node, tt_mul(grad, result)));
+    return tt_map(&(Map){MAP_scaled_difference, {grad, sums, result}});
 }
 
 static Tensor *log_softmax_gradient(Node *node, int input, Tensor *grad)
 {
-    return tt_sub(grad, tt_mul(tt_exp(tt_saved(node, 0)), sum_along(node, grad)));
+    return tt_map(&(Map){MAP_log_softmax_backward, {grad, tt_saved(node, 0), sum_along(node, grad)}});
 }
 
 static Tensor *normalise(const Derivative *derivative, ScanKind kind, Tensor *t, int64_t dim, DType dtype)
