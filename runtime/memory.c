@@ -10,6 +10,7 @@
 
 enum {
     CACHE_LINE = 64,
+    PERMANENT_CHUNK = 16 << 10,
     LARGE_FROM = 64 << 10,
     HUGE_PAGE = 2 << 20,
     SPARE_LARGE_SLOTS = 32,
@@ -159,7 +160,7 @@ void *tt_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     return items;
 }
 
-void *tt_alloc_permanent(size_t size)
+static void *permanent_chunk(size_t size)
 {
     static Header *blocks; /* Chained, so that a leak checker sees them as still in use. */
     Header *header = calloc(1, sizeof(Header) + size);
@@ -168,6 +169,20 @@ void *tt_alloc_permanent(size_t size)
     header->next = blocks;
     blocks = header;
     return header + 1;
+}
+
+void *tt_alloc_permanent(size_t size)
+{
+    static char *chunk;
+    static size_t left;
+    if (!recycles || size > PERMANENT_CHUNK / 8)
+        return permanent_chunk(size);
+    size = (size ? steps_in(size) : 1) * SMALL_STEP;
+    if (size > left) {
+        chunk = permanent_chunk(PERMANENT_CHUNK);
+        left = PERMANENT_CHUNK;
+    }
+    return chunk + (left -= size);
 }
 
 void tt_count_bytes(size_t size)

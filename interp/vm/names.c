@@ -5,7 +5,7 @@
 #include "runtime/budget.h"
 #include "runtime/memory.h"
 
-enum { FIRST_CAPACITY = 2048, CHUNK_SIZE = 16 << 10, WORK_PER_NAME = 400, WORK_PER_BYTE = 8 };
+enum { FIRST_CAPACITY = 2048, WORK_PER_NAME = 400, WORK_PER_BYTE = 8 };
 
 static Name first_table[FIRST_CAPACITY];
 static Name *table = first_table;
@@ -47,20 +47,6 @@ static void grow_table(void)
             *find_slot(old[i]->bytes, old[i]->size, old[i]->hash) = old[i];
 }
 
-static Str *allocate(size_t text_size)
-{
-    static char *chunk;
-    static size_t left;
-    const size_t size = (sizeof(Str) + text_size + 8) / 8 * 8;
-    if (size > left) {
-        const size_t wanted = size > CHUNK_SIZE ? size : CHUNK_SIZE;
-        chunk = tt_alloc_permanent(wanted);
-        left = wanted;
-    }
-    left -= size;
-    return (Str *)(chunk + left);
-}
-
 Name py_name_sized(const char *bytes, size_t size)
 {
     if (count > mask / 2)
@@ -70,7 +56,7 @@ Name py_name_sized(const char *bytes, size_t size)
     if (*slot)
         return *slot;
 
-    Str *name = allocate(size);
+    Str *name = tt_alloc_permanent(sizeof(Str) + size + 1);
     name->header = (Counted)PY_STATIC_OBJECT(&py_str_type);
     name->size = size;
     name->length = py_count_characters(bytes, size);
