@@ -11,7 +11,7 @@ static const struct {
     const char *message; /* Of the result's dtype and the output's. */
     bool uses_c_names;
 } exact_outputs[] = {
-    {" abs absolute bitwise_not ceil clamp clamp_max clamp_min clip fix floor frac neg negative round sgn "
+    {" abs absolute bitwise_not ceil fix floor frac neg negative round sgn "
      "sign "
      "trunc ",
      "Found dtype %2$s but expected %1$s"},
