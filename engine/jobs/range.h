@@ -46,6 +46,7 @@ TT_SHARED double tt_counted_real(const RangeJob *job, int64_t first, int i)
 TT_SHARED double tt_spaced_real(const RangeJob *job, int64_t first, int i)
 {
     const double index = (double)first + i, start = job->start.real, end = job->end;
-    const double last = (double)(job->count - 1), half = (double)((job->count + (job->count == 1)) / 2);
+    const int64_t from_start = (job->count + (job->count == 1)) / 2;
+    const double last = (double)(job->count - 1), half = (double)from_start;
     return fma(job->step.real, index < half ? index : index - last, index < half ? start : end);
 }
