@@ -20,9 +20,10 @@ libraries = [
   dependency('ncursesw'),
   dependency('md4c'),
   dependency('sqlite3'),
-  dependency('libarchive'),
   dependency('libseccomp'),
-  dependency('openblas'),
+  # These two are opened at first use.
+  dependency('libarchive').partial_dependency(compile_args: true, includes: true),
+  dependency('openblas').partial_dependency(compile_args: true, includes: true),
 ]
 
 list = ['sh', '-c', 'find "$@" 2>/dev/null | LC_ALL=C sort', 'list']
@@ -54,24 +55,18 @@ core = static_library('tensortutor', sources, include_directories: root, depende
                       pic: false, c_args: '-fPIE')
 product = declare_dependency(link_with: core, include_directories: root, dependencies: libraries)
 
-fs = import('fs')
-if fs.exists('cli/main.c')
-  tensortutor = executable('tensortutor', 'cli/main.c', dependencies: product, install: true)
-endif
-if fs.exists('engine/cuda/meson.build')
-  subdir('engine/cuda')
-endif
-
+tensortutor = executable('tensortutor', 'cli/main.c', dependencies: product, install: true)
+program = [tensortutor]
+subdir('engine/cuda')
 subdir('packaging')
-subdir('tests/fuzz')
+subdir('tests')
 
-check = dependency('check', required: get_option('tests'))
+# Nothing below is built until `meson test` needs it.
 if check.found()
-  test_sources = run_command(list, 'tests', '-name', '*.c', '!', '-path', 'tests/fuzz/entry.c', '!', '-path',
-                             'tests/fuzz/mutator.c', check: true)
-  unit = executable('unit-tests', files(test_sources.stdout().split()), dependencies: [product, check])
-  test('unit', unit, workdir: meson.project_source_root(), timeout: 600)
-  if fs.exists('tests/backend/meson.build')
-    subdir('tests/backend')
-  endif
+  unit = executable('unit-tests', test_sources, dependencies: [product, check], build_by_default: false)
+  test('unit', unit, workdir: meson.project_source_root(), timeout: 900, priority: 1)
+  foreach folder : test_folders
+    test(folder, python, args: ['-m', 'pytest', '-q', 'tests' / folder], workdir: meson.project_source_root(),
+         env: {'TENSORTUTOR': tensortutor.full_path()}, depends: [program, unit, gpu_stand_ins], timeout: 900)
+  endforeach
 endif

@@ -1,4 +1,5 @@
 # The CUDA module. Meson's own CUDA rule misses changes to headers, so nvcc is called directly.
+fs = import('fs')
 cuda_sources = run_command(list, '.', '-name', '*.cu', check: true).stdout().split()
 cuda_units = {}
 foreach path : cuda_sources
@@ -6,10 +7,21 @@ foreach path : cuda_sources
 endforeach
 cuda_flags = ['-std=c++17', '-I' + meson.project_source_root()]
 cuda_host_flags = ['-fPIC', '-fvisibility=hidden', '-fwrapv', '-fno-strict-aliasing', '-ffp-contract=off',
-                   '-Wall', '-Wextra', '-Werror', '-Wno-unused-parameter', '-Wno-unknown-pragmas']
+                   '-Wall', '-Wextra', '-Wno-unused-parameter', '-Wno-unknown-pragmas']
+if get_option('werror')
+  cuda_host_flags += '-Werror'
+endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if not nvcc.found()
+  subdir_done()
+endif
+
+# A toolkit that is too old, or does not suit the C compiler, should not cost a learner the whole build.
+probe = run_command(nvcc, '-std=c++17', '-arch=sm_90', '-x', 'cu', '-E', 'probe.cuh', check: false)
+if probe.returncode() != 0
+  assert(not get_option('cuda').enabled(), 'nvcc cannot build the CUDA module: ' + probe.stderr())
+  warning('Building without the CUDA module, because nvcc cannot build it: ' + probe.stderr())
   subdir_done()
 endif
 
@@ -28,14 +40,15 @@ targets = ['-arch=compute_' + oldest, '-code=compute_@0@,sm_@1@'.format(oldest, 
 cuda_objects = []
 foreach name, source : cuda_units
   cuda_objects += custom_target(input: source, output: name + '.o', depfile: name + '.d',
-    command: [nvcc, cuda_flags, targets, '-O2', '--fmad=false', '-Werror=all-warnings', '-DNVTX_DISABLE',
+    command: [nvcc, cuda_flags, targets, '-O2', '--fmad=false', '-DNVTX_DISABLE',
+              get_option('werror') ? ['-Werror=all-warnings'] : [],
               '-DTT_OLDEST_ARCHITECTURE=' + oldest, '-Xcompiler=' + ','.join(cuda_host_flags),
               '-MD', '-MF', '@DEPFILE@', '-c', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
 # cuBLAS is opened by name, and is looked for in the toolkit if the system's search path lacks it.
 toolkit = fs.parent(fs.parent(nvcc.full_path()))
-cuda_module = custom_target(input: cuda_objects, output: 'tensortutor-cuda.so',
+program += custom_target(input: cuda_objects, output: 'tensortutor-cuda.so',
   command: [nvcc, targets, '-shared', '--cudart=static', '--no-device-link',
             '-Xcompiler=-static-libstdc++,-static-libgcc',
             '-Xlinker=--no-undefined,--exclude-libs=ALL,--enable-new-dtags,-rpath=@0@/lib64:@0@/lib'.format(toolkit),

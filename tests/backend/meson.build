@@ -10,9 +10,9 @@ endif
 cpp = meson.get_compiler('cpp')
 emulated_flags = cuda_flags + ['-I' + meson.current_source_dir() / 'emulation']
 driver = shared_library('cuda', 'guarded_memory.cpp', 'emulation/runtime.cpp', 'emulation/threads.cpp',
-                        soversion: '1', cpp_args: emulated_flags + ['-O2'])
-shared_library('cublas', 'emulation/cublas.cpp', soversion: '0', cpp_args: emulated_flags + ['-O2'],
-               link_with: driver)
+                        soversion: '1', build_by_default: false, cpp_args: emulated_flags + ['-O2'])
+cublas = shared_library('cublas', 'emulation/cublas.cpp', soversion: '0', cpp_args: emulated_flags + ['-O2'],
+                        link_with: driver, build_by_default: false)
 
 # A GPU faults on a misaligned access, so the emulation does too.
 emulated_objects = []
@@ -23,7 +23,10 @@ foreach name, source : cuda_units
               '-fsanitize-undefined-trap-on-error', '-MD', '-MF', '@DEPFILE@',
               '-x', 'c++', '-c', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
-shared_library('emulated', emulated_objects, name_prefix: '', link_with: driver, link_language: 'cpp',
-               dependencies: cc.find_library('dl'))
-shared_library('guarded', 'guarded_device.cpp', name_prefix: '', link_with: driver,
-               cpp_args: cuda_flags + ['-Wno-unused-parameter'])
+gpu_stand_ins = [
+  cublas,
+  shared_library('emulated', emulated_objects, name_prefix: '', link_with: driver, link_language: 'cpp',
+                 dependencies: cc.find_library('dl'), build_by_default: false),
+  shared_library('guarded', 'guarded_device.cpp', name_prefix: '', link_with: driver,
+                 cpp_args: cuda_flags + ['-Wno-unused-parameter'], build_by_default: false),
+]
