@@ -1,0 +1,438 @@
+"""The documented differences. Each rule has a line of the same name in docs/supported.md."""
+
+import ast
+import contextlib
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from comparison import Difference, is_close, numbers, skeleton
+from conditioning import distance, is_ill_conditioned
+from evidence import Evidence
+from grammar import read_symbols
+
+TEXTUAL_RULES = Path(__file__).parent / "known.txt"
+PRODUCTS = (
+    r"@|\b(matmul|b?mm|mv|addm[mv]_?|baddbmm_?|v?dot|inner|tensordot|einsum|matrix_power|linear|"
+    r"cross|model)\("
+)
+SOLVERS = r"\b(inv|inverse|s?(log)?det|solve|matrix_power)\("
+ORDERINGS = (
+    r"\b(a?(min|max)+|cumm(in|ax)|(nan)?(median|quantile)|mode|kthvalue|topk|m?sort|unique\w*|"
+    r"f(min|max)|m..imum|cl(amp|ip)\w*)\("
+)
+COMPOSITES = (
+    r"\b(F|nn)\.|\b(model|\w*softmax|logsumexp|\w*norm|c?dist|(std|var)\w*|add(mm|mv|c...)_?|"
+    r"baddbmm_?|cross|lerp_?|l..space|arange|prod|cumprod_?)\("
+)
+WRITTEN_IN_PYTHON = (
+    r"\b(F|nn|np)\.|\b(norm|split|unique\w*|unflatten|tensordot|einsum|cdist|meshgrid|atleast_.d|"
+    r"block_diag|cartesian_prod|broadcast_tensors)\("
+)
+SENSITIVE_TO_NAN = r"\b(unique\w*|mode|\w+_mean|cdist|histc|bucketize|searchsorted|gelu|GELU|prod|model)\("
+WRITE_REFUSALS = r"leaf Variable that|[Aa] view|is a view|inference tensor|single memory location"
+ELEMENTWISE = {
+    re.sub(r"^@(\w+):.*", r"\1", template)
+    for family in ("elementwise", "operator")
+    for template in read_symbols()[family].templates
+} - {"max", "min"}
+
+
+class Reach(Enum):
+    FIELD = auto()  # The comparison goes on.
+    LATER_STEPS = auto()  # The rest of this step is still compared.
+    REST_OF_STEP = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    applies: Callable[[Evidence], bool]
+    reach: Reach
+
+
+RULES: list[Rule] = []
+
+
+def rule(reach: Reach) -> Callable[[Callable[[Evidence], bool]], None]:
+    return lambda applies: RULES.append(Rule(applies.__name__.replace("_", "-"), applies, reach))
+
+
+def rule_for(evidence: Evidence) -> Rule | None:
+    if evidence.key == "crash":
+        return None
+    for candidate in RULES:
+        with contextlib.suppress(
+            RuntimeError, IndexError, ValueError
+        ):  # A rule that cannot tell excuses nothing.
+            if candidate.applies(evidence):
+                return candidate
+    return None
+
+
+def names_other_fault(difference: Difference, refusals: set[tuple[str, str]]) -> bool:
+    """Both refuse the call, and ours is another of the errors that PyTorch has for that operation."""
+    ours = skeleton(difference.actual)
+    is_other = difference.key == "error" and skeleton(difference.expected) not in (ours, "no error")
+    return is_other and (difference.step.label, ours) in refusals
+
+
+# Layout
+
+
+@rule(Reach.FIELD)
+def unused_strides(e: Evidence) -> bool:
+    if e.key != "strides":
+        return False
+    (shape, wanted, offset), (_, found, given_offset) = (
+        ast.literal_eval(text.replace("] ", "], ")) for text in (e.expected, e.actual)
+    )
+    pairs = zip(shape, wanted, found, strict=False)
+    return math.prod(shape) == 0 or (
+        offset == given_offset and all(a == b for size, a, b in pairs if size > 1)
+    )
+
+
+@rule(Reach.LATER_STEPS)
+def inherited_strides(e: Evidence) -> bool:
+    """A result's order of dimensions follows an operand's unused strides."""
+    return (
+        e.key == "strides"
+        and ("unused-strides" in e.met or e.step_has(r"v\d+\[.*(\[|v\d)"))
+        and any(1 in operand.shape for operand in e.operands)
+    )
+
+
+@rule(Reach.LATER_STEPS)
+def gradient_memory(e: Evidence) -> bool:
+    return (
+        e.is_backward
+        and e.key in ("strides", "shares", "same_as")
+        and (e.is_of_gradient or e.key != "strides")
+    )
+
+
+@rule(Reach.LATER_STEPS)
+def array_strides(e: Evidence) -> bool:
+    is_array = e.difference.step.fields[e.difference.position - 1].startswith("array:")
+    is_new_array = is_array and not e.step_has(
+        r"\.(T|mT|numpy|transpose|swapaxes|moveaxis|squeeze|expand_dims)\b"
+    )
+    if is_array or e.key not in ("strides", "shares"):
+        return e.key == "strides" and is_new_array
+    return e.step_has(r"np\.") or any(isinstance(operand, np.ndarray) for operand in e.operands)
+
+
+@rule(Reach.REST_OF_STEP)
+def no_uint64(e: Evidence) -> bool:
+    return e.key == "array" and e.expected.replace("uint64", "int64") == e.actual
+
+
+# Autograd
+
+
+@rule(Reach.FIELD)
+def gradient_grad_fn(e: Evidence) -> bool:
+    is_named = e.key == "grad_fn" and "NoneType" not in (e.expected, e.actual)
+    is_printed = e.key == "printed" and re.sub(r"grad_fn=<\w+>|\\n| ", "", e.expected) == re.sub(
+        r"grad_fn=<\w+>|\\n| ", "", e.actual
+    )
+    is_printed = is_printed or (e.key == "object" and e.step_has(r"\.grad_fn\."))
+    return (is_named or is_printed) and e.program_has("create_graph=True") and (is_printed or is_gradient(e))
+
+
+def is_gradient(e: Evidence) -> bool:
+    """The variable came from autograd.grad or from `.grad`, perhaps by way of others."""
+    names = set(re.findall(r"^\w+", e.difference.subject))
+    for step in reversed(e.difference.program.steps[: e.difference.at + 1]):
+        if step.source.partition(" = ")[0] in names:
+            if re.search(r"\.grad\b", step.source):
+                return True
+            if step.label == "item" or re.search(
+                r"_\(|\.(to|type|contiguous|float|double|cpu)\(", step.source
+            ):
+                names |= set(re.findall(r"\bv\d+", step.source))
+    return e.is_of_gradient or "gradient-grad-fn" in e.met
+
+
+@rule(Reach.REST_OF_STEP)
+def constant_gradients(e: Evidence) -> bool:
+    """One side keeps in the graph a gradient that PyTorch's own next derivative shows to be constant."""
+    if e.key != "requires_grad" or not e.is_of_gradient or not e.step_has("create_graph=True"):
+        return False
+    leaves = [
+        t for t in e.variables.values() if isinstance(t, torch.Tensor) and t.requires_grad and t.is_leaf
+    ]
+    e.reference.run(e.difference.step)
+    gradient = eval(
+        re.sub(r"/(.*)\.grad", r'.get_parameter("\1").grad', e.difference.subject), e.reference.names
+    )
+    if not gradient.requires_grad:
+        return True
+    try:
+        slopes = torch.autograd.grad(gradient, leaves, torch.rand_like(gradient), allow_unused=True)
+    except RuntimeError:
+        return False
+    return all(slope is None or not slope.clone().nan_to_num().any() for slope in slopes)
+
+
+@rule(Reach.REST_OF_STEP)
+def tracked_integers(e: Evidence) -> bool:
+    head = e.difference.step.fields[max(e.difference.position - 4, 0)]
+    return e.key == "requires_grad" and e.expected == "True" and "float" not in head
+
+
+# Values
+
+
+@rule(Reach.FIELD)
+def sign_of_zero(e: Evidence) -> bool:
+    if not e.is_of_reals or not (
+        e.is_backward
+        or e.step_has(
+            rf"{PRODUCTS}|{SOLVERS}|{ORDERINGS}|cumsum|lerp|[eE]ntropy|_norm|nll_loss|NLL|scatter_reduce"
+        )
+    ):
+        return False
+    wanted, found = numbers(e.expected), numbers(e.actual)
+    return len(wanted) == len(found) and all(
+        a == b or is_close(a, b, e.key) for a, b in zip(wanted, found, strict=True)
+    )
+
+
+@rule(Reach.REST_OF_STEP)
+def ties(e: Evidence) -> bool:
+    """Along some dimension, both sides' indices pick the same values."""
+    if (
+        e.key != "int64"
+        or not e.step_has(r"\b(kthvalue|topk|(arg)?sort|(nan)?median)\(")
+        or e.step_has("stable")
+    ):
+        return False
+    source = e.tensors[0].nan_to_num(nan=math.pi)
+    wanted, found = (torch.tensor(ast.literal_eval(text)) for text in (e.expected, e.actual))
+    for dim in range(source.ndim):
+        lanes = [
+            indices if indices.ndim == source.ndim else indices.unsqueeze(dim) for indices in (wanted, found)
+        ]
+        with contextlib.suppress(RuntimeError):
+            if torch.equal(*(source.gather(dim, indices) for indices in lanes)):
+                return True
+    return False
+
+
+def storage_of(operand: Any) -> int:
+    return int(operand.untyped_storage()._cdata) if isinstance(operand, torch.Tensor) else id(operand)
+
+
+def overlaps_itself(operand: Any) -> bool:
+    if not isinstance(operand, torch.Tensor) or operand.numel() == 0:
+        return False
+    places = torch.arange(operand.untyped_storage().nbytes()).as_strided(operand.shape, operand.stride())
+    return bool(len(places.unique()) < operand.numel())
+
+
+@rule(Reach.REST_OF_STEP)
+def overlapping_write(e: Evidence) -> bool:
+    into = re.search(r"out=(v\d+)\)$", e.source)
+    if (
+        e.is_backward
+        or not e.operands
+        or not (into or e.step_has(r"_\(|\] .?= |^ *v\d+ \S+= |\n +v\d+ \S+= "))
+    ):
+        return False
+    destination, *others = reversed(e.operands) if into else e.operands
+    if e.key != "error" and (e.difference.step.label in ELEMENTWISE or e.step_has(r"\[v\d+ [<>=!]")):
+        others = [other for other in others if other is not destination]
+    return overlaps_itself(destination) or storage_of(destination) in map(storage_of, others)
+
+
+@rule(Reach.REST_OF_STEP)
+def failed_write(e: Evidence) -> bool:
+    error = e.difference.step.fields[0]
+    is_midway = (
+        e.is_backward
+        or bool(
+            re.search(
+                r"ZeroDivisionError|out of (bounds|range)|inference tensor|negative integer powers", error
+            )
+        )
+        or e.step_has("out=")
+    )
+    return e.both_raise and e.difference.position > 0 and is_midway
+
+
+@rule(Reach.REST_OF_STEP)
+def singular_matrices(e: Evidence) -> bool:
+    if not e.involves(SOLVERS) or not (
+        e.is_of_reals or e.key == "error" and "singular" in e.expected + e.actual
+    ):
+        return False
+    squares = [
+        t for t in e.tensors if t.ndim > 1 and t.shape[-1] == t.shape[-2] and t.numel() and t.isfinite().all()
+    ]
+    return any(not (torch.linalg.cond(t) < 1e5).all() for t in squares)
+
+
+def overflows(e: Evidence) -> bool:
+    """A square or a product on the way leaves the dtype's range on one side."""
+    if not e.involves(r"\b(\w*norm|normalize|c?dist|cosine_similarity|std\w*|var\w*|(cum)?prod_?)\("):
+        return False
+    is_half = e.key == "float16" and bool(re.search("inf|nan", e.expected + e.actual))
+    return is_half or any((t.abs() > 1e18).any() or ((t != 0) & (t.abs() < 1e-18)).any() for t in e.tensors)
+
+
+@rule(Reach.REST_OF_STEP)
+def non_finite_inputs(e: Evidence) -> bool:
+    is_half_power = e.key.endswith("float16") and e.involves(r"\*\*|pow")
+    is_affected = is_half_power or e.involves(rf"{SOLVERS}|{SENSITIVE_TO_NAN}")
+    if is_affected and e.key != "grad_fn" and any(not t.isfinite().all() for t in e.tensors):
+        return True
+    return e.is_of_reals and (overflows(e) or e.involves(rf"({PRODUCTS}).*math\.(inf|nan)"))
+
+
+@rule(Reach.FIELD)
+def ill_conditioned(e: Evidence) -> bool:
+    return is_ill_conditioned(e)
+
+
+@rule(Reach.FIELD)
+def half_rounding(e: Evidence) -> bool:
+    """Within a few units in the last place of the largest number in sight."""
+    precisions = {str(operand.dtype).removeprefix("torch.") for operand in e.operands} | {e.key}
+    if (
+        not e.is_of_reals
+        or not precisions & {"float16", "bfloat16"}
+        or not (e.is_backward or e.step_has(COMPOSITES))
+    ):
+        return False
+    wanted, found = numbers(e.expected), numbers(e.actual)
+    scale = max([1.0, *(abs(value) for value in wanted if math.isfinite(value))])
+    slack = 4 * scale * torch.finfo(torch.bfloat16 if "bfloat16" in precisions else torch.float16).eps
+    return len(wanted) == len(found) and all(
+        distance(a, b) <= slack for a, b in zip(wanted, found, strict=True)
+    )
+
+
+@rule(Reach.FIELD)
+def cancellation(e: Evidence) -> bool:
+    """Terms that cancel, whatever the inputs, leave their rounding: that of the operands' size or more."""
+    is_normalised = e.program_has(r"(layer|batch)_norm|(Layer|Batch)Norm") and e.involves(r"_norm\(|model")
+    if e.key != "float32" or not (e.is_backward or is_normalised):
+        return False
+    scale = max([1.0, *(float(t.nan_to_num(0, 0, 0).abs().max()) for t in e.tensors if t.numel())])
+    slack = (1000 if is_normalised else 32) * min(scale, 100) * torch.finfo(torch.float32).eps
+    pairs = zip(numbers(e.expected), numbers(e.actual), strict=True)
+    return all(is_close(a, b, e.key) or distance(a, b) <= slack for a, b in pairs)
+
+
+# Errors
+
+
+@rule(Reach.FIELD)
+def argument_types(e: Evidence) -> bool:
+    return (
+        e.both_raise
+        and e.step_has(WRITTEN_IN_PYTHON)
+        and e.we_say("^TypeError")
+        and e.pytorch_says("^(Type|Attribute|Value)Error")
+    )
+
+
+@rule(Reach.REST_OF_STEP)
+def out_dtype(e: Evidence) -> bool:
+    return e.step_has("out=") and e.pytorch_says(r"(?i)d?type|bool|Long")
+
+
+@rule(Reach.REST_OF_STEP)
+def refused_write(e: Evidence) -> bool:
+    return e.both_raise and (e.pytorch_says(WRITE_REFUSALS) or e.we_say(WRITE_REFUSALS))
+
+
+@rule(Reach.FIELD)
+def internal_details(e: Evidence) -> bool:
+    """Ours is PyTorch's message without its C++ stack, or with the call's keywords in another order."""
+    if e.key != "error" or not e.both_raise:
+        return False
+    words = [
+        sorted(re.findall(r"\w+", text.partition("\\nException raised from")[0]))
+        for text in (e.expected, e.actual)
+    ]
+    return words[0] == words[1] and e.pytorch_says("Exception raised from|invalid combination")
+
+
+@rule(Reach.REST_OF_STEP)
+def empty_operands(e: Evidence) -> bool:
+    return e.key in ("error", "requires_grad", "grad_fn", "structure") and any(
+        t.numel() == 0 for t in e.tensors
+    )
+
+
+# Particular operations
+
+
+@rule(Reach.REST_OF_STEP)
+def normalisation_edges(e: Evidence) -> bool:
+    if not e.program_has(r"(layer|batch)_norm|(Layer|Batch)Norm") or not (
+        e.is_backward or e.step_has(r"_norm\(|model")
+    ):
+        return False
+    if e.pytorch_says("mixed dtype|expected scalar type|running_mean must") or e.we_say(
+        "mixed dtype|single memory"
+    ):
+        return True
+    is_degenerate = any(t.numel() == 0 or not (t.abs() < 1e18).all() for t in e.tensors)
+    is_mixed = e.step_has("model") and any("16" in str(operand.dtype) for operand in e.operands)
+    shares_statistics = e.step_has("batch_norm") and len(set(map(storage_of, e.operands))) < len(e.operands)
+    return (
+        is_degenerate
+        or is_mixed
+        or shares_statistics
+        or (e.is_of_reals and e.program_has(r"LayerNorm\(1\)|, \[1\]"))
+    )
+
+
+@rule(Reach.REST_OF_STEP)
+def replaced_data(e: Evidence) -> bool:
+    """Assigning to a view's `data` cuts it from its base here; PyTorch's autograd still ties the two."""
+    replaced = re.findall(r"^(v\d+)\.data = ", e.difference.program.text(), re.MULTILINE)
+    is_autograd = e.key in ("error", "grad_fn", "requires_grad") or e.is_backward
+    return is_autograd and any(name in e.variables and e.variables[name]._is_view() for name in replaced)
+
+
+@rule(Reach.REST_OF_STEP)
+def median_of_repeats(e: Evidence) -> bool:
+    """PyTorch reads past the end of an expanded tensor."""
+    return e.is_of_values and e.step_has(r"median\(") and overlaps_itself(e.operands[0])
+
+
+def fits_row(rows: list[list[str]], e: Evidence) -> bool:
+    failures = (e.difference.step.failed, e.difference.all_actual[0].startswith("error:"))
+
+    def fits(pattern: str, text: str, has_failed: bool) -> bool:
+        return not has_failed if pattern == "ok" else bool(re.search(pattern, text))
+
+    return any(
+        re.fullmatch(key, e.key)
+        and (e.program_has(step[3:]) if step.startswith("...") else e.involves(step))
+        and all(map(fits, sides, (e.expected, e.actual), failures))
+        for key, step, *sides in rows
+    )
+
+
+def read_textual_rules() -> None:
+    for name, lines in re.findall(
+        r"^([\w-]+):\n((?:  .*\n)+)", TEXTUAL_RULES.read_text("utf-8"), re.MULTILINE
+    ):
+        rows = [line.strip().split(" :: ") for line in lines.splitlines()]
+        RULES.append(Rule(name, partial(fits_row, rows), Reach.REST_OF_STEP))
+
+
+read_textual_rules()
