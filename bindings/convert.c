@@ -3,6 +3,7 @@
 
 #include "bindings/numpy/numpy.h"
 #include "bindings/objects.h"
+#include "interp/types/sequence.h"
 #include "runtime/budget.h"
 
 Value py_scalar(Scalar scalar)
@@ -66,23 +67,23 @@ int64_t sole_index(const Tensor *t)
 static Value list_from(const Tensor *t, const char *data, int dim)
 {
     enum { COST_OF_LIST = 40, COST_OF_ITEM = 5 };
-    if (dim == t->ndim)
-        return py_scalar(tt_load(data, t->dtype));
-
-    const Value list = py_list(NULL, (size_t)t->sizes[dim]);
-    tt_charge(COST_OF_LIST + COST_OF_ITEM * t->sizes[dim]);
-    Value *items = ((Sequence *)list.object)->items;
-    const int64_t step = t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
+    const int64_t count = t->sizes[dim], step = t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
+    Sequence *list = py_empty_list((size_t)count);
+    tt_charge(COST_OF_LIST + COST_OF_ITEM * count);
     const PoolMark mark = tt_pool_mark();
-    for (int64_t i = 0; i < t->sizes[dim]; i++) {
-        items[i] = py_keep(list_from(t, data + i * step, dim + 1));
-        tt_pool_release(mark);
+    for (int64_t i = 0; i < count; i++, data += step) {
+        const Value item = dim + 1 < t->ndim        ? list_from(t, data, dim + 1)
+                           : t->dtype == TT_FLOAT32 ? py_float(*(const float *)data)
+                                                    : py_scalar(tt_load(data, t->dtype));
+        if (item.tag == PY_OBJECT)
+            tt_pool_claim(mark, item.object);
+        list->items[list->count++] = py_copy(item);
     }
-    return list;
+    return py_object(list);
 }
 
 Value py_nested_list(Tensor *t)
 {
     const Tensor *readable = t->device == TT_CPU ? t : tt_on_host(t, TT_NO_DTYPE);
-    return list_from(readable, tt_data(readable), 0);
+    return t->ndim == 0 ? py_scalar(tt_item(readable)) : list_from(readable, tt_data(readable), 0);
 }

@@ -66,7 +66,7 @@ Shape tt_strides_following(Ints sizes, const Tensor *const *tensors, int count)
         strides.items[order[i]] = stride;
         stride *= size == 0 && is_row_major ? 1 : size;
     }
-    return strides;
+    return tt_shape(tt_ints(&strides));
 }
 
 static void plan(Loop *loop, Ints sizes, const int *order, const Tensor *const *tensors, int count)

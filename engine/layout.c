@@ -9,8 +9,13 @@ Shape tt_shape(Ints sizes)
     tt_expect_few_dims(sizes.count);
     Shape shape;
     shape.count = sizes.count;
-    for (int dim = 0; dim < sizes.count; dim++)
+    /* With constant indices the result is built in place. Copying one that was just written would stall. */
+#pragma GCC unroll TT_MAX_DIMS
+    for (int dim = 0; dim < TT_MAX_DIMS; dim++) {
+        if (dim == sizes.count)
+            break;
         shape.items[dim] = sizes.items[dim];
+    }
     return shape;
 }
 
@@ -36,7 +41,7 @@ Shape tt_broadcast_shapes(Ints a, Ints b)
                      size_a, size_b, shape.count - back);
         shape.items[shape.count - back] = size_a == 1 ? size_b : size_a;
     }
-    return shape;
+    return tt_shape(tt_ints(&shape));
 }
 
 Shape tt_contiguous_strides(Ints sizes)
@@ -47,7 +52,7 @@ Shape tt_contiguous_strides(Ints sizes)
         strides.items[dim] = stride;
         stride *= sizes.items[dim] > 1 ? sizes.items[dim] : 1;
     }
-    return strides;
+    return tt_shape(tt_ints(&strides));
 }
 
 void tt_expect_no_negative_size(Ints sizes)

@@ -73,7 +73,7 @@ static inline void tt_expect_few_dims(int ndim)
 
 void tt_expect_no_negative_size(Ints sizes);
 
-/* Raises past TT_MAX_DIMS. */
+/* Raises past TT_MAX_DIMS. It is also the fastest way to return a Shape that was just filled in. */
 Shape tt_shape(Ints sizes);
 
 static inline bool tt_same_ints(Ints a, Ints b)

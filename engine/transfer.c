@@ -3,11 +3,15 @@
 #include <string.h>
 
 #include "engine/cpu/cpu.h"
+#include "engine/grids.h"
 #include "engine/iterator.h"
 #include "engine/jobs/map.h"
 #include "runtime/budget.h"
 
-enum { FEW_ELEMENTS = 4096 }; /* Too few for threads to help. */
+enum {
+    FEW_ELEMENTS = 4096, /* Too few for threads to help. */
+    TINY_ELEMENTS = 256, /* Too few for planning to help. */
+};
 
 void tt_charge_elements(int64_t count)
 {
@@ -65,6 +69,14 @@ static void copy_across_devices(Tensor *out, const Tensor *source)
     tt_pool_release(mark);
 }
 
+static void copy_grid(Tensor *out, const Tensor *source)
+{
+    const bool is_flat = out->numel == source->numel && tt_is_contiguous(out) && tt_is_contiguous(source);
+    const Grid to = tt_grid_of(out, is_flat), from = tt_grid_of(source, is_flat);
+    const bool has_rows = !is_flat && out->ndim == 2;
+    tt_cpu_convert_grid(&to, &from, has_rows ? out->sizes[1] : out->numel, has_rows ? out->sizes[0] : 1);
+}
+
 void tt_raw_copy(Tensor *out, const Tensor *source)
 {
     if (out->numel == 0)
@@ -78,6 +90,9 @@ void tt_raw_copy(Tensor *out, const Tensor *source)
         copy_across_devices(out, source);
     else if (out->device == TT_CPU && out->numel <= FEW_ELEMENTS && same_bytes_would_do(out, source))
         memmove(tt_data(out), tt_data(source), byte_count(out));
+    else if (out->device == TT_CPU && out->numel <= TINY_ELEMENTS && out->ndim <= 2 &&
+             out->storage != source->storage)
+        copy_grid(out, source);
     else
         launch_copy(out, source, (Scalar){0});
 }

@@ -148,9 +148,8 @@ static inline bool py_is(Value value, const Type *type)
 /* A pooled, zeroed object that starts with a Counted. */
 static inline void *py_new(const Type *type, size_t size, void (*finalize)(void *object))
 {
-    Counted *object = tt_new_uninitialised(size, finalize);
+    Counted *object = tt_new(size, finalize);
     object->face = type;
-    __builtin_memset(object + 1, 0, size - sizeof(Counted));
     return object;
 }
 

@@ -47,13 +47,6 @@ void *tt_new_uninitialised(size_t size, void (*finalize)(void *object))
     return spare ? pool_new(spare, finalize) : new_unusual(size, finalize);
 }
 
-void *tt_new(size_t size, void (*finalize)(void *object))
-{
-    Counted *object = tt_new_uninitialised(size, finalize);
-    memset(object + 1, 0, size - sizeof(Counted));
-    return object;
-}
-
 __attribute__((noinline)) static void destroy_waiting(void)
 {
     while (waiting_for_destruction) {

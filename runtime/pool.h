@@ -16,10 +16,17 @@ typedef struct Counted {
 /* The count of a static object, which is kept and dropped like any other but never reaches zero. */
 #define TT_IMMORTAL (INTPTR_MAX / 2)
 
-/* A pooled, zeroed object of `size` bytes that starts with a Counted. */
-void *tt_new(size_t size, void (*finalize)(void *object)) __attribute__((returns_nonnull));
-/* The same with only its Counted set: fill in what finalize reads before anything can raise. */
+/* A pooled object of `size` bytes with only its Counted set: fill in what finalize reads before anything can
+ * raise. */
 void *tt_new_uninitialised(size_t size, void (*finalize)(void *object)) __attribute__((returns_nonnull));
+
+/* The same, zeroed. */
+static inline void *tt_new(size_t size, void (*finalize)(void *object))
+{
+    Counted *object = (Counted *)tt_new_uninitialised(size, finalize);
+    __builtin_memset(object + 1, 0, size - sizeof(Counted));
+    return object;
+}
 
 /* Frees an object that nothing refers to. Chains of any length are freed without deep recursion. */
 void tt_destroy(Counted *object);

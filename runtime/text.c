@@ -17,7 +17,8 @@ static void finalize_text(void *object)
 Text *tt_text(void)
 {
     Text *text = tt_new(sizeof(Text), finalize_text);
-    text->bytes = tt_grow(NULL, &text->capacity, FIRST_CAPACITY, 1);
+    text->bytes = tt_alloc(FIRST_CAPACITY);
+    text->capacity = FIRST_CAPACITY;
     text->bytes[0] = '\0';
     return text;
 }

@@ -130,6 +130,8 @@ static Value bind_arange(const Arg *arg)
     if (dtype == TT_BOOL && count > 2)
         tt_raise(TT_TYPE_ERROR,
                  "arange() is only supported for booleans when the result has at most length 2.");
+    if (dtype == TT_INT64 && py_same(start, py_int(0)) && py_same(step, py_int(1)))
+        return np_array(np_counting(count > 0 ? (int64_t)count : 0));
     const DType working = dtype == TT_FLOAT16 ? TT_FLOAT32 : tt_is_floating(dtype) ? dtype : TT_INT64;
     Tensor *first = np_cast(np_as_array(count > 0 ? start : py_int(0), dtype), working);
     Tensor *second = count > 1 ? np_cast(np_as_array(py_binary(PY_ADD, start, step), dtype), working) : first;

@@ -61,7 +61,7 @@ Shape np_axes(Ints axes, int ndim, const char *repeated)
         seen |= 1U << dim;
         dims.items[dims.count++] = dim;
     }
-    return dims;
+    return tt_shape(tt_ints(&dims));
 }
 
 bool np_can_broadcast(Ints a, Ints b)
@@ -86,11 +86,13 @@ Shape np_broadcast(Tensor *const *operands, int count, const Tensor *out)
 {
     Shape shape = tt_shape(tt_sizes(operands[0]));
     for (int i = 1; i < count; i++) {
+        if (operands[i]->ndim == 0 || tt_same_ints(tt_ints(&shape), tt_sizes(operands[i])))
+            continue;
         if (!np_can_broadcast(tt_ints(&shape), tt_sizes(operands[i])))
             refuse_shapes(operands, count, out);
         shape = tt_broadcast_shapes(tt_ints(&shape), tt_sizes(operands[i]));
     }
     if (out && !np_can_broadcast(tt_ints(&shape), tt_sizes(out)))
         refuse_shapes(operands, count, out);
-    return shape;
+    return tt_shape(tt_ints(&shape));
 }

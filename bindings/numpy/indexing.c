@@ -62,7 +62,7 @@ static _Noreturn void refuse_item(void)
              "or boolean arrays are valid indices");
 }
 
-static Item read_item(Value value)
+static inline Item read_item(Value value)
 {
     if (value.tag == PY_INT)
         return (Item){POSITION, .position = value.integer};

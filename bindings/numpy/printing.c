@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bindings/numpy/internal.h"
+#include "interp/types/number.h"
 
 enum { COST_OF_CELL = 1500, MOST_DECIMALS = 400 };
 
@@ -43,11 +44,20 @@ static int count_digits(const char *text)
     return (int)(end - point);
 }
 
+static Shortest shortest_double(double real)
+{
+    const Decimal decimal = real == 0 ? (Decimal){0} : py_shortest_decimal(fabs(real));
+    int count = 1;
+    for (uint64_t rest = decimal.digits; rest >= 10; rest /= 10)
+        count++;
+    return (Shortest){real, count, decimal.exponent + count - 1};
+}
+
 static Shortest shortest(double real, DType dtype)
 {
-    const bool is_tiny = fabs(real) < (dtype == TT_FLOAT64   ? DBL_MIN
-                                       : dtype == TT_FLOAT32 ? FLT_MIN
-                                                             : 0x1p-14);
+    if (dtype == TT_FLOAT64)
+        return shortest_double(real);
+    const bool is_tiny = fabs(real) < (dtype == TT_FLOAT32 ? FLT_MIN : 0x1p-14);
     int ignored;
     /* A power of two has more room above it than below, so rounding away from zero may do too. */
     const int attempts = fabs(frexp(real, &ignored)) == 0.5 ? 2 : 1;

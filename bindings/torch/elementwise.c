@@ -9,11 +9,15 @@ Map map_from_arguments(const Arg *arg)
 {
     const intptr_t variant = py_variant(arg);
     const int input_count = variant >> 8 & 15, parameter_count = variant >> 12 & 15;
-    Map map = {.op = variant & 255, .in_place = variant & IN_PLACE_VARIANT};
-    for (int i = 0; i < input_count; i++)
-        map.inputs[i] = arg[i].object;
-    for (int i = 0; i < parameter_count; i++)
-        map.parameters[i] = scalar_arg(arg[input_count + i]);
+    Map map;
+    map.op = variant & 255;
+    map.in_place = variant & IN_PLACE_VARIANT;
+#pragma GCC unroll TT_MAP_INPUTS /* So that it is built in place. */
+    for (int i = 0; i < TT_MAP_INPUTS; i++)
+        map.inputs[i] = i < input_count ? arg[i].object : NULL;
+#pragma GCC unroll TT_MAP_PARAMETERS
+    for (int i = 0; i < TT_MAP_PARAMETERS; i++)
+        map.parameters[i] = i < parameter_count ? scalar_arg(arg[input_count + i]) : (Scalar){0};
     return map;
 }
 

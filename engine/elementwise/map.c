@@ -2,6 +2,7 @@
 #include "engine/cpu/map.h"
 #include "engine/autograd/autograd.h"
 #include "engine/elementwise/rules.h"
+#include "engine/grids.h"
 #include "engine/iterator.h"
 #include "runtime/budget.h"
 
@@ -34,19 +35,26 @@ static inline DType combine_ranks(DType higher, DType lower)
     return tt_kind(lower) > tt_kind(higher) ? lower : higher;
 }
 
+static inline DType joined(DType so_far, DType dtype)
+{
+    return !so_far || so_far == dtype ? dtype : tt_promote(so_far, dtype);
+}
+
 static inline DType result_type(Tensor *const *tensors, int count)
 {
-    enum { DIMENSIONED, ZERO_DIM, NUMBER, RANKS };
-    DType ranks[RANKS] = {0};
+    DType dimensioned = TT_NO_DTYPE, zero_dim = TT_NO_DTYPE, number = TT_NO_DTYPE;
     for (int i = 0; i < count; i++) {
         const Tensor *t = tensors[i];
         if (!t)
             continue;
-        DType *rank = &ranks[t->ndim > 0 ? DIMENSIONED : t->is_number ? NUMBER : ZERO_DIM];
-        const DType dtype = t->is_number && tt_is_floating(t->dtype) ? tt_settings.default_dtype : t->dtype;
-        *rank = !*rank || *rank == dtype ? dtype : tt_promote(*rank, dtype);
+        if (t->ndim > 0)
+            dimensioned = joined(dimensioned, t->dtype);
+        else if (!t->is_number)
+            zero_dim = joined(zero_dim, t->dtype);
+        else
+            number = joined(number, tt_is_floating(t->dtype) ? tt_settings.default_dtype : t->dtype);
     }
-    return combine_ranks(ranks[DIMENSIONED], combine_ranks(ranks[ZERO_DIM], ranks[NUMBER]));
+    return combine_ranks(dimensioned, combine_ranks(zero_dim, number));
 }
 
 DType tt_result_type(Tensor *const *tensors, int count)
@@ -218,17 +226,6 @@ static inline bool is_half(DType dtype)
     return dtype == TT_FLOAT16 || dtype == TT_BFLOAT16;
 }
 
-/* Its last two dimensions, broadcast; or, if `is_flat`, all of it as one row. */
-static inline Grid as_grid(const Tensor *t, bool is_flat)
-{
-    const int64_t width = tt_width(t->dtype);
-    const int last = t->ndim - 1;
-    if (is_flat)
-        return (Grid){tt_data(t), t->dtype, last >= 0 ? width : 0, 0};
-    return (Grid){tt_data(t), t->dtype, last >= 0 && t->sizes[last] > 1 ? t->strides[last] * width : 0,
-                  last >= 1 && t->sizes[last - 1] > 1 ? t->strides[last - 1] * width : 0};
-}
-
 /* The way past the iterator. False if the operands are not simple enough for it. */
 static inline bool run_small(const Plan *plan, const Scalar *parameters, Tensor *out, Status *status)
 {
@@ -241,7 +238,7 @@ static inline bool run_small(const Plan *plan, const Scalar *parameters, Tensor 
         return false;
     Grid inputs[TT_MAP_INPUTS];
     for (int i = 0; i < plan->count; i++)
-        inputs[i] = as_grid(recipe->inputs[i], is_flat);
+        inputs[i] = tt_grid_of(recipe->inputs[i], is_flat);
     const bool has_rows = !is_flat && out->ndim == 2;
     const SmallMap small = {.op = recipe->kernel,
                             .dtype = recipe->dtype,

@@ -65,7 +65,7 @@ static Shape product_sizes(const Tensor *a, const Tensor *b)
         sizes.items[sizes.count] = a->sizes[sizes.count];
     if (b->ndim > 1)
         sizes.items[sizes.count++] = b->sizes[b->ndim - 1];
-    return sizes;
+    return tt_shape(tt_ints(&sizes));
 }
 
 /* a @ b + addend, for operands that dot, mv, mm or bmm has checked. `addend` may be NULL. Records nothing. */

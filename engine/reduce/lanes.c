@@ -17,7 +17,7 @@ Shape tt_list_dims(DimSet dims, int ndim)
     for (int dim = 0; dim < ndim; dim++)
         if (tt_has_dim(dims, dim))
             list.items[list.count++] = dim;
-    return list;
+    return tt_shape(tt_ints(&list));
 }
 
 Shape tt_reduced_sizes(Ints sizes, DimSet dims, bool keepdim)
@@ -27,7 +27,7 @@ Shape tt_reduced_sizes(Ints sizes, DimSet dims, bool keepdim)
     for (int dim = 0; dim < sizes.count; dim++)
         if (keepdim || !tt_has_dim(dims, dim))
             reduced.items[reduced.count++] = tt_has_dim(dims, dim) ? 1 : sizes.items[dim];
-    return reduced;
+    return tt_shape(tt_ints(&reduced));
 }
 
 int64_t tt_lane_length(Ints sizes, DimSet dims)

@@ -10,7 +10,7 @@ static Shape sizes_with(const Tensor *t, int dim, int64_t length)
 {
     Shape sizes = tt_shape(tt_sizes(t));
     sizes.items[dim] = length;
-    return sizes;
+    return tt_shape(tt_ints(&sizes));
 }
 
 static bool move_slices(IndexAction action, const Tensor *t, int dim, Tensor *index, const Tensor *dense,

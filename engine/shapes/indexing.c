@@ -125,7 +125,7 @@ static Shape broadcast_picks(const Picks *picks)
             sizes.items[dim] = size == 1 ? sizes.items[dim] : size;
         }
     }
-    return sizes;
+    return tt_shape(tt_ints(&sizes));
 }
 
 /* What integer indices pick out of a tensor. The indices' dimensions take the place of those that they index

@@ -142,9 +142,14 @@ static Value construct_filter(Type *type, const Call *call)
 static Value next_backwards(Value self)
 {
     Cursor *cursor = self.object;
-    if (py_is_list(cursor->source) && cursor->position > py_sequence_length(cursor->source))
+    const Sequence *list = py_is_list(cursor->source) ? cursor->source.object : NULL;
+    if (cursor->position == 0 || (list && (size_t)cursor->position > list->count)) {
         cursor->position = 0;
-    return cursor->position > 0 ? py_get_item(cursor->source, py_int(--cursor->position)) : py_nothing();
+        return py_nothing();
+    }
+    cursor->position--;
+    return list ? py_pooled(list->items[cursor->position])
+                : py_get_item(cursor->source, py_int(cursor->position));
 }
 
 static Value make_reversed(const Arg *arg)

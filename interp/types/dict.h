@@ -14,16 +14,20 @@ static inline uint64_t py_hash_key(Value key)
 
 bool py_keys_equal(Value stored, Value key);
 
+static inline bool py_is_short_str(Value value)
+{
+    return py_is_str(value) && ((const Str *)value.object)->size <= 16;
+}
+
 /* True where that is quick to see: the same value, or the same short text. */
 static inline bool py_are_plainly_equal(Value a, Value b)
 {
-    enum { SHORT = 16 };
     if (py_same(a, b))
         return true;
-    if (!py_is_str(a) || !py_is_str(b))
+    if (!py_is_short_str(a) || !py_is_str(b))
         return false;
     const Str *first = a.object, *second = b.object;
-    bool equal = first->size == second->size && first->size <= SHORT;
+    bool equal = first->size == second->size;
     for (size_t i = 0; equal && i < first->size; i++)
         equal = first->bytes[i] == second->bytes[i];
     return equal;

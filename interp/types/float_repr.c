@@ -9,12 +9,6 @@
 
 typedef unsigned __int128 Wide;
 
-/* digits * 10 ** exponent */
-typedef struct {
-    uint64_t digits;
-    int exponent;
-} Decimal;
-
 /* Scales the float, and the midpoints to its neighbours, to 17 or 18 digits. For everyday sizes that is exact
  * in 128 bits. Then drops digits for as long as a whole number lies between the midpoints. */
 static Decimal shortest_by_arithmetic(double real)
@@ -72,10 +66,16 @@ static Decimal shortest_by_trial(double real)
     }
 }
 
-static void append_decimal(Text *out, Decimal decimal)
+Decimal py_shortest_decimal(double real)
 {
+    Decimal decimal = real > 1e-13 && real < 1e15 ? shortest_by_arithmetic(real) : shortest_by_trial(real);
     for (; decimal.digits % 10 == 0; decimal.digits /= 10)
         decimal.exponent++;
+    return decimal;
+}
+
+static void append_decimal(Text *out, Decimal decimal)
+{
     char buffer[20], *const end = buffer + sizeof buffer, *digits = end;
     for (; decimal.digits; decimal.digits /= 10)
         *--digits = (char)('0' + decimal.digits % 10);
@@ -111,6 +111,5 @@ void py_append_float(Text *out, double real)
     if (!isfinite(real) || real == 0)
         tt_append(out, real == 0 ? "0.0" : isnan(real) ? "nan" : "inf");
     else
-        append_decimal(out,
-                       real > 1e-13 && real < 1e15 ? shortest_by_arithmetic(real) : shortest_by_trial(real));
+        append_decimal(out, py_shortest_decimal(real));
 }

@@ -67,4 +67,13 @@ Value py_big_common_divisor(Value a, Value b);
 Value py_parse_int(Value text, int64_t base);
 double py_parse_float(Value text);
 
+/* digits * 10 ** exponent */
+typedef struct {
+    uint64_t digits;
+    int exponent;
+} Decimal;
+
+/* The fewest digits that read back as this finite, positive float. */
+Decimal py_shortest_decimal(double real);
+
 double py_float_power(double base, double exponent);

@@ -5,9 +5,17 @@
 
 enum { SHARP_S = 0xdf, DOTTED_CAPITAL_I = 0x130, CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2 };
 
+static inline utf8proc_category_t category_of(int32_t code)
+{
+    static signed char of_ascii[0x80]; /* Each is asked for once. None is 0, which stands for unassigned. */
+    if (code >= 0x80)
+        return utf8proc_category(code);
+    return (utf8proc_category_t)(of_ascii[code] ?: (of_ascii[code] = (signed char)utf8proc_category(code)));
+}
+
 static bool in_categories(int32_t code, utf8proc_category_t first, utf8proc_category_t last)
 {
-    const utf8proc_category_t category = utf8proc_category(code);
+    const utf8proc_category_t category = category_of(code);
     return category >= first && category <= last;
 }
 
@@ -23,12 +31,12 @@ bool py_is_wide_printable(int32_t code)
 
 static bool is_upper(int32_t code)
 {
-    return utf8proc_category(code) == UTF8PROC_CATEGORY_LU;
+    return category_of(code) == UTF8PROC_CATEGORY_LU;
 }
 
 static bool is_lower(int32_t code)
 {
-    return utf8proc_category(code) == UTF8PROC_CATEGORY_LL;
+    return category_of(code) == UTF8PROC_CATEGORY_LL;
 }
 
 static bool is_cased(int32_t code)
@@ -43,14 +51,14 @@ static bool is_letter(int32_t code)
 
 static bool is_decimal(int32_t code)
 {
-    return utf8proc_category(code) == UTF8PROC_CATEGORY_ND;
+    return category_of(code) == UTF8PROC_CATEGORY_ND;
 }
 
 /* Also a raised, lowered or circled digit. */
 static bool is_digit(int32_t code)
 {
     utf8proc_int32_t plain = 0;
-    if (utf8proc_category(code) != UTF8PROC_CATEGORY_NO)
+    if (category_of(code) != UTF8PROC_CATEGORY_NO)
         return is_decimal(code);
     return utf8proc_decompose_char(code, &plain, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, NULL) == 1 &&
            is_decimal(plain);
@@ -73,7 +81,7 @@ static bool is_ascii(int32_t code)
 
 static bool starts_name(int32_t code)
 {
-    return code == '_' || is_letter(code) || utf8proc_category(code) == UTF8PROC_CATEGORY_NL;
+    return code == '_' || is_letter(code) || category_of(code) == UTF8PROC_CATEGORY_NL;
 }
 
 static bool continues_name(int32_t code)

@@ -27,8 +27,9 @@ typedef struct {
         const Name *keywords;
         const Code *code;
     };
-    /* For an attribute: the version of the last type that suited the shortcut, and that type's member, if
-     * any. For a builtin: the stamp of globals that do not hide it, and the builtin. */
+    /* For an attribute: the version of the last type that suited the shortcut, or the address of the last
+     * module, and its member, if any. For a builtin: the stamp of globals that do not hide it, and the
+     * builtin. */
     uint64_t version;
     const Value *member;
 } Instruction;

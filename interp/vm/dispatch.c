@@ -348,7 +348,7 @@ DO_STORE_GLOBAL:
     /* Attributes and items */
 
 DO_LOAD_ATTRIBUTE:
-    found = face_of(top - 1) == &py_module_type ? module_constant(top[-1].object, instruction->name)
+    found = face_of(top - 1) == &py_module_type ? module_attribute(instruction, top[-1].object)
                                                 : own_attribute(instruction, top - 1);
     if (found) {
         copy_value(&held, found);
@@ -371,7 +371,7 @@ DO_STORE_ATTRIBUTE:
     GO_ON();
 DO_LOAD_METHOD:
     if (face_of(top - 1) == &py_module_type) {
-        if ((found = module_constant(top[-1].object, instruction->name))) {
+        if ((found = module_attribute(instruction, top[-1].object))) {
             copy_value(&held, found);
             replace_value(top - 1, &held);
             top++->tag = PY_NOTHING;

@@ -2,6 +2,7 @@
  * up, leaving everything as it was, and the general route then finds the result or the error. */
 #pragma once
 
+#include "interp/types/dict.h"
 #include "interp/vm/frame.h"
 
 #define SHORTCUT static inline __attribute__((always_inline))
@@ -115,14 +116,17 @@ SHORTCUT bool number_comparison(int op, const Value *left, const Value *right, b
     return true;
 }
 
-/* Also `is`. */
+/* Also `is`, and the equality of short strings. */
 SHORTCUT bool plain_comparison(int op, const Value *left, const Value *right, bool *holds)
 {
-    if (op <= PY_GREATER_EQUAL)
-        return number_comparison(op, left, right, holds);
-    if (op > PY_IS_NOT)
+    if (op <= PY_GREATER_EQUAL && number_comparison(op, left, right, holds))
+        return true;
+    if (op == PY_IS || op == PY_IS_NOT)
+        *holds = py_same(*left, *right) == (op == PY_IS);
+    else if (op <= PY_NOT_EQUAL && py_is_short_str(*left) && py_is_short_str(*right))
+        *holds = py_are_plainly_equal(*left, *right) == (op == PY_EQUAL);
+    else
         return false;
-    *holds = py_same(*left, *right) == (op == PY_IS);
     drop_value(left);
     drop_value(right);
     return true;
@@ -158,6 +162,16 @@ SHORTCUT const Value *module_constant(Module *module, Name name)
 {
     const Value *member = module->members ? py_find_member(module->members, name) : NULL;
     return member && face_of(member) != &py_native_property_type ? member : NULL;
+}
+
+/* The same, remembered. A module's address is never a type's version, which is odd. */
+SHORTCUT const Value *module_attribute(Instruction *instruction, Module *module)
+{
+    if (instruction->version == (uintptr_t)module)
+        return instruction->member;
+    instruction->member = module_constant(module, instruction->name);
+    instruction->version = instruction->member ? (uintptr_t)module : 0;
+    return instruction->member;
 }
 
 SHORTCUT const Value *global_or_builtin(Instruction *instruction, Dict *globals)

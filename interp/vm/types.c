@@ -48,7 +48,7 @@ static void inherit_slots(Slots *slots, const Slots *base)
 
 void py_prepare_type(Type *type)
 {
-    static uint64_t versions;
+    static uint64_t versions = 1;
     if (type->attributes) {
         type->slots = (Slots){0};
         py_fill_class_slots(type);
@@ -58,7 +58,7 @@ void py_prepare_type(Type *type)
         type->has_instances |= type->base->has_instances;
     }
     type->has_instances |= type->attributes || (type->subclassable && type != &py_object_type);
-    type->version = versions += 37; /* Spread out, so that types share few lines of the cache. */
+    type->version = versions += 38; /* Odd, and spread out so that types share few lines of the cache. */
     type->valid_until = type->attributes ? py_class_epoch : UINT64_MAX;
 }
 
