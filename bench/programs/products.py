@@ -31,6 +31,9 @@ big_batch = torch.randn(5, M // 2, K // 2)
 small_batch = torch.randn(40 * B, 17, 17)
 tiny_batch = torch.randn(1000 * B, 3, 3)
 heads = torch.randn(B // 4, 4, 2 * S, 32)
+vectors = torch.randn(40 * B, 17, 1)
+round_sized = torch.randn(1024, 1024)
+low_rank = torch.randn(3 * M, 4)
 w = torch.randn(K, N, requires_grad=True)
 system = torch.randn(M, M) + M * torch.eye(M)
 # timed
@@ -45,6 +48,9 @@ a64 @ b64
 whole_a @ whole_b
 half @ half
 brain_a @ brain_b
+round_sized.T @ round_sized
+low_rank @ low_rank.T
+tall @ thin[:, 0]
 tall @ thin
 tall.T @ tall
 wide @ vector
@@ -61,6 +67,9 @@ batch @ batch.transpose(1, 2)
 batch64 @ batch64
 big_batch @ big_batch.mT
 small_batch @ small_batch
+small_batch @ vectors
+vectors.mT @ small_batch
+vectors.mT @ vectors
 tiny_batch @ tiny_batch
 other_batch @ square
 heads @ heads.transpose(-1, -2)

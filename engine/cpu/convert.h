@@ -1,6 +1,8 @@
 /* The two halves of a conversion: changing the type of adjacent elements, and moving elements unchanged. */
 #pragma once
 
+#include <string.h>
+
 #include "engine/cpu/cpu.h"
 
 /* Both runs are contiguous, and the dtypes differ. */
@@ -29,6 +31,27 @@ static inline bool tt_is_packed(const Grid *grid, int64_t columns, int64_t rows)
 {
     return grid->column_step == tt_width(grid->dtype) &&
            (rows == 1 || grid->row_step == columns * grid->column_step);
+}
+
+/* Moves `size` bytes, at least one `piece`, in pieces of which the last overlaps. A `from_step` of 0 repeats
+ * the first piece. */
+static inline __attribute__((always_inline)) void tt_move_in_pieces(char *to, const char *from, int from_step,
+                                                                    int64_t size, int piece)
+{
+    for (int64_t done = 0; done < size - piece; done += piece)
+        memmove(to + done, from + done * from_step, piece);
+    memmove(to + size - piece, from + (size - piece) * from_step, piece);
+}
+
+/* memmove for rows that are the same or apart, without the cost of a call for a short one. */
+static inline void tt_move_row(char *to, const char *from, int64_t size)
+{
+    if (size > 128 || size < 4)
+        memmove(to, from, (size_t)size);
+    else if (size >= 16)
+        tt_move_in_pieces(to, from, 1, size, 16);
+    else
+        tt_move_in_pieces(to, from, 1, size, 4);
 }
 
 static inline Grid tt_shifted_grid(const Grid *grid, int64_t columns, int64_t rows)

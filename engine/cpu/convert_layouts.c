@@ -23,11 +23,15 @@ typedef void (*Mover)(const Grid *out, const Grid *in, int64_t columns, int64_t 
     TT_VECTORISED static void move_##bits(const Grid *out, const Grid *in, int64_t columns, int64_t rows) \
     {                                                                                                     \
         typedef uint##bits##_t Element;                                                                   \
+        typedef Element Line __attribute__((vector_size(16)));                                            \
         const int64_t out_step = out->column_step / (bits / 8), in_step = in->column_step / (bits / 8);   \
+        const int64_t size = columns * (bits / 8);                                                        \
         for (int64_t row = 0; row < rows; row++) {                                                        \
             Element *to = (Element *)(out->data + row * out->row_step);                                   \
             const Element *from = (const Element *)(in->data + row * in->row_step);                       \
-            if (out_step == 1 && in_step == 0)                                                            \
+            if (out_step == 1 && in_step == 0 && size >= 16 && size <= 128)                               \
+                tt_move_in_pieces((char *)to, (char *)(Line[]){(Line){0} + *from}, 0, size, 16);          \
+            else if (out_step == 1 && in_step == 0)                                                       \
                 fill_##bits(to, from, columns);                                                           \
             else if (out_step == 1 && in_step == -1)                                                      \
                 for (int64_t i = 0; i < columns; i++)                                                     \
@@ -133,9 +137,9 @@ void tt_move_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows
 {
     const int64_t width = tt_width(out->dtype);
     if (out->column_step == width && in->column_step == width && (columns >= SHORT_ROW || rows == 1)) {
+        const Grid to = *out, from = *in;
         for (int64_t row = 0; row < rows; row++)
-            memmove(out->data + row * out->row_step, in->data + row * in->row_step,
-                    (size_t)(columns * width));
+            tt_move_row(to.data + row * to.row_step, from.data + row * from.row_step, columns * width);
     } else if (out->column_step == width && in->row_step == width && in->column_step != 0 &&
                rows >= SHORT_ROW) {
         const bool collides = out->row_step % COLLIDING_STEP == 0 && !tt_is_packed(out, columns, rows);

@@ -18,7 +18,7 @@ typedef struct {
 } Row;
 
 /* False at an index that is out of range. */
-typedef bool (*RowKernel)(const Row *row, const IndexRange *range);
+typedef bool (*TileKernel)(const Tile *tile, const IndexRange *range);
 
 /* Most indices need no wrapping, and one comparison tells that. */
 static inline bool find_offset(IndexRange range, const char *index, int64_t *offset)
@@ -69,21 +69,41 @@ INLINED bool visit_row(Row row, IndexRange range, int64_t width, Visit visit)
     return visit_each(row, range, visit);
 }
 
-/* Defines a RowKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. */
-#define ROW_KERNEL(name, type, statement, attributes)                    \
-    static inline void name##_element(void *dense_at, void *indexed_at)  \
-    {                                                                    \
-        type *dense = dense_at, *indexed = indexed_at;                   \
-        statement;                                                       \
-    }                                                                    \
-    attributes static bool name(const Row *row, const IndexRange *range) \
-    {                                                                    \
-        return visit_row(*row, *range, sizeof(type), name##_element);    \
+INLINED bool visit_tile(const Tile *tile, IndexRange range, bool (*visit)(Row row, IndexRange range))
+{
+    const Grid dense = tile->grids[TT_DENSE_OPERAND], indexed = tile->grids[TT_INDEXED_OPERAND],
+               index = tile->grids[TT_INDEX_OPERAND];
+    Row row = {dense.data,          indexed.data,      index.data,   dense.column_step,
+               indexed.column_step, index.column_step, tile->columns};
+    for (int64_t left = tile->rows; left > 0; left--) {
+        if (!visit(row, range))
+            return false;
+        row.dense += dense.row_step;
+        row.indexed += indexed.row_step;
+        row.index += index.row_step;
+    }
+    return true;
+}
+
+/* Defines a TileKernel that runs `statement` on `dense` and `indexed`, pointers to `type`. */
+#define TILE_KERNEL(name, type, statement, attributes)                     \
+    static inline void name##_element(void *dense_at, void *indexed_at)    \
+    {                                                                      \
+        type *dense = dense_at, *indexed = indexed_at;                     \
+        statement;                                                         \
+    }                                                                      \
+    INLINED bool name##_row(Row row, IndexRange range)                     \
+    {                                                                      \
+        return visit_row(row, range, sizeof(type), name##_element);        \
+    }                                                                      \
+    attributes static bool name(const Tile *tile, const IndexRange *range) \
+    {                                                                      \
+        return visit_tile(tile, *range, name##_row);                       \
     }
 
-#define MOVING_KERNELS(type)                                        \
-    ROW_KERNEL(take_##type, type, *dense = *indexed, TT_VECTORISED) \
-    ROW_KERNEL(put_##type, type, *indexed = *dense, TT_VECTORISED)
+#define MOVING_KERNELS(type)                                         \
+    TILE_KERNEL(take_##type, type, *dense = *indexed, TT_VECTORISED) \
+    TILE_KERNEL(put_##type, type, *indexed = *dense, TT_VECTORISED)
 
 MOVING_KERNELS(uint8_t)
 MOVING_KERNELS(uint16_t)
@@ -91,14 +111,14 @@ MOVING_KERNELS(uint32_t)
 MOVING_KERNELS(uint64_t)
 
 #define COMBINING_KERNEL(name, action, type, load, store, attributes) \
-    ROW_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))), attributes)
-#define COMBINING_KERNELS(suffix, type, load, store)                                                  \
-    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store, TT_VECTORISED)                      \
-    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store, )                           \
-    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store, )                         \
-    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store, )                               \
-    static const RowKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, \
-                                                   least_##suffix};
+    TILE_KERNEL(name, type, *indexed = store(TT_COMBINE(action, load(*indexed), load(*dense))), attributes)
+#define COMBINING_KERNELS(suffix, type, load, store)                                                   \
+    COMBINING_KERNEL(sum_##suffix, TT_PUT_SUM, type, load, store, TT_VECTORISED)                       \
+    COMBINING_KERNEL(product_##suffix, TT_PUT_PRODUCT, type, load, store, )                            \
+    COMBINING_KERNEL(greatest_##suffix, TT_PUT_GREATEST, type, load, store, )                          \
+    COMBINING_KERNEL(least_##suffix, TT_PUT_LEAST, type, load, store, )                                \
+    static const TileKernel combining_##suffix[] = {sum_##suffix, product_##suffix, greatest_##suffix, \
+                                                    least_##suffix};
 
 COMBINING_KERNELS(truth, uint8_t, +, 0 !=)
 COMBINING_KERNELS(u8, uint8_t, +, (uint8_t))
@@ -111,26 +131,29 @@ COMBINING_KERNELS(bf16, uint16_t, tt_from_bfloat16, tt_to_bfloat16)
 COMBINING_KERNELS(f32, float, +, +)
 COMBINING_KERNELS(f64, double, +, +)
 
-static bool take_whole_row(const Row *row, const IndexRange *range)
+INLINED bool take_whole_row(Row row, IndexRange range)
 {
     int64_t offset;
-    if (!find_offset(*range, row->index, &offset))
+    if (!find_offset(range, row.index, &offset))
         return false;
-    memcpy(row->dense, row->indexed + offset, row->count * row->dense_step);
+    tt_move_row(row.dense, row.indexed + offset, row.count * row.dense_step);
     return true;
 }
 
-static bool has_long_whole_rows(const Loop *loop, int64_t width)
+static bool take_whole_rows(const Tile *tile, const IndexRange *range)
 {
-    return loop->sizes[0] >= LONG_ROW && loop->operands[TT_INDEX_OPERAND].strides[0] == 0 &&
+    return visit_tile(tile, *range, take_whole_row);
+}
+
+static bool has_whole_rows(const Loop *loop, int64_t width)
+{
+    return loop->operands[TT_INDEX_OPERAND].strides[0] == 0 &&
            loop->operands[TT_DENSE_OPERAND].strides[0] == width &&
            loop->operands[TT_INDEXED_OPERAND].strides[0] == width;
 }
 
-static bool add_offsets(const Row *shared_row, const IndexRange *shared_range)
+INLINED bool add_row_of_offsets(Row row, IndexRange range)
 {
-    const Row row = *shared_row;
-    const IndexRange range = *shared_range;
     bool all_fit = true;
     for (int64_t i = 0; i < row.count; i++) {
         const int64_t index = *(const int64_t *)(row.index + i * row.index_step);
@@ -140,13 +163,18 @@ static bool add_offsets(const Row *shared_row, const IndexRange *shared_range)
     return all_fit;
 }
 
-static RowKernel kernel_for(const IndexJob *job)
+static bool add_offsets(const Tile *tile, const IndexRange *range)
 {
-    static const RowKernel taking[] = {
+    return visit_tile(tile, *range, add_row_of_offsets);
+}
+
+static TileKernel kernel_for(const IndexJob *job)
+{
+    static const TileKernel taking[] = {
         [1] = take_uint8_t, [2] = take_uint16_t, [4] = take_uint32_t, [8] = take_uint64_t};
-    static const RowKernel putting[] = {
+    static const TileKernel putting[] = {
         [1] = put_uint8_t, [2] = put_uint16_t, [4] = put_uint32_t, [8] = put_uint64_t};
-    static const RowKernel *const combining[TT_DTYPE_COUNT] = {
+    static const TileKernel *const combining[TT_DTYPE_COUNT] = {
         [TT_BOOL] = combining_truth,  [TT_UINT8] = combining_u8,      [TT_INT8] = combining_i8,
         [TT_INT16] = combining_i16,   [TT_INT32] = combining_i32,     [TT_INT64] = combining_i64,
         [TT_FLOAT16] = combining_f16, [TT_BFLOAT16] = combining_bf16, [TT_FLOAT32] = combining_f32,
@@ -154,7 +182,7 @@ static RowKernel kernel_for(const IndexJob *job)
     const DType dtype = job->loop.operands[TT_DENSE_OPERAND].dtype;
     switch (job->action) {
     case TT_TAKE:
-        return has_long_whole_rows(&job->loop, tt_width(dtype)) ? take_whole_row : taking[tt_width(dtype)];
+        return has_whole_rows(&job->loop, tt_width(dtype)) ? take_whole_rows : taking[tt_width(dtype)];
     case TT_ADD_OFFSET:
         return add_offsets;
     case TT_PUT:
@@ -169,28 +197,12 @@ typedef struct {
     Tiling tiling;
 } Walk;
 
-static bool walk_rows(RowKernel kernel, IndexRange range, const Tile *tile)
-{
-    const Grid *dense = &tile->grids[TT_DENSE_OPERAND], *indexed = &tile->grids[TT_INDEXED_OPERAND],
-               *index = &tile->grids[TT_INDEX_OPERAND];
-    Row row = {dense->data,          indexed->data,      index->data,  dense->column_step,
-               indexed->column_step, index->column_step, tile->columns};
-    for (int64_t i = 0; i < tile->rows; i++) {
-        if (!kernel(&row, &range))
-            return false;
-        row.dense += dense->row_step;
-        row.indexed += indexed->row_step;
-        row.index += index->row_step;
-    }
-    return true;
-}
-
 /* Short rows go faster as columns. Each column has elements of its own, so the order of writes holds. */
-static bool walk_tile(RowKernel kernel, IndexRange range, const Tile *tile)
+static bool walk_tile(TileKernel kernel, IndexRange range, const Tile *tile)
 {
-    if (kernel == take_whole_row || tile->columns >= SHORTEST_ROW || tile->rows <= tile->columns ||
+    if (kernel == take_whole_rows || tile->columns >= SHORTEST_ROW || tile->rows <= tile->columns ||
         tile->grids[TT_INDEXED_OPERAND].column_step == 0)
-        return walk_rows(kernel, range, tile);
+        return kernel(tile, &range);
     Tile turned;
     turned.columns = tile->rows;
     turned.rows = tile->columns;
@@ -198,13 +210,13 @@ static bool walk_tile(RowKernel kernel, IndexRange range, const Tile *tile)
         const Grid *grid = &tile->grids[i];
         turned.grids[i] = (Grid){grid->data, grid->dtype, grid->row_step, grid->column_step};
     }
-    return walk_rows(kernel, range, &turned);
+    return kernel(&turned, &range);
 }
 
 static Status walk_tiles(const void *context, int64_t begin, int64_t end)
 {
     const Walk *walk = context;
-    const RowKernel kernel = kernel_for(walk->job);
+    const TileKernel kernel = kernel_for(walk->job);
     Tile tile;
     for (int64_t number = begin; number < end; number++) {
         if (number == begin)

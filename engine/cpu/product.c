@@ -20,10 +20,12 @@ enum {
     SMALL_OUTPUT = 1024,
     SHORTEST_SLICE = 1024,
     MOST_SLICES = 16,
+    THIN = 32,
     /* In multiply-adds: */
     TINY = 128,
     BLAS_VECTOR_WORK = 1 << 11,
-    BLAS_MATRIX_WORK = 1 << 22,
+    BLAS_MATRIX_WORK = 1 << 18,
+    BLAS_AVX512_WORK = 1 << 22,
     SPLIT_WORK = 1 << 16, /* As tile_cost counts. */
 };
 
@@ -46,19 +48,10 @@ typedef struct {
     int64_t rows, depth, columns;
 } Tile;
 
-static bool has_avx512(void)
-{
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx512dq");
-#else
-    return false;
-#endif
-}
-
 /* Only AVX-512 has the registers for more than one vector. */
 static int64_t panel_bytes(void)
 {
-    return has_avx512() ? MOST_VECTORS * VECTOR_BYTES : VECTOR_BYTES;
+    return TT_USES_AVX512 ? MOST_VECTORS * VECTOR_BYTES : VECTOR_BYTES;
 }
 
 INLINED Matrix matrix_at(const Matrices *matrices, size_t size, int64_t batch, int64_t row, int64_t column)
@@ -157,9 +150,9 @@ static const Blas *blas_for(const ProductJob *job)
     const int64_t thinnest = least(job->rows, job->columns), work = job->rows * job->depth * job->columns;
     if (job->dtype == TT_INT64 || work <= BLAS_VECTOR_WORK)
         return NULL;
-    if (thinnest == 1 || !has_avx512())
-        return thinnest == 1 || work > BLAS_MATRIX_WORK / 16 ? tt_blas_load() : NULL;
-    const Blas *blas = work > BLAS_MATRIX_WORK && thinnest > 32 ? tt_blas_load() : NULL;
+    if (thinnest == 1 || !TT_USES_AVX512)
+        return thinnest == 1 || work > BLAS_MATRIX_WORK ? tt_blas_load() : NULL;
+    const Blas *blas = work > BLAS_AVX512_WORK && thinnest > THIN ? tt_blas_load() : NULL;
     return blas && blas->uses_avx512 ? blas : NULL;
 }
 

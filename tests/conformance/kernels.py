@@ -13,7 +13,7 @@ for batch, m, k, n in ((5001, 2, 2, 2), (5001, 5, 3, 3), (3001, 4, 4, 4), (3001,
 # %% broadcasts-along-long-rows
 def mark(t):
     return (t.flatten().double().round() * (torch.arange(t.numel()) % 7 + 1)).sum().item()
-for rows, columns in ((3, 63), (700, 64), (700, 65), (41, 257), (5, 8193), (2, 40001)):
+for rows, columns in ((700, 9), (700, 17), (3, 63), (700, 64), (700, 65), (41, 257), (5, 8193), (2, 40001)):
     for dtype in (torch.uint8, torch.int16, torch.int64, torch.float16, torch.float32, torch.float64):
         x = (torch.arange(rows * columns).pow(2) % 13).view(rows, columns).to(dtype)
         column, row = x[:, 2:3] + 1, x[1]
@@ -47,9 +47,9 @@ print(torch.nn.functional.gelu(torch.tensor([0, 1, -1, 20, -20, float("nan")])))
 # %% rows-and-columns-by-index
 def mark(t):
     return (t.flatten().double() * (torch.arange(t.numel()) % 7 + 1)).sum().item()
-for rows, columns in ((9, 70), (301, 259), (5, 8195)):
+for rows, columns in ((900, 2), (900, 3), (900, 11), (9, 70), (301, 259), (5, 8195)):
     x = torch.arange(rows * columns).remainder(101).view(rows, columns).float()
     down, picks = torch.arange(2 * rows).pow(2) % rows, x.long() * 7 % columns
     filled = x.clone()
     filled[down - rows] = 2
-    print([mark(r) for r in (x[down - rows], filled, x.gather(1, picks), x.scatter_add(1, picks, x), x.index_add(0, down[:rows], x), x[:, picks[1] - 3])])
+    print([mark(r) for r in (x[down - rows], filled, x.gather(1, picks), x.scatter_add(1, picks, x), x.index_add(0, down[:rows], x), x[:, picks[1] - 2])])
