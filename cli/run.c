@@ -100,6 +100,7 @@ void run_code(Runner *runner, const char *name, const char *code, CodeMode mode)
 static void run_notebook(Runner *runner, const char *path, const Text *text)
 {
     const Notebook notebook = notebook_read(path, text->bytes, text->length);
+    runner->interpreter->defers_unsupported_imports = true;
     for (size_t i = 0; i < notebook.count && runner->status == EXIT_PASSED && !runner->has_ended; i++)
         run_code(runner, tt_format("%s, cell %d", path, notebook.cells[i].number),
                  without_magics(notebook.cells[i].code), PY_CELL);

@@ -47,6 +47,7 @@ typedef struct {
     /* Where print writes, after charging the budget. NULL drops the text. */
     void (*write)(void *context, const char *bytes, size_t size);
     void *write_context;
+    bool defers_unsupported_imports; /* Importing what we lack succeeds, and using it is unsupported. */
     /* The first `for`, `while`, comprehension or recursive call that ran in a watched source, if any did. The
      * place does not keep its source. */
     bool has_looped;

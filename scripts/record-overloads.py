@@ -33,6 +33,7 @@ GENERATED: dict[str, tuple[Callable[[Any], bool], str]] = {
     ),
 }
 SCOPES = [*GENERATED, "torch.nn.init", "torch.nn.utils", "torch.autograd", "torch.cuda", "torch.testing"]
+SCOPES += ["torch.autograd.functional"]
 
 FORMAT = "*, MemoryFormat? memory_format=None"
 TRANSFER = f"bool non_blocking=False, bool copy=False, {FORMAT}"

@@ -107,6 +107,22 @@ static Value bind_one_hot(const Arg *arg)
     return py_tensor(tt_one_hot(arg[0].object, arg[1].integer));
 }
 
+int64_t padding_row(int64_t padding_idx, int64_t row_count)
+{
+    if (padding_idx != 0 && (padding_idx >= row_count || padding_idx < -row_count))
+        tt_raise(TT_ASSERTION_ERROR, "Padding_idx must be within num_embeddings");
+    return padding_idx < 0 ? padding_idx + row_count : padding_idx;
+}
+
+static Value bind_embedding(const Arg *arg)
+{
+    enum { INPUT, WEIGHT, PADDING };
+    Tensor *weight = arg[WEIGHT].object;
+    return py_tensor(
+        tt_embedding(arg[INPUT].object, weight,
+                     py_given(arg[PADDING]) ? padding_row(arg[PADDING].integer, tt_size(weight, 0)) : -1));
+}
+
 void expect_dropout_probability(Value probability)
 {
     if (py_truth(py_binary(PY_LESS, probability, py_int(0))) ||
@@ -219,6 +235,8 @@ static const Binding written_in_python[] = {
     {"softmin" ALONG_DIM, bind_softmax, 0, "The softmax of the negated scores.", SOFTMIN},
     {"dropout(Tensor input, float p=0.5, bool training=True" INPLACE, bind_dropout, 0,
      "In training, zeroes each element with probability p and scales up the rest."},
+    {"embedding(Tensor input, Tensor weight, int? padding_idx=None)", bind_embedding, 0,
+     "Looks up the row of weight for each index."},
     {"normalize(object input, float p=2.0, Dims? dim=1, float eps=1e-12)", bind_normalize, 0,
      "Scales the vectors along dim to length 1."},
     {"pad(Tensor input, Ints pad, str mode='constant', float? value=None)", bind_pad, 0,
@@ -238,6 +256,7 @@ static void define_functional(Members *members)
     torch_define_functions(members, compiled);
     py_define_functions(members, written_in_python, &torch_python_dialect);
     define_losses(members);
+    py_define(members, "pairwise_distance", py_module_member(&torch_module, PY_NAME("pairwise_distance")));
     py_define(members, "relu_", py_module_member(&torch_module, PY_NAME("relu_")));
     py_define(members, "cosine_similarity", py_module_member(&torch_module, PY_NAME("cosine_similarity")));
 }

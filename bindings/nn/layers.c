@@ -5,8 +5,11 @@
 #include "bindings/nn/nn.h"
 #include "bindings/objects.h"
 #include "bindings/registry.h"
+#include "engine/autograd/autograd.h"
 #include "engine/create/create.h"
+#include "engine/create/random.h"
 #include "engine/elementwise/elementwise.h"
+#include "engine/shapes/shapes.h"
 #include "runtime/memory.h"
 
 enum { MAX_INPUTS = 2, MAX_PASSED = 4 };
@@ -18,8 +21,8 @@ typedef struct {
     const char *inputs;   /* The parameters of forward, if they are not just the input. */
     const char *passes;   /* The attributes that the function gets. */
     /* The attributes that it prints, as name=value. A mark before the name changes that: `:` leaves out the
-     * name,
-     * `?` leaves out a false value, and `!` shows whether the value is not None. */
+     * name, `?` leaves out a false value, `~` leaves out None, and `!` shows whether the value is not None.
+     */
     const char *shows;
     void (*build)(Value self, Dict *arguments); /* What __init__ does beyond keeping its arguments. */
     Value (*reset)(const Arg *arg);             /* reset_parameters */
@@ -90,6 +93,33 @@ static Value reset_linear(const Arg *arg)
 {
     Tensor *weight = tensor_with_method(py_get_attribute(arg[0].value, PY_NAME("weight")), "dim");
     init_linear(weight, tensor_attribute(arg[0].value, PY_NAME("bias")));
+    return py_none();
+}
+
+static void build_embedding(Value self, Dict *arguments)
+{
+    const char *cursor = "max_norm scale_grad_by_freq sparse _weight _freeze";
+    for (Name name; (name = next_listed_name(&cursor));)
+        if (py_as_tensor(argument(arguments, name)) || py_truth(argument(arguments, name)))
+            tt_unsupported("torch.nn.Embedding with %s", py_name_text(name));
+    const Value rows = argument(arguments, PY_NAME("num_embeddings")),
+                padding = argument(arguments, PY_NAME("padding_idx"));
+    add_tensor(self, PARAMETERS, PY_NAME("weight"), true,
+               PY_TUPLE(rows, argument(arguments, PY_NAME("embedding_dim"))), arguments);
+    if (!py_is_none(padding))
+        py_set_attribute(self, PY_NAME("padding_idx"),
+                         py_int(padding_row(py_as_index(padding), py_as_index(rows))));
+}
+
+static Value reset_embedding(const Arg *arg)
+{
+    Tensor *weight =
+        tt_detach(tensor_with_method(py_get_attribute(arg[0].value, PY_NAME("weight")), "normal_"));
+    const Value padding = py_get_attribute(arg[0].value, PY_NAME("padding_idx"));
+    tt_fill_normal(weight, 0, 1, NULL);
+    tt_count_write(weight);
+    if (!py_is_none(padding))
+        tt_zero_out(tt_select(weight, 0, py_as_index(padding)));
     return py_none();
 }
 
@@ -255,9 +285,9 @@ static Value describe(const Arg *arg)
     Text *out = tt_text();
     const char *cursor = ((const Layer *)py_variant(arg))->shows;
     for (Name entry; (entry = next_listed_name(&cursor));) {
-        const char mark = *py_name_text(entry), *name = py_name_text(entry) + (strchr(":?!", mark) != NULL);
+        const char mark = *py_name_text(entry), *name = py_name_text(entry) + (strchr(":?~!", mark) != NULL);
         const Value value = py_get_attribute(arg[0].value, py_name(name));
-        if (mark == '?' && !py_truth(value))
+        if ((mark == '?' && !py_truth(value)) || (mark == '~' && py_is_none(value)))
             continue;
         tt_appendf(out, "%s%s", out->length ? ", " : "", mark == ':' ? "" : tt_format("%s=", name));
         const Value shown = mark == '!' ? py_bool(!py_is_none(value)) : mark == '?' ? py_bool(true) : value;

@@ -65,6 +65,7 @@ void define_losses(Members *functional);
  */
 Value settle_reduction(Value size_average, Value reduce, Value reduction);
 void expect_dropout_probability(Value probability);
+int64_t padding_row(int64_t padding_idx, int64_t row_count); /* Checked, and counted from the front. */
 
 /* init.c. None of these records a gradient. */
 void init_constant(Tensor *t, Scalar value);

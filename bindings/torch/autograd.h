@@ -14,8 +14,8 @@ Value py_node(Node *node);
 extern Type py_autograd_function_type;
 Value custom_context_of(const Node *node); /* Borrowed; py_nothing() unless a Function recorded the node. */
 
-/* autograd_module.c */
-extern Module autograd_module;
+/* autograd_module.c and autograd_functional.c */
+extern Module autograd_module, autograd_functional_module;
 /* Tensor.backward, whose parameters are input, gradient, retain_graph, create_graph and inputs. */
 Value bind_backward(const Arg *arg);
 

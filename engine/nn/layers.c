@@ -70,6 +70,38 @@ Tensor *tt_one_hot(Tensor *classes, int64_t class_count)
     return tt_scatter_into(tt_zeros(tt_ints(&sizes), TT_INT64, classes->device), -1, index, tt_whole(1));
 }
 
+static Tensor *embedding_gradient(Node *node, int input, Tensor *grad)
+{
+    const Ints sizes = tt_input_sizes(node, input);
+    Tensor *rows = tt_flatten(tt_saved(node, 0), 0, -1);
+    Tensor *is_padding = tt_unsqueeze(tt_eq(rows, tt_whole(*(int64_t *)tt_state(node))), 1);
+    grad = tt_masked_fill(tt_reshape(grad, TT_INTS(rows->numel, sizes.items[1])), is_padding, tt_whole(0));
+    return tt_index_add(tt_zeros(sizes, grad->dtype, grad->device), 0, rows, grad, tt_integer(1), false);
+}
+
+Tensor *tt_embedding(Tensor *indices, Tensor *weight, int64_t padding_row)
+{
+    static const Derivative derivative = {"EmbeddingBackward0", embedding_gradient, 1};
+    if (weight->ndim != 2)
+        tt_raise(TT_RUNTIME_ERROR, "'weight' must be 2-D");
+    if (indices->dtype != TT_INT64 && indices->dtype != TT_INT32)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, "
+                 "Int; but got %s instead (while checking arguments for embedding)",
+                 tt_legacy_type_name(indices));
+    tt_expect_few_dims(indices->ndim + 1);
+    Shape sizes = tt_shape(tt_sizes(indices));
+    sizes.items[sizes.count++] = weight->sizes[1];
+    Tensor *rows = tt_index_select(tt_detach(weight), 0, tt_flatten(indices, 0, -1));
+    Tensor *result = tt_alias(tt_view(rows, tt_ints(&sizes)));
+    Node *node = TT_RECORD(&derivative, result, sizeof(int64_t), weight);
+    if (node) {
+        tt_save(node, 0, indices);
+        *(int64_t *)tt_state(node) = padding_row;
+    }
+    return result;
+}
+
 Tensor *tt_normalize(Tensor *input, double order, Ints dims, double eps)
 {
     Tensor *length = tt_vector_norm(input, order, dims, true, TT_NO_DTYPE);

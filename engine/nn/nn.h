@@ -6,6 +6,8 @@
 Tensor *tt_linear(Tensor *input, Tensor *weight, Tensor *bias);
 Tensor *tt_dropout(Tensor *input, double probability, bool training, bool in_place);
 Tensor *tt_one_hot(Tensor *classes, int64_t class_count); /* A count of -1 is inferred. */
+/* The rows of `weight` that `indices` name. The padding row, unless it is -1, gets no gradient. */
+Tensor *tt_embedding(Tensor *indices, Tensor *weight, int64_t padding_row);
 Tensor *tt_normalize(Tensor *input, double order, Ints dims, double eps);
 Tensor *tt_cosine_similarity(Tensor *a, Tensor *b, int64_t dim, double eps);
 

@@ -32,10 +32,10 @@ static Module *find_registered(const char *name, size_t size)
     return NULL;
 }
 
-static _Noreturn void fail_import(const char *dotted, const char *end, bool is_real)
+static Value import_missing(const char *dotted, const char *end, bool is_real)
 {
     if (is_real)
-        tt_unsupported("the module %s", dotted);
+        return py_stand_in(tt_format("the module %s", dotted));
     const Name name = py_name_sized(dotted, (size_t)(end - dotted));
     py_raise_missing(TT_MODULE_NOT_FOUND_ERROR, tt_format("No module named '%s'", py_name_text(name)),
                      py_nothing(), name);
@@ -48,14 +48,14 @@ Value py_import(Name dotted_name)
         tt_raise(TT_IMPORT_ERROR, "attempted relative import with no known parent package");
     Module *module = find_registered(dotted, (size_t)(end - dotted));
     if (!module)
-        fail_import(dotted, end, py_is_known_module(tt_substring(dotted, (size_t)(end - dotted))));
+        return import_missing(dotted, end, py_is_known_module(tt_substring(dotted, (size_t)(end - dotted))));
     while (*end) {
         const char *part = end + 1;
         end = part + strcspn(part, ".");
         const Name name = py_name_sized(part, (size_t)(end - part));
         const Value member = py_module_member(module, name);
         if (!py_is_exactly(member, &py_module_type))
-            fail_import(dotted, end, py_is_nothing(member) && py_is_real_member(module, name));
+            return import_missing(dotted, end, py_is_nothing(member) && py_is_real_member(module, name));
         module = member.object;
     }
     return py_object(module);
@@ -63,6 +63,10 @@ Value py_import(Name dotted_name)
 
 Value py_import_from(Value module, Name name)
 {
+    if (py_is_stand_in(module))
+        return module;
+    if (py_is_nothing(py_module_member(module.object, name)) && py_is_real_member(module.object, name))
+        return py_stand_in(tt_format("%s.%s", ((const Module *)module.object)->name, py_name_text(name)));
     const Value member = py_find_attribute(module, name);
     if (py_is_nothing(member))
         py_raise_missing(TT_IMPORT_ERROR,
@@ -74,6 +78,9 @@ Value py_import_from(Value module, Name name)
 
 void py_import_all(Value module, Dict *globals)
 {
+    if (py_is_stand_in(module))
+        py_get_attribute(module,
+                         PY_NAME("__all__")); /* Refuses: we cannot know which names it would bring. */
     const Sequence *names = py_list_attributes(module).object;
     for (size_t i = 0; i < names->count; i++)
         if (py_chars(names->items[i])[0] != '_')

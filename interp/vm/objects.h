@@ -181,6 +181,10 @@ extern Interpreter *py_running_interpreter;
 
 /* modules.c */
 
+/* What stands for an import that we lack; any use of it is unsupported. Raises at once unless that is
+ * deferred. */
+Value py_stand_in(const char *feature);
+bool py_is_stand_in(Value value);
 Value py_import(Name dotted_name);
 Value py_import_from(Value module, Name name);
 void py_import_all(Value module, Dict *globals);

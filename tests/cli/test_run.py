@@ -62,6 +62,28 @@ def test_a_notebook_echoes_values_and_stops_at_an_error(run, tmp_path):
     assert 'notes.ipynb, cell 4", line 1' in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("use", "feature"),
+    [
+        ("plt.plot([1])", "the module matplotlib.pyplot"),
+        ("os.environ['A'] = 'b'", "the module os.path"),
+        ("tqdm(range(2))", "the module tqdm.auto"),
+        ("class Net(Conv2d): pass", "torch.nn.Conv2d"),
+        ("from pylab import *", "the module pylab"),
+    ],
+)
+def test_a_notebook_stops_at_the_use_of_an_unsupported_import(run, tmp_path, use, feature):
+    imports = (
+        "import matplotlib.pyplot as plt, os.path\nfrom tqdm.auto import tqdm\nfrom torch.nn import Conv2d"
+    )
+    cells = [{"cell_type": "code", "source": source} for source in (imports, "1 + 1", use)]
+    notebook = tmp_path / "notes.ipynb"
+    notebook.write_text(json.dumps({"nbformat": 4, "cells": cells}))
+    result = run(notebook)
+    assert (result.returncode, result.stdout) == (1, "2\n")
+    assert f"NotImplementedError: tensortutor does not support {feature}" in result.stderr
+
+
 def read_until(terminal, wanted):
     seen = b""
     while wanted.encode() not in seen:

@@ -1,0 +1,233 @@
+/* Less common operations that are a few others put together. */
+#include <math.h>
+
+#include "bindings/nn/nn.h"
+#include "bindings/torch/results.h"
+#include "engine/autograd/autograd.h"
+#include "engine/create/create.h"
+#include "engine/elementwise/elementwise.h"
+#include "engine/linalg/linalg.h"
+#include "engine/shapes/shapes.h"
+#include "interp/types/common.h"
+
+static Tensor *sum_along(Tensor *t, int64_t dim)
+{
+    return tt_sum(t, TT_INTS(dim), false, TT_NO_DTYPE);
+}
+
+static Tensor *covariance(Tensor *t, int64_t correction, const char *function)
+{
+    if (t->ndim > 2)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "%s(): expected input to have two or fewer dimensions but got an input with %d dimensions",
+                 function, t->ndim);
+    if (t->dtype == TT_BOOL)
+        tt_raise(TT_RUNTIME_ERROR, "cov(): bool dtype is not supported for input");
+    Tensor *rows = t->ndim < 2 ? tt_view(t, TT_INTS(1, -1)) : t;
+    const int64_t count = rows->sizes[1];
+    rows = tt_sub(rows, tt_unsqueeze(tt_div(sum_along(rows, 1), tt_whole(count)), 1));
+    const double freedom = fmax((double)count - (double)correction, 0);
+    return tt_squeeze_dims(tt_div(tt_mm(rows, tt_t(rows)), tt_constant(freedom)), TT_NO_INTS);
+}
+
+static Value bind_cov(const Arg *arg)
+{
+    return py_tensor(covariance(arg[0].object, arg[1].integer, "cov"));
+}
+
+static Value bind_corrcoef(const Arg *arg)
+{
+    Tensor *c = covariance(arg[0].object, 1, "corrcoef");
+    if (c->ndim == 0)
+        return py_tensor(tt_div(c, c));
+    Tensor *spread = tt_sqrt(tt_diagonal(c, 0, 0, 1));
+    c = tt_div(tt_div(c, tt_unsqueeze(spread, 1)), tt_unsqueeze(spread, 0));
+    return py_tensor(tt_clamp(c, tt_whole(-1), tt_whole(1)));
+}
+
+static Value bind_combinations(const Arg *arg)
+{
+    enum { INPUT, SIZE, WITH_REPLACEMENT };
+    Tensor *t = arg[INPUT].object, *copies[TT_MAX_DIMS], *places[TT_MAX_DIMS];
+    if (t->ndim != 1)
+        tt_raise(TT_RUNTIME_ERROR, "Expect a 1D vector, but got shape %s", tt_ints_text(tt_sizes(t)));
+    if (arg[SIZE].integer < 0)
+        tt_raise(TT_RUNTIME_ERROR, "Expect a non-negative number, but got %ld", arg[SIZE].integer);
+    if (arg[SIZE].integer == 0)
+        return py_tensor(tt_zeros(TT_INTS(0), t->dtype, t->device));
+    const int count = (int)fmin((double)arg[SIZE].integer, TT_MAX_DIMS + 1);
+    tt_expect_few_dims(count);
+    for (int i = 0; i < count; i++) {
+        copies[i] = t;
+        places[i] = tt_arange(tt_integer(0), tt_integer(t->numel), tt_integer(1), TT_INT64, t->device);
+    }
+    const Tensors grids = tt_meshgrid(copies, count, false), place = tt_meshgrid(places, count, false);
+    Tensor *rises = tt_full(tt_sizes(grids.items[0]), tt_truth(true), TT_BOOL, t->device);
+    for (int i = 1; i < count; i++)
+        rises = tt_logical_and(
+            rises, (arg[WITH_REPLACEMENT].flag ? tt_le : tt_lt)(place.items[i - 1], place.items[i]));
+    for (int i = 0; i < count; i++)
+        grids.items[i] = tt_masked_select(grids.items[i], rises);
+    return py_tensor(tt_stack(grids.items, count, 1));
+}
+
+static Value bind_addbmm(const Arg *arg)
+{
+    enum { INPUT, FIRST, SECOND, BETA, ALPHA };
+    Tensor *a = arg[FIRST].object, *b = arg[SECOND].object;
+    tt_size(a, 1); /* PyTorch reads these sizes before it checks anything. */
+    tt_size(b, 2);
+    if (a->ndim != 3 || b->ndim != 3)
+        tt_raise(TT_RUNTIME_ERROR, "batch%d must be a 3D tensor", a->ndim != 3 ? 1 : 2);
+    if (a->sizes[0] != b->sizes[0])
+        tt_raise(TT_RUNTIME_ERROR, "batch1 and batch2 must have same number of batches, got %ld and %ld",
+                 a->sizes[0], b->sizes[0]);
+    if (a->sizes[2] != b->sizes[1])
+        tt_raise(TT_RUNTIME_ERROR, "Incompatible matrix sizes for bmm (%ldx%ld and %ldx%ld)", a->sizes[1],
+                 a->sizes[2], b->sizes[1], b->sizes[2]);
+    Tensor *result = tt_addmm(arg[INPUT].object, tt_flatten(tt_transpose(a, 0, 1), 1, 2), tt_flatten(b, 0, 1),
+                              scalar_arg(arg[BETA]), scalar_arg(arg[ALPHA]));
+    return py_tensor(tt_rename_grad_fn(result, "AddbmmBackward0"));
+}
+
+static Value bind_renorm(const Arg *arg)
+{
+    enum { INPUT, ORDER, DIM, MOST };
+    Tensor *t = arg[INPUT].object;
+    const double order = tt_scalar_real(scalar_arg(arg[ORDER])), most = tt_scalar_real(scalar_arg(arg[MOST]));
+    if (!(order > 0))
+        tt_raise(TT_RUNTIME_ERROR, "renorm: non-positive-norm not supported");
+    if (!(most >= 0))
+        tt_raise(TT_RUNTIME_ERROR, "renorm: expected maxnorm to be >= 0 but got %g", most);
+    if (t->ndim < 2)
+        tt_raise(TT_RUNTIME_ERROR, "renorm: input needs at least 2 dimensions, got %d dimensions", t->ndim);
+    Shape others = {0};
+    for (int dim = 0; dim < t->ndim; dim++)
+        if (dim != tt_wrap_dim(arg[DIM].integer, t->ndim))
+            others.items[others.count++] = dim;
+    Tensor *norm = tt_vector_norm(t, order, tt_ints(&others), true, TT_NO_DTYPE);
+    Tensor *factor = tt_where(tt_gt(norm, tt_constant(most)),
+                              tt_div(tt_constant(most), tt_add(norm, tt_constant(1e-7))), tt_constant(1));
+    return py_tensor(tt_rename_grad_fn(tt_mul(t, factor), "RenormBackward0"));
+}
+
+static Value bind_pairwise_distance(const Arg *arg)
+{
+    enum { FIRST, SECOND, ORDER, EPS, KEEPDIM };
+    Tensor *difference = tt_add(tt_sub(arg[FIRST].object, arg[SECOND].object), tt_constant(arg[EPS].real));
+    Tensor *norm = tt_vector_norm(difference, arg[ORDER].real, TT_INTS(-1), arg[KEEPDIM].flag, TT_NO_DTYPE);
+    return py_tensor(tt_rename_grad_fn(norm, "NormBackward1"));
+}
+
+static Value bind_unravel_index(const Arg *arg)
+{
+    Tensor *flat = arg[0].object, *places[TT_MAX_DIMS];
+    const Shape sizes = tt_shape(arg[1].ints);
+    if (tt_kind(flat->dtype) != TT_INTEGER_KIND)
+        tt_raise(TT_TYPE_ERROR, "expected 'indices' to be integer dtype, but got %s",
+                 py_repr(py_dtype(flat->dtype)));
+    for (int dim = 0; dim < sizes.count; dim++)
+        if (sizes.items[dim] < 0)
+            tt_raise(TT_VALUE_ERROR, "'shape' cannot have negative values, but got %s",
+                     py_repr(py_int_tuple(arg[1].ints)));
+    flat = tt_to(flat, TT_INT64, TT_NO_DEVICE);
+    for (int dim = sizes.count - 1; dim >= 0; dim--) {
+        places[dim] = tt_remainder(flat, tt_whole(sizes.items[dim]));
+        flat = tt_floor_divide(flat, tt_whole(sizes.items[dim]));
+    }
+    return py_tensor_tuple(places, sizes.count);
+}
+
+static Value bind_sum_to_size(const Arg *arg)
+{
+    Tensor *t = arg[0].object;
+    if (!tt_is_expandable(arg[1].ints, tt_sizes(t)))
+        tt_raise(TT_RUNTIME_ERROR, "size {%s} is not expandable to size {%s}.", tt_ints_text(arg[1].ints),
+                 tt_ints_text(tt_sizes(t)));
+    return py_tensor(tt_sum_to(t, arg[1].ints));
+}
+
+static Value bind_apply_(const Arg *arg)
+{
+    Tensor *self = arg[0].object;
+    if (self->requires_grad)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Can't call apply_() on Variable that requires grad. Use var.detach().apply_() instead.");
+    if (self->device != TT_CPU)
+        tt_raise(TT_TYPE_ERROR, "apply_ is only implemented on CPU tensors");
+    Tensor *values = tt_clone_contiguous(self);
+    const PoolMark mark = tt_pool_mark();
+    for (int64_t i = 0; i < values->numel; i++, tt_pool_release(mark)) {
+        char *element = tt_data(values) + i * (int64_t)tt_dtypes[values->dtype].size;
+        const Value result = py_call(arg[1].value, PY_CALL(py_scalar(tt_load(element, values->dtype))));
+        tt_store(element, values->dtype,
+                 result.tag == PY_INT ? tt_integer(result.integer) : tt_real(py_as_double(result)));
+        tt_charge(PY_ITEM_WORK);
+    }
+    tt_copy_into(tt_detach(self), values);
+    return py_pooled(arg[0].value);
+}
+
+static Value bind_resize(const Arg *arg)
+{
+    Tensor *t = arg[0].object;
+    tt_warn("UserWarning", "non-inplace resize is deprecated");
+    if (tt_is_tracked(t))
+        tt_unsupported("torch.Tensor.resize of a tensor that requires a gradient");
+    return py_tensor(tt_view(tt_contiguous(t), arg[1].ints));
+}
+
+static Value bind_typename(const Arg *arg)
+{
+    return py_str(torch_type_name(arg[0].value));
+}
+
+static Value bind_false(const Arg *arg)
+{
+    return py_bool(false);
+}
+
+static Value get_imag(Value self)
+{
+    tt_raise(TT_RUNTIME_ERROR, "imag is not implemented for tensors with non-complex dtypes.");
+}
+
+static Value bind_imag(const Arg *arg)
+{
+    return get_imag(arg[0].value);
+}
+
+static const Binding bindings[] = {
+    {"cov(Tensor input, *, int correction=1)", bind_cov, AS_BOTH, "The covariance of each pair of rows."},
+    {"corrcoef(Tensor input)", bind_corrcoef, AS_BOTH, "The correlation of each pair of rows."},
+    {"combinations(Tensor input, int r=2, bool with_replacement=False)", bind_combinations, AS_FUNCTION,
+     "A row for each way to choose r elements of a vector."},
+    {"addbmm(Tensor input, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1)", bind_addbmm,
+     EVERY_FORM, "Adds the sum of a batch of matrix products to input."},
+    {"renorm(Tensor input, Scalar p, int dim, Scalar maxnorm)", bind_renorm, EVERY_FORM,
+     "Scales down each slice along dim whose norm is above maxnorm."},
+    {"pairwise_distance(Tensor x1, Tensor x2, float p=2, float eps=1e-06, bool keepdim=False)",
+     bind_pairwise_distance, AS_FUNCTION, "The distance between each row of x1 and the same row of x2."},
+    {"unravel_index(Tensor indices, Dims shape)", bind_unravel_index, AS_FUNCTION,
+     "Turns positions in the flattened tensor into a position along each dimension."},
+    {"sum_to_size(Tensor self, Ints... size)", bind_sum_to_size, AS_METHOD,
+     "Undoes broadcasting by summing."},
+    {"apply_(Tensor self, object callable)", bind_apply_, AS_METHOD,
+     "Replaces each element by what a Python function makes of it."},
+    {"resize(Tensor self, Ints... sizes)", bind_resize, AS_METHOD, "An old spelling of reshape."},
+    {"typename(object obj, /)", bind_typename, AS_FUNCTION,
+     "The name of a value's type, such as torch.FloatTensor."},
+    {"real(Tensor input)", py_first_argument, AS_FUNCTION, "The real part, which is the tensor itself."},
+    {"imag(Tensor input)", bind_imag, AS_FUNCTION, "The imaginary part, which only a complex tensor has."},
+    {"conj(Tensor input)", py_first_argument, AS_BOTH, "The complex conjugate, which is the tensor itself."},
+    {"is_conj(Tensor input)", bind_false, AS_BOTH, "Whether it is a conjugated view of a complex tensor."},
+    {0},
+};
+
+static const Property properties[] = {
+    {"real", py_itself, NULL, "The real part, which is the tensor itself."},
+    {"imag", get_imag, NULL, "The imaginary part, which only a complex tensor has."},
+    {0},
+};
+
+const Family composites_family = {bindings, properties};

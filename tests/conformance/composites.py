@@ -1,0 +1,73 @@
+# %% values-and-gradients
+torch.manual_seed(0)
+for operation in (
+    torch.cov, torch.corrcoef, lambda x: x[0].cov(correction=0), lambda x: x[0].corrcoef(),
+    lambda x: torch.combinations(x[0]), lambda x: torch.combinations(x[0, :2], 3, with_replacement=True),
+    lambda x: torch.addbmm(x[0, :3], x.view(2, 3, 2), x.view(2, 2, 3), beta=2, alpha=3),
+    lambda x: x.renorm(2, 0, 1.5), lambda x: torch.renorm(x, 1, -1, 2),
+    lambda x: torch.pairwise_distance(x, x[0] * 2), lambda x: torch.nn.PairwiseDistance(1, keepdim=True)(x, -x),
+    lambda x: x.sum_to_size(3, 1), torch.special.expit, lambda x: torch.special.softmax(x, 1),
+):
+    x = torch.randn(3, 4, requires_grad=True)
+    y = operation(x)
+    print(y, torch.autograd.grad((y * y).sum(), x)[0].round(decimals=3) + 0)
+# %% whole-numbers
+x = torch.tensor([[0, 2, 5], [4, 1, 1]])
+print(x.cov(), x.corrcoef(), torch.combinations(x[0]), torch.combinations(x[0], 0), torch.combinations(x[0], 4))
+print(torch.unravel_index(x.argmax(), x.shape), torch.unravel_index(x, (2, 2, 2)), x.resize(3, 2))
+print(x.real is x, x.conj() is x, x.is_conj(), torch.typename(x), x.t().apply_(lambda v: v * v), x)
+# %% mistakes
+x = torch.ones(2, 3)
+for attempt in (
+    lambda: x[None].cov(), lambda: x[None].corrcoef(), lambda: x.bool().cov(), lambda: torch.combinations(x),
+    lambda: x.addbmm(x, x), lambda: x.addbmm(x[None], x[None]), lambda: x.renorm(0, 0, 1), lambda: x[0].renorm(1, 0, 1),
+    lambda: torch.unravel_index(x, (2,)), lambda: x.sum_to_size(2), lambda: x.imag,
+    lambda: x.clone().requires_grad_().apply_(abs),
+    lambda: torch.nn.Embedding(2, 2)(x), lambda: torch.nn.Embedding(2, 2)(torch.tensor([2])),
+    lambda: torch.nn.Embedding(2, 2)(torch.tensor([-1])), lambda: torch.nn.Embedding(2, 2, 2),
+    lambda: torch.nn.functional.embedding(x.long(), x[0]),
+    lambda: torch.autograd.functional.jacobian(torch.sin, 1.0), lambda: torch.autograd.functional.hessian(torch.sin, x),
+):
+    try:
+        attempt()
+    except Exception as error:
+        print(type(error).__name__, error)
+# %% embedding
+torch.manual_seed(1)
+table = torch.nn.Embedding(4, 2, padding_idx=-1)
+rows = table(torch.tensor([[0, 3], [0, 2]]))
+rows.mul_(2).sum().backward()
+print(table, torch.nn.Embedding(3, 5), table.weight, rows, table.weight.grad, table(torch.tensor(1)))
+print(torch.nn.functional.embedding(torch.tensor([1, 1], dtype=torch.int32), torch.arange(4).view(2, 2)))
+# %% jacobian-and-hessian
+from torch.autograd.functional import hessian, jacobian
+x, y = torch.tensor([1., 2.]), torch.tensor([[3.]], requires_grad=True)
+print(jacobian(torch.exp, x), jacobian(lambda a, b: (a * b, b.sum()), (x, y)), jacobian(lambda a: (a * 2,), x))
+print(hessian(lambda a: (a ** 3).sum(), x), hessian(lambda a, b: (a * a * b).sum(), (x, y)), hessian(torch.sum, x))
+print(jacobian(torch.square, y, create_graph=True), y.grad, x.requires_grad)
+with torch.no_grad():
+    print(jacobian(torch.square, x), torch.is_grad_enabled())
+# %% assert-close
+x = torch.tensor([[1., 2.], [3., 4.]])
+for other, options in (
+    (x + 1e-6, {}), (x.t(), {}), (x[0], {}), (x.double(), {}), (x + 1, {"atol": 1, "rtol": 0}), (x, {"atol": 1}),
+    (x + 1, {"atol": 0, "rtol": 0}),
+):
+    try:
+        print(torch.testing.assert_close(x, other, **options))
+    except (AssertionError, ValueError) as error:
+        print(error)
+for pair in ((x[0, 0], x[1, 0]), (x.long(), x.long().t()), (x.long()[0, 0], x.long()[1, 0])):
+    try:
+        torch.testing.assert_close(*pair)
+    except AssertionError as error:
+        print(error)
+# %% versions
+import string, sys
+from timeit import default_timer
+print(torch.version.cuda, torch.version.__version__ == torch.__version__, sys.version[:4], sys.maxsize)
+print(string.ascii_letters, string.digits, string.punctuation, default_timer() > 0)
+try:
+    sys.exit(3)
+except SystemExit as error:
+    print(error.code)
