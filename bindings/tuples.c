@@ -44,20 +44,22 @@ Value py_tensor_tuple(Tensor *const *tensors, int count)
 static Value size_from(const Sequence *sequence)
 {
     tt_charge((int64_t)sequence->count);
-    const Value size = py_tuple(NULL, sequence->count);
+    Sequence *size = py_empty_tuple(sequence->count);
     for (size_t i = 0; i < sequence->count; i++) {
         const Value item = sequence->items[i];
-        if (item.tag != PY_BOOL && !is_torch_index(item))
+        if (item.tag != PY_INT && item.tag != PY_BOOL && !is_torch_index(item))
             tt_raise(TT_TYPE_ERROR, "torch.Size() takes an iterable of 'int' (item %zu is '%s')", i,
                      py_type_name(item));
-        ((Sequence *)size.object)->items[i] = py_int(torch_integer(item));
+        size->items[i] = py_int(item.tag == PY_INT ? item.integer : torch_integer(item));
+        size->count++;
     }
-    return with_face(size, &py_size_type);
+    return with_face(py_object(size), &py_size_type);
 }
 
 static Value construct_size(Type *type, const Call *call)
 {
-    return size_from(py_sequence(py_tuple_type.slots.construct(&py_tuple_type, call)));
+    const Sequence *given = call->count == 1 && !call->keyword_count ? py_sequence(call->values[0]) : NULL;
+    return size_from(given ?: py_sequence(py_call(py_object(&py_tuple_type), call)));
 }
 
 static void repr_size(Text *out, Value self)
@@ -80,6 +82,8 @@ static Value resized(Value result)
 
 static Value size_binary(BinaryOp op, Value left, Value right)
 {
+    if (op >= PY_EQUAL)
+        return py_sequence_binary(op, left, right);
     const bool is_foreign =
         !py_is(right, &py_tuple_type) && !py_as_tensor(right) && !py_is_exactly(right, &py_array_type);
     if (op == PY_ADD && is_foreign)

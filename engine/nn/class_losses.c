@@ -28,13 +28,26 @@ static Tensor *unless_ignored(Tensor *t, Tensor *ignored)
     return ignored ? tt_masked_fill(t, ignored, tt_whole(0)) : t;
 }
 
+/* Whether the labels are few, at hand, and all classes that count: the usual case, which needs no kernel. */
+static bool are_plain_labels(const Tensor *classes, int64_t count, int64_t ignored)
+{
+    enum { FEW_LABELS = 256 };
+    if (classes->device != TT_CPU || classes->numel > FEW_LABELS || !tt_is_contiguous(classes))
+        return false;
+    const int64_t *labels = (const int64_t *)tt_data(classes);
+    for (int64_t i = 0; i < classes->numel; i++)
+        if (labels[i] < 0 || labels[i] >= count || labels[i] == ignored)
+            return false;
+    return true;
+}
+
 static Labels read_labels(const Loss *loss)
 {
     Labels labels = {tt_to(loss->target, TT_INT64, TT_NO_DEVICE)};
     if (loss->input->ndim == 1)
         labels.classes = tt_reshape(labels.classes, TT_EMPTY_INTS);
     const int64_t count = loss->input->sizes[class_dim(loss->input)];
-    if (labels.classes->numel > 0) {
+    if (labels.classes->numel > 0 && !are_plain_labels(labels.classes, count, loss->ignored_class)) {
         const int64_t lowest = tt_item(tt_min(labels.classes)).integer,
                       highest = tt_item(tt_max(labels.classes)).integer;
         if (lowest <= loss->ignored_class && loss->ignored_class <= highest) {

@@ -150,11 +150,18 @@ static Tensor *count_numbers(Tensor *t, int64_t dim)
     return tt_sum(tt_eq(t, t), TT_INTS(dim), true, TT_NO_DTYPE);
 }
 
+/* A GPU is not asked, since the answer would have to be waited for. */
+static bool may_hold_nan(Tensor *t)
+{
+    return tt_is_floating(t->dtype) &&
+           (t->device != TT_CPU || t->numel == 0 || isnan(tt_item(tt_max(tt_alias(t))).real));
+}
+
 /* Keeps dim. Records nothing. */
 static Picked medians(Tensor *t, int dim, bool ignores_nan, bool wants_indices)
 {
     const int64_t middle = (length_along(t, dim) - 1) / 2;
-    if (!tt_is_floating(t->dtype))
+    if (!may_hold_nan(t))
         return rank(t, dim, (SortJob){.first = middle, .count = 1});
     if (ignores_nan) {
         Tensor *numbers = count_numbers(t, dim);

@@ -18,13 +18,20 @@ SHORTCUT Value *pop_operands(Value *top, int count, PoolMark mark)
     return top;
 }
 
-SHORTCUT Value *replace_operands(Value *top, int count, Value result, PoolMark mark)
+SHORTCUT Value *replace_from(Value *first, Value *top, Value result, PoolMark mark)
 {
     if (result.tag == PY_OBJECT)
         tt_pool_claim(mark, result.object);
-    top = pop_operands(top, count, mark);
-    move_value(top, &result);
-    return top + 1;
+    tt_pool_release(mark);
+    while (top > first)
+        drop_value(--top);
+    *first = py_copy(result);
+    return first + 1;
+}
+
+SHORTCUT Value *replace_operands(Value *top, int count, Value result, PoolMark mark)
+{
+    return replace_from(top - count, top, result, mark);
 }
 
 static Value *run_operation(const Instruction *instruction, Value *top, PoolMark mark)
@@ -44,47 +51,12 @@ static Value builtin_named(const Frame *frame, Name name)
     return py_bind(builtin, py_object(&py_builtins), &py_module_type);
 }
 
-/* Lets the instruction take its shortcut from now on, for objects of this one's type. */
-static void learn_type(Instruction *instruction, Value self)
-{
-    Type *type = py_prepared_type_of(self);
-    const Value *found = py_lookup(type, instruction->name);
-    const bool is_instance = py_as_instance(self) != NULL;
-    bool has_shortcut;
-    if (instruction->opcode == OP_LOAD_METHOD)
-        has_shortcut = found && py_takes_self(*found) && type != &py_type_type && type != &py_super_type;
-    else if (instruction->opcode == OP_STORE_ATTRIBUTE)
-        has_shortcut = !found && is_instance && !type->slots.set_attribute;
-    else
-        has_shortcut =
-            found ? py_is_own_property(type, *found) && type != &py_module_type && type != &py_super_type
-                  : is_instance;
-    if (has_shortcut) {
-        instruction->version = type->version;
-        instruction->member = found;
-        instruction->detail = is_instance;
-    }
-}
-
-static inline Value *load_attribute(Instruction *instruction, Value *top, PoolMark mark)
-{
-    const Type *type = face_of(top - 1);
-    if (!suits(instruction, type))
-        learn_type(instruction, top[-1]);
-    else if (instruction->member)
-        return replace_operands(
-            top, 1,
-            py_get_property(type, top[-1], ((const NativeProperty *)instruction->member->object)->property),
-            mark);
-    return replace_operands(top, 1, py_get_attribute(top[-1], instruction->name), mark);
-}
-
 static Value *store_attribute(Instruction *instruction, Value *top, PoolMark mark)
 {
     if (suits(instruction, face_of(top - 1)) && !py_is_nothing(top[-2])) {
         py_dict_set(py_ensure_attributes(top[-1].object), py_object(instruction->name), top[-2]);
     } else {
-        learn_type(instruction, top[-1]);
+        py_learn_type(instruction, top[-1]);
         py_set_attribute(top[-1], instruction->name, top[-2]);
     }
     return pop_operands(top, 2, mark);
@@ -93,7 +65,7 @@ static Value *store_attribute(Instruction *instruction, Value *top, PoolMark mar
 static Value *load_method(Instruction *instruction, Value *top, PoolMark mark)
 {
     const Name name = instruction->name;
-    learn_type(instruction, top[-1]);
+    py_learn_type(instruction, top[-1]);
     bool wants_self;
     const Value method = py_get_method(top[-1], name, &wants_self);
     const Value self = py_keep(wants_self ? top[-1] : py_nothing());
@@ -148,7 +120,7 @@ static Value *iterate(const Instruction *instruction, Value *top, PoolMark mark)
 
 static Value *unpack(const Instruction *instruction, Value *top, PoolMark mark)
 {
-    const Value iterable = top[-1];
+    const Value iterable = py_copy(top[-1]);
     const Value *values = py_unpack(iterable, instruction->argument, (int)instruction->integer);
     top--;
     for (int i = instruction->argument; i-- > 0;)
@@ -179,10 +151,22 @@ static inline Frame *push_frame(Frame *frame)
     return py_frame = frame;
 }
 
-/* The callee takes over the caller's references to the function and the arguments. */
-static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *arguments, int count)
+/* The code of a Python function that makes no generator, or NULL. */
+SHORTCUT const Code *direct_code(const Value *callable)
 {
-    Function *function = callable->object;
+    const Code *code =
+        face_of(callable) == &py_function_type ? ((const Function *)callable->object)->code : NULL;
+    return code && code->kind != CODE_GENERATOR ? code : NULL;
+}
+
+SHORTCUT bool fits_frame_stack(const Code *code, const Call *call)
+{
+    return py_is_plain_call(code, call) && code->frame_size <= FRAME_STACK_SIZE - frame_stack_used;
+}
+
+/* The callee takes over the caller's references to the function and the arguments. */
+SHORTCUT Frame *call_plainly(Function *function, const Value *arguments, int count)
+{
     Frame *frame = (Frame *)(frame_stack + frame_stack_used);
     frame_stack_used += function->code->frame_size;
     frame->header.references = 0;
@@ -190,8 +174,56 @@ static inline Frame *call_plainly(Frame *caller, Value *callable, const Value *a
     for (int i = 0; i < count; i++)
         move_value(&frame->slots[i], &arguments[i]);
     py_fill_from_function(frame, count);
-    caller->top = callable;
     return push_frame(frame);
+}
+
+/* Calls a class's getter or `__getitem__` on the operands that the stack ends with. NULL if it is not so
+ * plain. */
+static Frame *call_accessor(Frame *caller, const Value *accessor, int count)
+{
+    const Code *code = accessor ? direct_code(accessor) : NULL;
+    if (!code || !fits_frame_stack(code, &(Call){.count = count}))
+        return NULL;
+    tt_charge(code->work);
+    tt_enter("");
+    caller->top -= count;
+    return call_plainly(tt_keep(accessor->object), caller->top, count);
+}
+
+/* These and `call` return the frame to go on in: the callee's if that is a Python function, which so needs no
+ * C stack. */
+
+static inline Frame *load_attribute(Frame *frame, Instruction *instruction, PoolMark mark)
+{
+    const Value self = py_copy(frame->top[-1]), *member = instruction->member;
+    const Type *type = face_of(&self);
+    Value result;
+    if (!suits(instruction, type)) {
+        py_learn_type(instruction, self);
+        result = py_get_attribute(self, instruction->name);
+    } else if (member && face_of(member) == &py_native_property_type) {
+        result = py_get_property(type, self, ((const NativeProperty *)member->object)->property);
+    } else {
+        Frame *getter =
+            member ? call_accessor(frame, &((const PropertyObject *)member->object)->get, 1) : NULL;
+        if (getter)
+            return getter;
+        result = py_get_attribute(self, instruction->name);
+    }
+    frame->top = replace_operands(frame->top, 1, result, mark);
+    return frame;
+}
+
+static inline Frame *load_item(Frame *frame, PoolMark mark)
+{
+    Value *top = frame->top;
+    Type *type = py_prepared_type_of(top[-2]);
+    Frame *method =
+        type->attributes ? call_accessor(frame, py_lookup(type, PY_NAME("__getitem__")), 2) : NULL;
+    if (method)
+        return method;
+    frame->top = replace_operands(top, 2, py_get_item(top[-2], top[-1]), mark);
+    return frame;
 }
 
 static inline Call call_of(const Instruction *instruction, const Value *top)
@@ -202,25 +234,33 @@ static inline Call call_of(const Instruction *instruction, const Value *top)
                   instruction->keyword_count};
 }
 
-/* Returns the frame to go on in: the callee's if that is a Python function, which so needs no C stack. */
 static inline Frame *call(Frame *caller, const Instruction *instruction, PoolMark mark)
 {
     Value *top = caller->top, *callable = top - instruction->argument;
     const Call given = call_of(instruction, top);
-    const Code *code =
-        face_of(callable) == &py_function_type ? ((const Function *)callable->object)->code : NULL;
-
-    if (!code || code->kind == CODE_GENERATOR) {
+    const Code *code = direct_code(callable);
+    if (!code) {
         caller->top = replace_operands(top, instruction->argument, py_call(*callable, &given), mark);
         return caller;
     }
     tt_charge(code->work);
     tt_enter("");
-    if (py_is_plain_call(code, &given) && code->frame_size <= FRAME_STACK_SIZE - frame_stack_used)
-        return call_plainly(caller, callable, given.values, given.count);
+    if (fits_frame_stack(code, &given)) {
+        caller->top = callable;
+        return call_plainly(callable->object, given.values, given.count);
+    }
     Frame *frame = tt_keep(py_new_frame(callable->object, &given));
     caller->top = pop_operands(top, instruction->argument, mark);
     return push_frame(frame);
+}
+
+/* Apart from the dispatch loop, which has no registers to spare. */
+__attribute__((noinline)) static Value *call_built_in(const Instruction *instruction, Value *top,
+                                                      PoolMark mark)
+{
+    Value *callable = top - instruction->argument;
+    const Call given = call_of(instruction, top);
+    return replace_from(callable, top, py_call_checked(callable->object, &given), mark);
 }
 
 static inline Frame *pop_frame(Frame *frame, Value *top)
@@ -356,8 +396,8 @@ DO_LOAD_ATTRIBUTE:
         GO_ON();
     }
     SAVE();
-    top = load_attribute(instruction, top, mark);
-    GO_ON();
+    frame = load_attribute(frame, instruction, mark);
+    RESUME_FRAME();
 DO_STORE_ATTRIBUTE:
     place = own_attribute(instruction, top - 1);
     if (place && top[-2].tag != PY_NOTHING) {
@@ -392,8 +432,8 @@ DO_LOAD_ITEM:
         GO_ON();
     }
     SAVE();
-    top = replace_operands(top, 2, py_get_item(top[-2], top[-1]), mark);
-    GO_ON();
+    frame = load_item(frame, mark);
+    RESUME_FRAME();
 DO_STORE_ITEM:
     if (top[-3].tag != PY_NOTHING && (place = sequence_item(top - 2, top - 1, false))) {
         replace_value(place, top - 3);
@@ -486,7 +526,10 @@ DO_NEXT:
     if (top[-1].tag == PY_INT) {
         if (!next_indexed(top - 2, top[-1].integer++, top))
             JUMP();
-        top++;
+        if (instruction[1].opcode == OP_STORE_LOCAL)
+            replace_value(&frame->slots[(++instruction)->argument], top);
+        else
+            top++;
         GO_ON();
     }
     SAVE();
@@ -514,9 +557,7 @@ DO_END_FINALLY:
 DO_CALL:
     SAVE();
     if (face_of(top - instruction->argument) == &py_native_type) {
-        const Call given = call_of(instruction, top);
-        top = replace_operands(top, instruction->argument,
-                               py_call_checked(top[-instruction->argument].object, &given), mark);
+        top = call_built_in(instruction, top, mark);
         GO_ON();
     }
     frame = call(frame, instruction, mark);

@@ -8,8 +8,8 @@ Frame *py_frame;
 static void finalize_frame(void *object)
 {
     Frame *frame = object;
-    while (frame->top > frame->slots)
-        py_drop(*--frame->top);
+    for (const Value *slot = frame->top; slot > frame->slots;)
+        py_drop(*--slot);
     tt_drop(frame->function);
 }
 

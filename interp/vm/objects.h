@@ -146,13 +146,6 @@ static inline bool py_is_property(Value found)
     return py_is_exactly(found, &py_native_property_type) || py_is_exactly(found, &py_property_type);
 }
 
-/* Whether it is a built-in property that was written for objects of this type. */
-static inline bool py_is_own_property(const Type *type, Value found)
-{
-    return py_is_exactly(found, &py_native_property_type) &&
-           py_is_subtype(type, ((const NativeProperty *)found.object)->owner);
-}
-
 static inline Value py_get_property(const Type *type, Value self, const Property *property)
 {
     return type->slots.get_property ? type->slots.get_property(self, property) : property->get(self);

@@ -185,6 +185,9 @@ SHORTCUT const Value *global_or_builtin(Instruction *instruction, Dict *globals)
     return instruction->member = module_constant(&py_builtins, instruction->name);
 }
 
+/* Lets the instruction take its shortcut from now on, for objects of this one's type. May raise. */
+void py_learn_type(Instruction *instruction, Value self);
+
 SHORTCUT bool suits(const Instruction *instruction, const Type *type)
 {
     return type && type->version == instruction->version && type->valid_until >= py_class_epoch;

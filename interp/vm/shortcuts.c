@@ -1,0 +1,29 @@
+#include "interp/vm/shortcuts.h"
+
+/* Whether reading the type's member from any of its objects just calls a getter. */
+static bool reads_property(const Type *type, Value member)
+{
+    if (py_is_exactly(member, &py_property_type))
+        return type->has_instances;
+    return py_is_exactly(member, &py_native_property_type) && type != &py_module_type &&
+           type != &py_super_type && py_is_subtype(type, ((const NativeProperty *)member.object)->owner);
+}
+
+void py_learn_type(Instruction *instruction, Value self)
+{
+    Type *type = py_prepared_type_of(self);
+    const Value *found = py_lookup(type, instruction->name);
+    const bool is_instance = py_as_instance(self) != NULL;
+    bool has_shortcut;
+    if (instruction->opcode == OP_LOAD_METHOD)
+        has_shortcut = found && py_takes_self(*found) && type != &py_type_type && type != &py_super_type;
+    else if (instruction->opcode == OP_STORE_ATTRIBUTE)
+        has_shortcut = !found && is_instance && !type->slots.set_attribute;
+    else
+        has_shortcut = found ? reads_property(type, *found) : is_instance;
+    if (has_shortcut) {
+        instruction->version = type->version;
+        instruction->member = found;
+        instruction->detail = is_instance;
+    }
+}
