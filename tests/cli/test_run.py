@@ -66,7 +66,7 @@ def test_a_notebook_echoes_values_and_stops_at_an_error(run, tmp_path):
     ("use", "feature"),
     [
         ("plt.plot([1])", "the module matplotlib.pyplot"),
-        ("os.environ['A'] = 'b'", "the module os.path"),
+        ("os.environ['A'] = 'b'", "the module os"),
         ("tqdm(range(2))", "the module tqdm.auto"),
         ("class Net(Conv2d): pass", "torch.nn.Conv2d"),
         ("from pylab import *", "the module pylab"),

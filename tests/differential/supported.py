@@ -17,7 +17,10 @@ STANDARD = [
     "math",
     "operator",
     "random",
+    "string",
+    "sys",
     "time",
+    "timeit",
     "typing",
     "warnings",
 ]
