@@ -21,6 +21,7 @@ enum {
     SHORTEST_SLICE = 1024,
     MOST_SLICES = 16,
     THIN = 32,
+    SHORTEST_DOT = 16,
     /* In multiply-adds: */
     TINY = 128,
     BLAS_VECTOR_WORK = 1 << 11,

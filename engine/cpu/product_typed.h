@@ -122,7 +122,7 @@ INLINED void TYPED(multiply_panel)(const ProductJob *job, Tile tile, const T *pa
             TYPED(multiply_rows)(sums, lefts, step, panel, depth, 4);
         for (int i = 0; i < height; i++)
             TYPED(move_vectors)
-            ((T *)tile.output + (row + i) * stride, sums + i * vectors * LANES, tile.columns, adds);
+        ((T *)tile.output + (row + i) * stride, sums + i * vectors * LANES, tile.columns, adds);
     }
 }
 
@@ -140,17 +140,44 @@ TT_VECTORISED static void TYPED(multiply_tile)(const ProductJob *job, const Tile
     }
 }
 
+/* A matrix times a vector, where both are contiguous along the depth: a vector of sums for each row. */
+TT_VECTORISED static void TYPED(multiply_by_dots)(const ProductJob *job, const Tile *tile)
+{
+    for (int64_t row = 0; row < tile->rows; row++) {
+        const T *left = (const T *)tile->left.data + row * tile->left.row_stride, *right = tile->right.data;
+        T sums[LANES] = {0}, rest = 0, *out = (T *)tile->output + row;
+        int64_t k = 0;
+        for (; k + LANES <= tile->depth; k += LANES) {
+#pragma omp simd
+            for (int j = 0; j < LANES; j++)
+                sums[j] = MULTIPLY_ADD(left[k + j], right[k + j], sums[j]);
+        }
+        for (; k < tile->depth; k++)
+            rest = MULTIPLY_ADD(left[k], right[k], rest);
+#pragma GCC unroll 4
+        for (int half = LANES / 2; half > 0; half /= 2) {
+#pragma omp simd
+            for (int j = 0; j < half; j++)
+                sums[j] += sums[j + half];
+        }
+        *out = job->accumulates ? *out + (sums[0] + rest) : sums[0] + rest;
+    }
+}
+
 static Status TYPED(multiply)(const void *context, int64_t begin, int64_t end)
 {
     const Plan *plan = context;
     const ProductJob *job = plan->job;
-    if (job->rows * job->depth * job->columns <= TINY || job->rows * job->columns <= 2) {
+    const Tile first = tile_at(plan, begin, sizeof(T));
+    const bool by_dots = job->columns == 1 && job->depth >= SHORTEST_DOT && first.left.column_stride == 1 &&
+                         first.right.row_stride == 1;
+    if (!by_dots && (job->rows * job->depth * job->columns <= TINY || job->rows * job->columns <= 2)) {
         TYPED(multiply_tiny)(plan, begin, end);
         return TT_OK;
     }
     for (int64_t task = begin; task < end; task++) {
         const Tile tile = tile_at(plan, task, sizeof(T));
-        TYPED(multiply_tile)(job, &tile);
+        (by_dots ? TYPED(multiply_by_dots) : TYPED(multiply_tile))(job, &tile);
     }
     return TT_OK;
 }

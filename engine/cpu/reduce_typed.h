@@ -81,15 +81,25 @@ INLINED void TYPED(join)(Fold fold, T *restrict totals, const T *restrict x, int
         totals[j] = TT_FOLD(fold, totals[j], x[j]);
 }
 
-/* Joins at most GROUP rows to the totals. `part` has room for one. */
-INLINED void TYPED(join_group)(Fold fold, T *totals, T *part, const T *x, int64_t rows, int64_t stride,
-                               int64_t width, bool fetches)
+/* Joins at most GROUP rows to the totals. It reads four at a time, which keeps more memory on its way. */
+INLINED void TYPED(join_group)(Fold fold, T *totals, const T *x, int64_t rows, int64_t stride, int64_t width)
 {
+    _Alignas(64) T part[TILE];
     TYPED(start)(fold, part, width);
-    for (int64_t i = 0; i < rows; i++) {
-        prefetch(x + i * stride, LOOKAHEAD, fetches ? width * sizeof(T) : 0);
-        TYPED(join)(fold, part, x + i * stride, width);
+    for (; rows >= 4; rows -= 4, x += 4 * stride) {
+#pragma omp simd
+        for (int64_t j = 0; j < width; j++) {
+            T held = part[j];
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                const T next = x[i * stride + j];
+                held = TT_FOLD(fold, held, next);
+            }
+            part[j] = held;
+        }
     }
+    for (; rows > 0; rows--, x += stride)
+        TYPED(join)(fold, part, x, width);
     TYPED(join)(fold, totals, part, width);
 }
 
@@ -98,9 +108,13 @@ INLINED void TYPED(fold_four_ways)(Fold fold, T *totals, const T *x, int64_t row
 {
     T part[256 / sizeof(T)];
     TYPED(start)(fold, totals, 4 * width);
-    for (int64_t i = 0; i < rows / 4; i += GROUP) {
-        const int64_t count = least(GROUP, rows / 4 - i);
-        TYPED(join_group)(fold, totals, part, x + i * 4 * width, count, 4 * width, 4 * width, width > 1);
+    for (int64_t first = 0; first < rows / 4; first += GROUP) {
+        TYPED(start)(fold, part, 4 * width);
+        for (int64_t i = first; i < least(first + GROUP, rows / 4); i++) {
+            prefetch(x + i * 4 * width, LOOKAHEAD, width > 1 ? 4 * width * sizeof(T) : 0);
+            TYPED(join)(fold, part, x + i * 4 * width, 4 * width);
+        }
+        TYPED(join)(fold, totals, part, 4 * width);
     }
     for (int64_t i = rows & -4; i < rows; i++)
         TYPED(join)(fold, totals, x + i * width, width);
@@ -198,8 +212,7 @@ TT_VECTORISED static void TYPED(fold_each_row)(Fold fold, T *results, const T *x
 TT_VECTORISED static void TYPED(join_rows)(Fold fold, T *totals, const T *x, int64_t rows, int64_t stride,
                                            int64_t width)
 {
-    T part[TILE];
-    WITH_CONSTANT_FOLD(TYPED(join_group), fold, totals, part, x, rows, stride, width, false);
+    WITH_CONSTANT_FOLD(TYPED(join_group), fold, totals, x, rows, stride, width);
 }
 
 /* Folds `length` elements, from `from` on, of each of `rows` rows. Several rows are whole ones. */

@@ -7,7 +7,7 @@ for m, k, n in ((7, 5, 17), (49, 257, 33), (1, 40, 50), (50, 40, 1), (385, 70, 6
     for dtype in (torch.float32, torch.float64, torch.int64):
         a, b = grid(m, k).to(dtype), grid(k, n + 3).to(dtype)[:, 3:]
         print([mark(r) for r in (a @ b, a.T.contiguous().T @ b, a @ b.T.contiguous().T, torch.addmm(b[0], a, b))])
-for batch, m, k, n in ((5001, 2, 2, 2), (5001, 5, 3, 3), (3001, 4, 4, 4), (3001, 4, 3, 1), (70, 17, 19, 49), (3, 60, 300, 70)):
+for batch, m, k, n in ((5001, 2, 2, 2), (5001, 5, 3, 3), (3001, 4, 4, 4), (3001, 4, 3, 1), (301, 9, 37, 1), (301, 1, 16, 1), (70, 17, 19, 49), (3, 60, 300, 70)):
     a, b = grid(batch, m, k).float(), grid(batch, n, k).float().mT
     print(mark(a @ b), mark(a @ b.contiguous()), mark(torch.baddbmm(b[:, :1], a, b)))
 # %% broadcasts-along-long-rows
