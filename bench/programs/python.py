@@ -100,6 +100,10 @@ class Point:
     def __add__(self, other):
         return Point(self.x + other.x, self.y + other.y)
 
+    @property
+    def first(self):
+        return self.x
+
     def dot(self, other):
         return self.x * other.x + self.y * other.y
 
@@ -118,16 +122,21 @@ catch_errors()
 fibonacci(15)
 [scaled(number, offset=1) for number in numbers]
 count_by_closure()
+[len(word) for word in words]
+[max(number, 5) for number in numbers]
 sum(squares(N))
 list(map(lambda number: number + 1, numbers))
 functools.reduce(lambda a, b: a ^ b, numbers)
 # objects
 [point.dot(point) for point in points]
 sum(points, Point(0, 0)).x
+[point.first for point in points]
 [isinstance(point, Point) for point in points]
 # containers
 [number * 2 for number in numbers if number % 2]
 [i + number for i, number in enumerate(numbers)]
+[a + b for a, b in zip(numbers, reals)]
+[numbers[3:8] for number in numbers]
 push_and_pop()
 count_words()
 {number: number for number in numbers}
@@ -135,6 +144,7 @@ count_words()
 set(numbers) & set(range(500))
 sorted(numbers)
 sorted(words)
+sorted(zip(numbers, words))
 sorted(reals, key=lambda real: -real)
 sum(reals) + max(numbers) + min(numbers)
 numbers[::-1] + numbers[5:]
@@ -144,6 +154,8 @@ list(itertools.product(range(30), repeat=2))
 # text
 concatenate()
 sentence.split()
+[word.strip() for word in words]
+[word for word in words if word == "w3"]
 ",".join(words)
 sentence.upper().replace("W1", "x")
 [f"{i}: {real:.2f}" for i, real in enumerate(reals)]

@@ -90,10 +90,12 @@ void np_expect_writable(const Tensor *t, const char *role)
 
 Tensor *np_reversed_axes(Tensor *t)
 {
-    Shape order = {.count = t->ndim};
-    for (int dim = 0; dim < t->ndim; dim++)
-        order.items[dim] = t->ndim - 1 - dim;
-    return tt_permute(t, tt_ints(&order));
+    int64_t sizes[TT_MAX_DIMS], strides[TT_MAX_DIMS];
+    for (int dim = 0; dim < t->ndim; dim++) {
+        sizes[dim] = t->sizes[t->ndim - 1 - dim];
+        strides[dim] = t->strides[t->ndim - 1 - dim];
+    }
+    return tt_alias_strided(t, (Ints){sizes, t->ndim}, (Ints){strides, t->ndim}, t->offset);
 }
 
 bool np_is_fortran_contiguous(Tensor *t)

@@ -55,9 +55,9 @@ static bool convert_axes(Arg *arg)
 
 static bool convert_ints(Arg *arg)
 {
-    Value value = arg->value;
+    Value value = py_copy(arg->value);
     const Sequence *spread = py_is_exactly(value, &py_tuple_type) ? value.object : NULL;
-    if (spread && spread->count == 1 && !py_sequence(spread->items[0]) &&
+    if (spread && spread->count == 1 && spread->items[0].tag == PY_OBJECT && !py_sequence(spread->items[0]) &&
         is_sequence_of_items(spread->items[0]))
         value = spread->items[0];
     if (value.tag == PY_FLOAT || py_is_str(value))

@@ -62,10 +62,9 @@ static _Noreturn void refuse_item(void)
              "or boolean arrays are valid indices");
 }
 
-static inline Item read_item(Value value)
+/* Any item but a plain int. */
+static Item read_item(Value value)
 {
-    if (value.tag == PY_INT)
-        return (Item){POSITION, .position = value.integer};
     if (py_is_none(value))
         return (Item){NEW_AXIS};
     if (py_is_exactly(value, &py_slice_type))
@@ -198,10 +197,19 @@ static Tensor *read_key(Subscript *subscript, const Tensor *t, Value key)
     if (count > TT_COUNT(items))
         tt_raise(TT_INDEX_ERROR, "too many indices for array");
 
-    *subscript = (Subscript){.indices.errors = &numpy_errors};
+    subscript->sizes.count = subscript->strides.count = subscript->dim = 0;
+    subscript->offset = 0;
+    subscript->indices = (Indices){.errors = &numpy_errors};
+    subscript->is_advanced = subscript->has_ellipsis = false;
     int covered = 0;
     for (size_t i = 0; i < count; i++) {
-        items[i] = read_item(tuple ? tuple->items[i] : key);
+        const Value item = tuple ? tuple->items[i] : key;
+        if (item.tag == PY_INT) {
+            items[i].kind = POSITION;
+            items[i].position = item.integer;
+        } else {
+            items[i] = read_item(item);
+        }
         if (items[i].kind == ELLIPSIS && subscript->has_ellipsis)
             tt_raise(TT_INDEX_ERROR, "an index can only have a single ellipsis ('...')");
         subscript->has_ellipsis |= items[i].kind == ELLIPSIS;
