@@ -71,6 +71,7 @@ def type_line(sample: object, inherited: object = object) -> str:
 def python_lines() -> Iterator[str]:
     import builtins
     import collections
+    import functools
     import random
 
     yield line("standard modules", sys.stdlib_module_names)
@@ -92,6 +93,7 @@ def python_lines() -> Iterator[str]:
         collections.defaultdict,
         collections.Counter,
         collections.deque,
+        functools.cache(len),
     ]
     for sample in [
         int,

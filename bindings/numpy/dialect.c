@@ -112,7 +112,7 @@ static bool may_be_real_keyword(const char *keyword)
         "mean correction method weights returned overwrite_input formatter floatmode sign legacy nanstr "
         "infstr "
         "sorter sparse equal_nan max_work optimize shape sorted descending override_repr axisa axisb axisc "
-        "prepend append assume_unique strict verbose ";
+        "prepend append assume_unique strict verbose wrap end_values stat_length reflect_type ";
     return strstr(keywords, tt_format(" %s ", keyword));
 }
 

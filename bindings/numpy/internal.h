@@ -158,6 +158,7 @@ Tensor *np_reshape(Tensor *t, Ints sizes);
 Tensor *np_take(Tensor *t, Tensor *indices, int dim);
 
 extern const Binding np_creation[], np_members[], np_printing[], np_elementwise[], np_shapes[], np_joining[],
-    np_reductions[], np_ordering[], np_products[];
+    np_reductions[], np_ordering[], np_products[], np_composites[];
+void np_define_joiners(Members *numpy); /* r_ and c_ */
 extern Module np_linalg_module, np_random_module;
 void np_define_tables(Members *members, unsigned form);

@@ -312,12 +312,52 @@ static Value get_name(Value self, Name name)
     return name == PY_NAME("__name__") ? py_str(((const Ufunc *)self.object)->name) : py_nothing();
 }
 
+static Value bind_outer(const Arg *arg)
+{
+    Tensor *first = tt_alias(arg[1].object), *second = tt_alias(arg[2].object);
+    for (int dim = 0; dim < second->ndim; dim++)
+        first = tt_unsqueeze(first, -1);
+    return py_call(arg[0].value, PY_CALL(np_array(first), np_array(second)));
+}
+
+/* The reductions and running results that have a function of their own. */
+static Value bind_fold(const Arg *arg)
+{
+    static const struct {
+        MapOp op;
+        const char *functions[2];
+    } folds[] = {
+        {MAP_add, {"sum", "cumsum"}}, {MAP_mul, {"prod", "cumprod"}}, {MAP_maximum, {"max"}},
+        {MAP_minimum, {"min"}},       {MAP_logical_and, {"all"}},     {MAP_logical_or, {"any"}},
+    };
+    const bool is_running = py_variant(arg);
+    if (py_truth(arg[3].value) || py_given(arg[4]))
+        tt_unsupported("further arguments to a ufunc's reduce or accumulate");
+    for (size_t i = 0; py_is_exactly(arg[0].value, &ufunc_type) && i < TT_COUNT(folds); i++)
+        if (folds[i].op == ((const Ufunc *)arg[0].value.object)->op && folds[i].functions[is_running])
+            return py_call(py_module_member(&numpy_module, py_name(folds[i].functions[is_running])),
+                           PY_CALL(np_array(tt_alias(arg[1].object)), arg[2].value));
+    tt_unsupported("%s of %s", is_running ? "accumulate" : "reduce", py_repr(arg[0].value));
+}
+
+static void define_ufunc(Members *members)
+{
+    static const Binding methods[] = {
+        {"outer(object self, Array A, Array B, /)", bind_outer, 0,
+         "Applies it to each pair of an element of A and one of B."},
+        {"reduce(object self, Array array, object axis=0, *others, **options)", bind_fold, 0,
+         "Folds the elements along an axis with it.", false},
+        {"accumulate(object self, Array array, int axis=0, *others, **options)", bind_fold, 0,
+         "Its running results along an axis.", true},
+        {0},
+    };
+    py_define_functions(members, methods, &numpy_dialect);
+}
+
 static Type ufunc_type = {
-    PY_STATIC_TYPE,
-    .name = "numpy.ufunc",
-    .module = "numpy",
-    .doc = "A function that works element by element, and broadcasts its arguments.",
-    .slots = {.call = call_ufunc, .repr = repr_ufunc, .get_missing = get_name},
+    PY_STATIC_TYPE,         .name = "numpy.ufunc",
+    .module = "numpy",      .doc = "A function that works element by element, and broadcasts its arguments.",
+    .define = define_ufunc, .slots = {.call = call_ufunc, .repr = repr_ufunc, .get_missing = get_name},
 };
 
 void np_define_ufuncs(Members *numpy)

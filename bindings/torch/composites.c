@@ -147,6 +147,26 @@ static Value bind_sum_to_size(const Arg *arg)
     return py_tensor(tt_sum_to(t, arg[1].ints));
 }
 
+static Value bind_trapezoid(const Arg *arg)
+{
+    enum { Y, X, DX, DIM };
+    Tensor *y = arg[Y].object, *x = arg[X].object;
+    const int64_t dim = arg[DIM].integer, size = tt_size(y, dim);
+    if (size == 0 || y->dtype == TT_BOOL || (x && (py_given(arg[DX]) || x->ndim != 1)))
+        tt_unsupported("this use of torch.trapezoid");
+    if (!x) {
+        Tensor *ends = tt_mul(tt_add(tt_select(y, dim, 0), tt_select(y, dim, -1)), tt_constant(0.5));
+        Tensor *width = py_given(arg[DX]) ? tt_number(scalar_arg(arg[DX])) : tt_whole(1);
+        return py_tensor(tt_rename_grad_fn(tt_mul(tt_sub(sum_along(y, dim), ends), width), "MulBackward1"));
+    }
+    if (x->numel != size)
+        tt_raise(TT_RUNTIME_ERROR, "trapezoid: There must be one `x` value for each sample point");
+    y = tt_movedim(y, TT_INTS(dim), TT_INTS(-1));
+    Tensor *heights = tt_add(tt_slice(y, -1, 0, -1, 1), tt_slice(y, -1, 1, size, 1));
+    Tensor *doubled = sum_along(tt_mul(heights, tt_diff(x, 1, 0, NULL, NULL)), -1);
+    return py_tensor(tt_rename_grad_fn(tt_div(doubled, tt_constant(2)), "DivBackward1"));
+}
+
 static Value bind_apply_(const Arg *arg)
 {
     Tensor *self = arg[0].object;
@@ -212,6 +232,8 @@ static const Binding bindings[] = {
      "Turns positions in the flattened tensor into a position along each dimension."},
     {"sum_to_size(Tensor self, Ints... size)", bind_sum_to_size, AS_METHOD,
      "Undoes broadcasting by summing."},
+    {"trapezoid(Tensor y, Tensor? x=None, *, Scalar? dx=None, int dim=-1)", bind_trapezoid, AS_FUNCTION,
+     "The area under the points, joined by straight lines."},
     {"apply_(Tensor self, object callable)", bind_apply_, AS_METHOD,
      "Replaces each element by what a Python function makes of it."},
     {"resize(Tensor self, Ints... sizes)", bind_resize, AS_METHOD, "An old spelling of reshape."},
@@ -230,4 +252,4 @@ static const Property properties[] = {
     {0},
 };
 
-const Family composites_family = {bindings, properties};
+const Family composites_family = {bindings, properties, "trapz=trapezoid"};

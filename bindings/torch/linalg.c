@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bindings/torch/results.h"
+#include "engine/elementwise/elementwise.h"
 
 enum { INVERSE, DET, LOGDET };
 
@@ -41,6 +42,23 @@ static Value bind_cross(const Arg *arg)
 {
     enum { INPUT, OTHER, DIM };
     return py_tensor(tt_cross(arg[INPUT].object, arg[OTHER].object, arg[DIM].integer));
+}
+
+static Value bind_vecdot(const Arg *arg)
+{
+    Tensor *x = arg[0].object, *y = arg[1].object;
+    if (!tt_is_floating(x->dtype))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.vecdot: Expected a floating point or complex tensor as input. Got %s",
+                 tt_dtypes[x->dtype].scalar_name);
+    if (x->dtype != y->dtype)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "linalg.vecdot: Expected x and y to have the same dtype, but found x of type %s and y of "
+                 "type %s instead",
+                 tt_dtypes[x->dtype].scalar_name, tt_dtypes[y->dtype].scalar_name);
+    if (x->ndim == 1 && y->ndim == 1 && x->numel == y->numel)
+        return py_tensor(tt_rename_grad_fn(tt_dot(x, y), "VdotBackward0"));
+    return py_tensor(tt_sum(tt_mul(x, y), TT_INTS(arg[2].integer), false, TT_NO_DTYPE));
 }
 
 /* Every norm has these parameters. */
@@ -114,6 +132,8 @@ static const Binding module_bindings[] = {
      IN_LINALG},
     {"solve(Tensor A, Tensor B, *, bool left=True)", bind_solve, WITH_OUT,
      "Finds the X for which A @ X equals B."},
+    {"vecdot(Tensor x, Tensor y, *, int dim=-1)", bind_vecdot, WITH_OUT,
+     "The dot product of the vectors along dim."},
     {"cross(Tensor input, Tensor other, *, int dim=-1)", bind_cross, WITH_OUT,
      "The cross product of vectors of length 3."},
     {"matmul(Tensor input, Tensor other)", bind_matmul, WITH_OUT, "The matrix product, as `@`."},

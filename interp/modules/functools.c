@@ -1,4 +1,4 @@
-/* The functools module: reduce, partial and wraps. */
+/* The functools module: reduce, partial, wraps and caches. */
 #include "interp/modules/modules.h"
 #include "interp/types/dict.h"
 #include "interp/vm/objects.h"
@@ -123,6 +123,77 @@ static Value functools_wraps(const Arg *arg)
     return new_partial(update, py_tuple(NULL, 0), py_object(keywords));
 }
 
+/* A cached function is an Instance, whose attributes hold the function, the results and the most to keep. */
+static Value call_cached(Value self, const Call *call)
+{
+    const Value key = py_list(call->values, (size_t)call->count),
+                most = py_get_attribute(self, PY_NAME("_maxsize"));
+    for (int k = 0; k < call->keyword_count; k++)
+        py_list_append(key, PY_TUPLE(py_none(), py_object(call->keywords[k])));
+    const Value frozen = py_call(py_object(&py_tuple_type), PY_CALL(key)),
+                results = py_get_attribute(self, PY_NAME("_results"));
+    tt_enter("");
+    const Value result = py_contains(results, frozen)
+                             ? py_call_method(results, PY_NAME("pop"), PY_CALL(frozen))
+                             : py_call(py_get_attribute(self, PY_NAME("__wrapped__")), call);
+    tt_leave();
+    py_set_item(results, frozen, result);
+    if (!py_is_none(most) && py_less(most, py_int(py_length(results))))
+        py_set_item(results, py_next(py_iterate(results)), py_nothing());
+    return result;
+}
+
+static Value clear_cache(const Arg *arg)
+{
+    py_set_attribute(arg[0].value, PY_NAME("_results"), py_object(py_dict()));
+    return py_none();
+}
+
+static void define_cached(Members *members)
+{
+    static const Binding methods[] = {
+        {"cache_clear(object self)", clear_cache, 0, "Forgets every result."},
+        {0},
+    };
+    py_define_functions(members, methods, NULL);
+}
+
+static Value make_cached(Value function, Value most)
+{
+    static Type type = {PY_STATIC_TYPE,           .name = "functools._lru_cache_wrapper",
+                        .module = "functools",    .subclassable = true,
+                        .binds_self = true,       .define = define_cached,
+                        .slots.call = call_cached};
+    const Value self = py_call(py_object(&type), PY_NO_ARGUMENTS);
+    py_set_attribute(self, PY_NAME("_maxsize"), most);
+    clear_cache(&(Arg){self});
+    return functools_update_wrapper((Arg[]){{self}, {function}});
+}
+
+static Value functools_cache(const Arg *arg)
+{
+    return make_cached(arg[0].value, py_none());
+}
+
+static Value decorate_with_cache(Value self, const Call *call)
+{
+    if (call->count != 1)
+        tt_raise(TT_TYPE_ERROR, "decorating_function() takes 1 positional argument but %d were given",
+                 call->count);
+    return make_cached(call->values[0], ((const Cursor *)self.object)->source);
+}
+
+static Value functools_lru_cache(const Arg *arg)
+{
+    enum { DEFAULT_SIZE = 128 };
+    static Type decorator = {PY_STATIC_TYPE, .name = "function", .slots.call = decorate_with_cache};
+    if (arg[1].flag)
+        tt_unsupported("functools.lru_cache with typed=True");
+    if (py_is_callable(arg[0].value))
+        return make_cached(arg[0].value, py_int(DEFAULT_SIZE));
+    return py_object(py_cursor(&decorator, arg[0].value, py_nothing()));
+}
+
 static void define_functools(Members *members)
 {
     static const Binding functions[] = {
@@ -130,6 +201,10 @@ static void define_functools(Members *members)
          "Folds the items into one value, from the left, with a function of two arguments."},
         {"update_wrapper(object wrapper, object wrapped)", functools_update_wrapper, 0,
          "Gives the wrapper the name and the docstring of what it wraps."},
+        {"cache(object user_function, /)", functools_cache, 0,
+         "A decorator that remembers a function's results."},
+        {"lru_cache(object maxsize=128, bool typed=False)", functools_lru_cache, 0,
+         "A decorator that remembers a function's latest results."},
         {"wraps(object wrapped)", functools_wraps, 0, "A decorator that applies update_wrapper."},
         {0},
     };

@@ -254,6 +254,7 @@ static void define_itertools(Members *members)
     py_define(members, "chain", py_object(&chain_type));
     py_define_functions(members, functions, NULL);
     py_define_combinatorics(members);
+    py_define_filters(members);
 }
 
 Module py_itertools_module = PY_MODULE("itertools", define_itertools);

@@ -16,6 +16,7 @@ void py_define_iteration_builtins(Members *members);
 void py_define_reducing_builtins(Members *members);
 void py_define_integer_math(Members *members);
 void py_define_combinatorics(Members *members);
+void py_define_filters(Members *members);
 void py_define_counter(Members *members);
 void py_define_named_tuple(Members *members);
 

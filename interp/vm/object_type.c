@@ -72,7 +72,16 @@ static Value get_class(Value self)
 
 static Value get_doc(Value self)
 {
-    return py_get_attribute(get_class(self), PY_NAME("__doc__"));
+    const Dict *attributes = py_instance_attributes(self);
+    const Value own = attributes ? py_dict_get_name(attributes, PY_NAME("__doc__")) : py_nothing();
+    return py_is_nothing(own) ? py_get_attribute(get_class(self), PY_NAME("__doc__")) : py_pooled(own);
+}
+
+static void set_doc(Value self, Value doc)
+{
+    if (!py_as_instance(self) || py_is_nothing(doc))
+        tt_raise(TT_ATTRIBUTE_ERROR, "'%s' object attribute '__doc__' is read-only", py_type_name(self));
+    py_dict_set(py_ensure_attributes(self.object), py_object(PY_NAME("__doc__")), doc);
 }
 
 static Value get_attributes(Value self)
@@ -108,7 +117,7 @@ static void define_object(Members *members)
     static const Property properties[] = {
         {"__class__", get_class, refuse_class_change},
         {"__dict__", get_attributes, refuse_class_change},
-        {"__doc__", get_doc},
+        {"__doc__", get_doc, set_doc},
         {0},
     };
     py_define_functions(members, methods, NULL);

@@ -82,7 +82,9 @@ static Type *first_type_of(Value self)
 
 bool py_is_real_member(Module *module, Name name)
 {
-    return line_has(line_of_module(module), py_name_text(name));
+    const char *text = py_name_text(name);
+    const bool is_private = text[0] == '_' && text[1] != '_'; /* The lists leave most of these out. */
+    return (is_private && module != &py_builtins) || line_has(line_of_module(module), text);
 }
 
 void py_refuse_real_attribute(Value self, Name name)

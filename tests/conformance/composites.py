@@ -6,6 +6,8 @@ for operation in (
     lambda x: torch.addbmm(x[0, :3], x.view(2, 3, 2), x.view(2, 2, 3), beta=2, alpha=3),
     lambda x: x.renorm(2, 0, 1.5), lambda x: torch.renorm(x, 1, -1, 2),
     lambda x: torch.pairwise_distance(x, x[0] * 2), lambda x: torch.nn.PairwiseDistance(1, keepdim=True)(x, -x),
+    torch.trapz, lambda x: torch.trapezoid(x, dx=2, dim=0), lambda x: torch.trapezoid(x, x[:, 0], dim=0),
+    lambda x: torch.linalg.vecdot(x, x[0]), lambda x: torch.linalg.vecdot(x[1], x[0]),
     lambda x: x.sum_to_size(3, 1), torch.special.expit, lambda x: torch.special.softmax(x, 1),
 ):
     x = torch.randn(3, 4, requires_grad=True)
@@ -71,3 +73,40 @@ try:
     sys.exit(3)
 except SystemExit as error:
     print(error.code)
+# %% numpy-padding-and-inserting
+a = np.arange(6).reshape(2, 3)
+print(np.pad(a, 1), np.pad(a / 2, ((0, 1), (2, 0)), constant_values=(7, 8)), np.pad([1, 2], (1, 2), "constant", constant_values=1.5))
+for mode in ("edge", "wrap", "reflect", "symmetric"):
+    print(np.pad(a, ((0, 1), (4, 2)), mode=mode))
+print(np.insert(a, 2, 9.5), np.insert(a, -1, [7, 8], axis=1), np.insert(a, 2, 0, 0), np.insert([1, 2], 1, [5, 6]))
+print(np.r_[1, a[0], 2:5], np.r_[0:1:0.5], np.r_[a, a], np.c_[a, np.ones(2)], np.c_[1:3, [5, 6]], np.r_[np.ones(1, np.float32), 2.0].dtype)
+for attempt in (lambda: np.pad(a, -1), lambda: np.pad(a, 0.5), lambda: np.pad(a, (1, 2, 3)), lambda: np.insert(a, 7, 0)):
+    try:
+        attempt()
+    except Exception as error:
+        print(type(error).__name__, error)
+# %% numpy-grids-and-folds
+a = np.arange(6).reshape(2, 3)
+print(np.indices((2, 2)), np.fromfunction(lambda i, j: i * 10 + j, (2, 3)), np.tri(2, 3, 1, int), np.triu_indices(3, 1), np.tril_indices(2, m=3))
+print(np.apply_along_axis(np.sum, 0, a), np.apply_along_axis(lambda v: v[::-1] / 2, 0, a), np.apply_along_axis(np.diag, 0, a).shape)
+print(np.add.reduce(a), np.multiply.accumulate(a, axis=1), np.maximum.reduce([a, 5 - a]), np.subtract.outer(a[0], [1, 2]), repr(np.add.reduce(a, None)))
+print(np.fill_diagonal(a, [-1, -2]), a)
+# %% filters-and-caches
+import functools, itertools
+numbers = [1, 4, 0, 6, 3]
+for choose in (itertools.filterfalse, itertools.takewhile, itertools.dropwhile):
+    print(list(choose(lambda n: n, numbers)))
+print(list(itertools.compress("abcdef", numbers)), list(itertools.starmap(pow, [(2, 3), [3, 2]])))
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+@functools.lru_cache(maxsize=2)
+def loud(n):
+    print("computing", n)
+class Box:
+    @functools.lru_cache
+    def twice(self, n=1):
+        return 2 * n
+for n in (1, 2, 1, 3, 1, 2):
+    loud(n)
+print(fibonacci(60), fibonacci.__name__, loud.cache_clear(), loud(2), Box().twice(), Box().twice(n=4))
