@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bindings/torch/results.h"
+#include "engine/autograd/autograd.h"
 #include "engine/elementwise/elementwise.h"
 
 enum { INVERSE, DET, LOGDET };
