@@ -77,6 +77,7 @@ static Value bind_generator(const Arg *arg)
     const uint64_t pytorch_default_seed = 67280421310721;
     Generator *generator = py_new(&py_generator_type, sizeof(Generator) + sizeof(Twister), NULL);
     generator->device = arg[0].integer ? (Device)arg[0].integer : TT_CPU;
+    twister_of(generator)->is_programs_own = true;
     return seed_generator(generator, pytorch_default_seed);
 }
 

@@ -115,7 +115,7 @@ static void start_unseeded(Twister *twister, uint64_t seed)
 
 void tt_twister_begin(Twister *twister)
 {
-    if (twister->round != tt_chance.round)
+    if (twister->round != tt_chance.round && !(twister->is_programs_own && twister->program_seeded))
         start_unseeded(twister, tt_chance.seed + twister->stream);
     if (twister->program_seeded)
         tt_chance.drew_seeded = true;

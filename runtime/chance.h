@@ -15,6 +15,7 @@ typedef struct {
     uint64_t seed;         /* The latest one. */
     uint64_t round;        /* The tt_chance.round in which it was seeded. */
     bool program_seeded;   /* The program chose that seed. */
+    bool is_programs_own;  /* The program made it, so a seed that it chose lasts into later rounds. */
     bool has_spare_normal; /* Normal numbers come in pairs; seeding forgets the second. */
     double spare_normal;
 } Twister;

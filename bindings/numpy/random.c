@@ -384,6 +384,7 @@ static Value construct_state(Type *type, const Call *call)
     round = tt_chance.round;
     RandomState *state = py_new(&state_type, sizeof(RandomState), NULL);
     state->twister.stream = (uint32_t)tt_mix(made, 0);
+    state->twister.is_programs_own = true;
     py_call_method(py_object(state), PY_NAME("seed"), call);
     return py_object(state);
 }

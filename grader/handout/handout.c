@@ -27,7 +27,7 @@ static cJSON *datum_allowances(const Datum *datum, const double *allowances)
 static const char *source_in(Exercise *exercise, Case which, int check)
 {
     const Run *run = reference_run(exercise, which);
-    const char *source = value_source(run->results[check], run->drew_unseeded);
+    const char *source = value_source(run->results[check], is_random_check(exercise, which, check));
     if (!source)
         tt_raise(TT_VALUE_ERROR,
                  _("%s: a handout cannot hold the value of `%s`; check tensors, numbers or text instead"),
@@ -52,11 +52,11 @@ static void add_expectation(cJSON *expected, Exercise *exercise, int check)
     for (int i = 0; i < probe->variables.count; i++)
         cJSON_AddItemToArray(variables, cJSON_CreateString(py_name_text(probe->variables.items[i])));
 
-    if (run->drew_unseeded) {
+    if (is_random_check(exercise, shown, check)) {
         cJSON_AddStringToObject(entry, "random", has_random_shape(exercise, shown) ? "shape" : "values");
         return;
     }
-    const double *const *allowances = measured_allowances(exercise, shown, check);
+    const double *const *allowances = allowances_for(exercise, shown, run, check);
     cJSON *stored = cJSON_AddArrayToObject(entry, "allowances");
     for (size_t i = 0; i < run->results[check].count; i++)
         cJSON_AddItemToArray(stored, datum_allowances(&run->results[check].items[i], allowances[i]));

@@ -1,7 +1,8 @@
 /* Rounding error is measured in two ways, both in float64.
  * The plain rerun shows the error that the reference itself made. That can be zero by luck, so further reruns
- * nudge the given tensors: how far a cell moves for a nudge the size of a rounding is what any order of
- * operations may lose. Both are kept cell by cell, so that one huge value loosens nothing else. */
+ * nudge the floats that the solution starts from: how far a cell moves for a nudge the size of a rounding is
+ * what any order of operations may lose. Both are kept cell by cell, so that one huge value loosens nothing
+ * else. Half precision has no wider rerun, so it is nudged by a rounding's full size. */
 #include "grader/judge/allowance.h"
 
 #include <float.h>
@@ -13,18 +14,25 @@
 #include "grader/judge/reference.h"
 #include "runtime/chance.h"
 
-enum { NUDGE_PATTERNS = 4, NUDGE_GROWTH = 4 };
+enum { NUDGE_PATTERNS = 4, HALF_PATTERNS = 12, NUDGE_GROWTH = 4 };
 
 static const double smallest_nudge = 0x1p-40;
 static const double error_margin = 8; /* Another route's error, as a multiple of the reference's. */
 static const double tiny_fraction =
     1e-3; /* Of the largest expected value: the most that is allowed for nothing. */
 static const double float64_noise = 1e-13;
+static const double half_roundings = 4;
 
 /* A nudge that stands for the roundings of a long computation in that precision. */
 static double rounding_of(DType dtype)
 {
     return dtype == TT_FLOAT64 ? 1024 * DBL_EPSILON : 32 * FLT_EPSILON;
+}
+
+/* 0 for any but the two half-precision types. */
+static double half_epsilon(DType dtype)
+{
+    return dtype == TT_FLOAT16 ? 0x1p-10 : dtype == TT_BFLOAT16 ? 0x1p-7 : 0;
 }
 
 static bool is_real(const Datum *datum)
@@ -160,7 +168,8 @@ static void allow_for_own_error(const Datum *datum, const double *const *reruns,
         if (!(error <= fmax(plausible, error_margin * allowances[i])))
             continue; /* The rerun fell on the other side of a step. */
         allowances[i] = fmax(allowances[i], error_margin * error);
-        lost_to_cancelling = fmax(lost_to_cancelling, error - rtol * fabs(cells[i]));
+        if (error <= plausible) /* A cell that a huge term has swamped says nothing of the others. */
+            lost_to_cancelling = fmax(lost_to_cancelling, error - rtol * fabs(cells[i]));
     }
     for (int64_t i = 0; i < datum->cells->numel; i++)
         allowances[i] = fmax(allowances[i], error_margin * lost_to_cancelling);
@@ -174,43 +183,94 @@ static void allow_for_float64(const Datum *datum, const double *const *reruns, d
         allowances[i] = fmax(allowances[i], float64_noise);
 }
 
+/* Half of the nudge is left to the relative tolerance, so that little but cancelling terms adds to it. */
+static void allow_for_half_precision(const Datum *datum, const double *const *reruns, double *allowances)
+{
+    const double *cells = datum_reals(datum), nudge = half_roundings * half_epsilon(datum->cells->dtype);
+    for (int64_t i = 0; nudge && i < datum->cells->numel; i++) {
+        const double moved = fabs(reruns[0][i] - cells[i]);
+        const bool is_step = cells[i] == round(cells[i]) && reruns[0][i] == round(reruns[0][i]);
+        if (isfinite(moved) && !is_step)
+            allowances[i] = fmax(allowances[i], moved - fabs(cells[i]) * nudge / 2);
+    }
+}
+
 typedef struct {
     int pattern; /* 0 scales every cell alike; the others, each at random. */
     double size;
-    uint64_t nudged; /* How many cells so far. */
+    bool is_for_half;     /* Then each tensor's dtype sets the size. */
+    const char *solution; /* What the set-up makes is nudged once, as a given value. */
+    uint64_t nudged;      /* How many cells so far. */
 } Nudge;
 
-static void nudge_given(Value given, void *context)
+/* A mask's ones are exact, and `(1 - mask) * -1e9` would blow up their nudge. Of what the solution makes
+ * itself, as in `flags * 1e9 - 1e9`, any whole number is. */
+static void nudge_cells(Tensor *t, Nudge *nudge, bool is_given)
+{
+    const double size = nudge->is_for_half ? half_roundings * half_epsilon(t->dtype) : nudge->size;
+    Tensor *copy = tt_allocate(tt_sizes(t), TT_FLOAT64, TT_CPU);
+    tt_raw_copy(copy, t);
+    double *cells = (double *)tt_data(copy);
+    for (int64_t i = 0; i < copy->numel; i++) {
+        if (is_given ? fabs(cells[i]) == 1 : cells[i] == round(cells[i]))
+            continue;
+        const double random = (double)(int64_t)tt_mix(nudge->nudged++, (uint64_t)nudge->pattern) * 0x1p-63;
+        cells[i] *= 1 + size * (nudge->pattern ? random : 1);
+    }
+    tt_raw_copy(t, copy);
+}
+
+static void nudge_given(Value given, void *nudge)
+{
+    const Result result = result_of(tt_arena(), given);
+    for (const Datum *datum = result.items; datum < result.items + result.count; datum++)
+        if (is_real(datum) && datum->kind != DATUM_NUMBER)
+            nudge_cells(datum->cells, nudge, true);
+}
+
+/* Whether an operation's input may already have been nudged. */
+static bool holds_floats(Value input)
+{
+    const Sequence *items = py_sequence(input);
+    const Value first = items && items->count ? items->items[0] : input;
+    const Tensor *t = cells_of(first);
+    return t && tt_is_floating(t->dtype);
+}
+
+/* Floats also start where they are made from lists, from integers or from nothing. */
+static void nudge_made(void *context, const Operation *operation, Value result)
 {
     Nudge *nudge = context;
-    const Result result = result_of(tt_arena(), given);
-    for (const Datum *datum = result.items; datum < result.items + result.count; datum++) {
-        if (!is_real(datum) || datum->kind == DATUM_NUMBER)
-            continue;
-        Tensor *copy = tt_allocate(tt_sizes(datum->cells), TT_FLOAT64, TT_CPU);
-        tt_raw_copy(copy, datum->cells);
-        double *cells = (double *)tt_data(copy);
-        for (int64_t i = 0; i < copy->numel; i++) {
-            const double random =
-                (double)(int64_t)tt_mix(nudge->nudged++, (uint64_t)nudge->pattern) * 0x1p-63;
-            cells[i] *= 1 + nudge->size * (nudge->pattern ? random : 1);
-        }
-        tt_raw_copy(datum->cells, copy);
-    }
+    const Source *source = py_current_place().source;
+    bool is_new =
+        source && strcmp(source->text, nudge->solution) == 0 && py_as_tensor(result) && holds_floats(result);
+    for (int i = 0; is_new && i < operation->input_count; i++)
+        is_new = !holds_floats(operation->inputs[i]);
+    if (is_new)
+        nudge_cells(result.object, nudge, false);
 }
 
 static const Run *run_nudged(const Survey *survey, Nudge *nudge)
 {
-    return run_solution(
-        survey->exercise, survey->which,
-        (RunOptions){.widens_floats = true, .adjust_given = nudge_given, .adjust_context = nudge});
+    nudge->solution = survey->exercise->solution.text;
+    const Observer observer = {.after = nudge_made, .context = nudge};
+    return run_solution(survey->exercise, survey->which,
+                        (RunOptions){.observer = &observer,
+                                     .widens_floats = !nudge->is_for_half,
+                                     .adjust_given = nudge_given,
+                                     .adjust_context = nudge});
 }
 
-static bool has_reals(const Survey *survey)
+static bool is_half(const Datum *datum)
+{
+    return datum->cells && half_epsilon(datum->cells->dtype);
+}
+
+static bool has_datum(const Survey *survey, bool (*is_wanted)(const Datum *datum))
 {
     for (int check = 0; check < survey->exercise->checks.count; check++)
         for (size_t i = 0; i < survey->run->results[check].count; i++)
-            if (is_real(&survey->run->results[check].items[i]))
+            if (is_wanted(&survey->run->results[check].items[i]))
                 return true;
     return false;
 }
@@ -229,6 +289,16 @@ static void measure_rounding(const Survey *survey)
     survey_reruns(survey, &wide, 1, allow_for_own_error);
     if (!none.nudged)
         survey_reruns(survey, NULL, 0, allow_for_float64);
+}
+
+static void measure_half_rounding(const Survey *survey)
+{
+    for (int pattern = 0; pattern < HALF_PATTERNS; pattern++) {
+        const PoolMark mark = tt_pool_mark();
+        const Run *nudged = run_nudged(survey, &(Nudge){pattern, .is_for_half = true});
+        survey_reruns(survey, &nudged, 1, allow_for_half_precision);
+        tt_pool_release(mark);
+    }
 }
 
 /* A handout lists, for each datum, one allowance for all its cells or one for each. null is infinity. */
@@ -257,14 +327,18 @@ static void measure(const Survey *survey)
         const Run *refilled = run_solution(exercise, survey->which, (RunOptions){.refills = true});
         survey_reruns(survey, &refilled, 1, skip_uninitialised);
     }
-    if (has_reals(survey))
+    if (has_datum(survey, is_real))
         measure_rounding(survey);
+    if (has_datum(survey, is_half))
+        measure_half_rounding(survey);
     for (int check = 0; check < exercise->checks.count; check++)
         settle(survey->allowances[check], &exercise->checks.items[check], survey->run->results[check]);
 }
 
-const double *const *measured_allowances(Exercise *exercise, Case which, int check)
+const double *const *allowances_for(Exercise *exercise, Case which, const Run *solved, int check)
 {
+    if (solved->drew_unseeded)
+        return default_allowances(tt_arena(), &exercise->checks.items[check], solved->results[check]);
     Expected *expected = expected_in(exercise, which);
     if (!expected->allowances) {
         const PoolMark mark = tt_pool_mark();

@@ -9,5 +9,5 @@
 const double *const *default_allowances(Arena *arena, const Check *check, Result expected);
 
 /* The same, widened by the rounding error that any right route may have. Measured by rerunning the solution,
- * once. */
-const double *const *measured_allowances(Exercise *exercise, Case which, int check);
+ * once; a solution that draws gets the defaults. */
+const double *const *allowances_for(Exercise *exercise, Case which, const Run *solved, int check);

@@ -93,11 +93,11 @@ static Findings compare_datum_form(const Datum *expected, const Datum *yours, un
 
 static const Storage *storage_named(const Run *run, const char *name)
 {
-    Value value = run_given(run, py_name(name));
-    if (py_is_nothing(value))
-        value = py_dict_get_name(run->interpreter->globals, py_name(name));
-    return py_as_tensor(value) || py_is_exactly(value, &py_array_type) ? ((Tensor *)value.object)->storage
-                                                                       : NULL;
+    for (const Given *given = run->given.items; given < run->given.items + run->given.count; given++)
+        if (given->name == py_name(name))
+            return given->storage;
+    const Tensor *t = cells_of(py_dict_get_name(run->interpreter->globals, py_name(name)));
+    return t ? t->storage : NULL;
 }
 
 static bool shares_as_asked(const Check *check, const Run *run, const Datum *datum)
@@ -145,9 +145,7 @@ static int64_t count_differing_integers(const Datum *expected, const Datum *your
     const int64_t *a = datum_integers(expected), *b = datum_integers(yours);
     int64_t count = 0;
     for (int64_t i = 0; i < expected->cells->numel && (differs || !count); i++) {
-        const bool is_off =
-            a[i] != b[i] &&
-            !(allowances && fabs((double)a[i] - (double)b[i]) <= allowances[i] && allowances[i] >= 1);
+        const bool is_off = a[i] != b[i] && !(allowances && isinf(allowances[i]));
         count += is_off;
         if (differs)
             differs[i] = is_off;

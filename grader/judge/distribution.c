@@ -1,6 +1,6 @@
 /* Each feature of the answer's draws is compared with the solution's by three tests that assume nothing about
  * the distribution. Each refuses equal distributions with a chance under 2^-EVIDENCE, and an exercise with
- * six cases makes at most 72 * 3 * 3 * 6 of them (features, tests, stages, cases), counting both sides of
+ * six cases makes at most 76 * 3 * 3 * 6 of them (features, tests, stages, cases), counting both sides of
  * two-sided ones twice. */
 #include "grader/judge/distribution.h"
 
@@ -70,6 +70,15 @@ int draws_to_show_same_route(Exercise *exercise, Case which)
         for (size_t i = 0; i < run->results[check].count; i++)
             cells += run->results[check].items[i].cells ? run->results[check].items[i].cells->numel : 0;
     return 2 + (int)(2 * (KEPT_RUNS - 2) / (cells < 2 ? 2 : cells));
+}
+
+bool is_random_check(Exercise *exercise, Case which, int check)
+{
+    const Run *run = reference_run(exercise, which);
+    for (int luck = 1; run->drew_unseeded && luck < KEPT_RUNS; luck++)
+        if (!results_agree(run->results[check], solution_with_luck(exercise, which, luck)->results[check]))
+            return true;
+    return false;
 }
 
 bool has_random_shape(Exercise *exercise, Case which)

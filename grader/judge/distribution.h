@@ -9,6 +9,9 @@ const Run *solution_with_luck(Exercise *exercise, Case which, int luck);
 /* How many draws must give the same values as the solution's to show that an answer takes the same route. */
 int draws_to_show_same_route(Exercise *exercise, Case which);
 
+/* Whether a check's value changes with the solution's draws. */
+bool is_random_check(Exercise *exercise, Case which, int check);
+
 /* Whether the shape of what the solution gives is itself random. */
 bool has_random_shape(Exercise *exercise, Case which);
 

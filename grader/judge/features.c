@@ -24,8 +24,9 @@ enum {
     BLEND,
     FIRST_ROWS,
     PAIRED_ROWS,
+    TOTAL_SO_FAR, /* Of all the groups up to this one: fixed, where they split something. */
 };
-_Static_assert(PAIRED_ROWS + 1 == FEATURES_PER_GROUP, "every feature has a place");
+_Static_assert(TOTAL_SO_FAR + 1 == FEATURES_PER_GROUP, "every feature has a place");
 
 const char *feature_meaning(int index)
 {
@@ -47,6 +48,8 @@ const char *feature_meaning(int index)
     case FIRST_ROWS:
     case PAIRED_ROWS:
         return _("values that belong together do not stay together");
+    case TOTAL_SO_FAR:
+        return _("the parts overlap, or leave something out");
     default:
         return _("the values are not spread over the positions as asked");
     }
@@ -206,7 +209,7 @@ void features_of(const Exercise *exercise, const Run *run, Features *features)
     const int group_count = gather_groups(exercise, run, groups);
     *features = (Features){.count = group_count * FEATURES_PER_GROUP};
 
-    double first_rows = 0, largest_slack = 0;
+    double first_rows = 0, total = 0, largest_slack = 0, total_slack = 0;
     for (int g = 0; g < group_count; g++) {
         const Table table = table_of(&groups[g]);
         double *values = features->values + (size_t)g * FEATURES_PER_GROUP;
@@ -222,6 +225,8 @@ void features_of(const Exercise *exercise, const Run *run, Features *features)
         largest_slack = fmax(largest_slack, slack);
         for (int i = LOWEST; i < FEATURES_PER_GROUP; i++)
             slacks[i] = i == DISTINCT ? 0 : i >= FIRST_ROWS ? largest_slack : slack;
+        values[TOTAL_SO_FAR] = total += values[MEAN] * values[COUNT];
+        slacks[TOTAL_SO_FAR] = total_slack += slack * values[COUNT];
     }
     tt_pool_release(mark);
 }

@@ -5,7 +5,7 @@
 
 /* Each tensor is a group, and so are the loose numbers of each check; the last group takes any further ones.
  */
-enum { FEATURE_GROUPS = 4, FEATURES_PER_GROUP = 18, MOST_FEATURES = FEATURE_GROUPS * FEATURES_PER_GROUP };
+enum { FEATURE_GROUPS = 4, FEATURES_PER_GROUP = 19, MOST_FEATURES = FEATURE_GROUPS * FEATURES_PER_GROUP };
 
 typedef struct {
     int count;

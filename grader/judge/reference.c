@@ -120,12 +120,21 @@ static void add_name(Names *names, Name name)
         names->items[names->count++] = name;
 }
 
-static void collect_names(Names *names, const Syntax *node)
+static bool binds(const Syntax *node, Name name)
 {
-    if (node && node->kind == SYNTAX_NAME)
+    bool found = node && node->name == name && (node->is_bound || node->kind == SYNTAX_PARAMETER);
+    for (int i = 0; node && !found && i < node->count; i++)
+        found = binds(node->children[i], name);
+    return found;
+}
+
+/* All but the variables of the check's own comprehensions and lambdas. */
+static void collect_names(Names *names, const Syntax *node, const Syntax *check)
+{
+    if (node && node->kind == SYNTAX_NAME && (node->name == PY_NAME("_") || !binds(check, node->name)))
         add_name(names, node->name);
     for (int i = 0; node && i < node->count; i++)
-        collect_names(names, node->children[i]);
+        collect_names(names, node->children[i], check);
 }
 
 typedef struct {
@@ -169,7 +178,7 @@ static void compile_probe(Exercise *exercise, Snippet expression, Probe *probe)
         raise_fault(exercise, json_offset(expression.node), _("a check must be one expression"));
     const Syntax *tree = block->children[0]->children[0];
     probe->bare_name = tree->kind == SYNTAX_NAME ? tree->name : NULL;
-    collect_names(&probe->variables, tree);
+    collect_names(&probe->variables, tree, tree);
 }
 
 /* Adds the names in a check that the solution bound, or with `given_too` all that it had. Returns whether

@@ -10,6 +10,11 @@ enum { DEEPEST_NESTING = 3 };
 static const char loop[] = "loop";
 
 static const char *inspections[] = {"shape", "size", "len", "dim", "ndim", "numel", "dtype", "device"};
+/* With the inspections, what any `allow` permits: looking at a tensor, and picking cells out of it. */
+static const char *looks[] = {"index", "truth", "stride", "is_contiguous", "is_cuda", "is_leaf", "grad_fn"};
+static const char *flags[] = {"grad", "requires_grad"}; /* Only to read. */
+static const char *gradient_users[] = {"step", "register_hook"};
+static const char *modes[] = {"no_grad", "inference_mode"};
 
 static int index_in(Words words, const char *word)
 {
@@ -19,9 +24,17 @@ static int index_in(Words words, const char *word)
     return -1;
 }
 
-static bool is_inspection(const char *name)
+#define IS_AMONG(word, array) (index_in((Words){array, TT_COUNT(array)}, word) >= 0)
+
+const char *rule_name(const char *name, bool is_forbidden)
 {
-    return index_in((Words){inspections, TT_COUNT(inspections)}, name) >= 0;
+    const char *operation =
+        strcmp(name, loop) == 0 || strcmp(name, "len") == 0 ? name : torch_operation_name(name);
+    if (!operation || !is_forbidden)
+        return operation;
+    static const char *shorthands[] = {"t", "T", "mT", "H", "mH"};
+    const char *spelling = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    return strcmp(operation, "to") == 0 || IS_AMONG(spelling, shorthands) ? spelling : operation;
 }
 
 bool has_rules(const Exercise *exercise)
@@ -29,19 +42,28 @@ bool has_rules(const Exercise *exercise)
     return exercise->required.count || exercise->forbidden.count || exercise->has_allow_list;
 }
 
-static bool is_banned(const Exercise *exercise, const char *name)
+static bool is_outside_allow_list(const Exercise *exercise, const char *name)
 {
-    if (index_in(exercise->forbidden, name) >= 0)
-        return true;
-    /* Looking at a tensor and picking cells out of it are permitted under any `allow`. */
     return exercise->has_allow_list && index_in(exercise->allowed, name) < 0 &&
-           index_in(exercise->required, name) < 0 && !is_inspection(name) && strcmp(name, "index") != 0 &&
-           strcmp(name, "truth") != 0;
+           index_in(exercise->required, name) < 0;
 }
 
-static Tensor *cells_of(Value value)
+static bool only_looks(const Operation *operation)
 {
-    return py_as_tensor(value) || py_is_exactly(value, &py_array_type) ? value.object : NULL;
+    const char *name = operation->operation;
+    return IS_AMONG(name, inspections) || IS_AMONG(name, looks) ||
+           (IS_AMONG(name, flags) && operation->input_count == 1 && !operation->in_place);
+}
+
+/* The name under which the operation is banned, or NULL. */
+static const char *ban_on(const Exercise *exercise, const Operation *operation)
+{
+    const char *name = operation->operation;
+    const int by_spelling = index_in(exercise->forbidden, operation->written);
+    if (by_spelling >= 0)
+        return exercise->forbidden.items[by_spelling];
+    const bool is_forbidden = strcmp(name, "to") != 0 && index_in(exercise->forbidden, name) >= 0;
+    return is_forbidden || (is_outside_allow_list(exercise, name) && !only_looks(operation)) ? name : NULL;
 }
 
 static uint32_t tensor_marks(const Tensor *t)
@@ -93,11 +115,12 @@ static uint32_t follow_gradient(RuleRecord *record, const Operation *operation, 
 
 static void follow_required(RuleRecord *record, uint32_t own_mark, const Operation *operation, Value result)
 {
-    uint32_t marks = own_mark;
+    uint32_t marks = own_mark | (tt_settings.grad_enabled ? 0 : record->modes);
     for (int i = 0; i < operation->input_count; i++)
         marks |= marks_of(operation->inputs[i], 0);
     if (strcmp(operation->written, "grad") == 0 || strcmp(operation->written, "grad=") == 0)
         marks |= follow_gradient(record, operation, result);
+    record->hands_on_gradients |= IS_AMONG(operation->operation, gradient_users);
     if (!marks)
         return;
     record->ran |= own_mark;
@@ -107,7 +130,9 @@ static void follow_required(RuleRecord *record, uint32_t own_mark, const Operati
         target->storage->marks |= marks; /* Every view sees the write. */
     } else if (strcmp(operation->operation, "backward") == 0) {
         record->differentiated |= marks;
-    } else if (is_inspection(operation->operation)) {
+    } else if (IS_AMONG(operation->operation, modes)) {
+        record->modes |= own_mark;
+    } else if (IS_AMONG(operation->operation, inspections)) {
         record->escaped |= own_mark;
         record->measured |= marks;
     } else if (!add_marks(result, marks)) {
@@ -120,8 +145,8 @@ void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Op
 {
     const Place place = py_current_place();
     const bool is_learners = place.source && place.source->watched;
-    if (is_learners && !record->banned && is_banned(exercise, operation->operation)) {
-        record->banned = operation->operation;
+    if (is_learners && !record->banned) {
+        record->banned = ban_on(exercise, operation);
         record->banned_at = place;
     }
     if (exercise->required.count) {
@@ -134,21 +159,19 @@ Breach rules_forbidden_use(const RuleRecord *record, const Exercise *exercise, c
 {
     if (record->banned)
         return (Breach){RULE_FORBIDDEN, record->banned, record->banned_at};
-    if (interpreter->has_looped && is_banned(exercise, loop))
+    if (interpreter->has_looped &&
+        (index_in(exercise->forbidden, loop) >= 0 || is_outside_allow_list(exercise, loop)))
         return (Breach){RULE_FORBIDDEN, loop, interpreter->first_loop};
     return (Breach){RULE_KEPT};
 }
 
-/* A gradient can reach a value by routes that no operation shows, such as an optimiser's step. So a backward
- * pass feeds all but a gradient that the answer wrote itself. */
 static uint32_t marks_feeding(const RuleRecord *record, const Datum *datum)
 {
     if (datum->kind == DATUM_TENSOR || datum->kind == DATUM_ARRAY)
-        return tensor_marks(datum->cells) |
-               (is_set_by_hand(record, datum->cells) ? 0 : record->differentiated);
+        return tensor_marks(datum->cells) | (record->hands_on_gradients ? record->differentiated : 0);
     if (py_is_exactly(datum->value, &py_str_type)) /* Printing and formatting are not observed. */
         return record->ran;
-    return datum->children ? 0 : record->measured | record->differentiated;
+    return datum->children ? 0 : record->measured | record->differentiated | record->modes;
 }
 
 Usage rules_usage(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter,

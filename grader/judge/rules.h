@@ -15,6 +15,8 @@ typedef struct {
     uint32_t
         measured; /* Fed a look at a shape, a dtype or the like, which says nothing of a tensor's values. */
     uint32_t differentiated;   /* Fed a backward pass. */
+    uint32_t modes;            /* Such as no_grad, which feed whatever runs while gradients are off. */
+    bool hands_on_gradients;   /* An optimiser or a hook takes them where no operation shows. */
     const Tensor *set_by_hand; /* What was last assigned to a `grad`, never read; */
     int64_t version_by_hand;   /* and its version then. */
     const char *banned;        /* The first operation that was forbidden or not allowed. */
@@ -28,6 +30,12 @@ typedef struct {
     const char *name; /* An operation, or "loop". */
     Place place;      /* Of a forbidden one. */
 } Breach;
+
+/* What a rule holds for a name that a lesson wrote: the operation's one name, or "loop"; NULL if it is
+ * neither. `require` and `allow` are generous, so `.cuda()` counts as `to` and `.T` as `transpose`.
+ * Forbidding such a shorthand bans it alone, and forbidding `to` bans no shorthand. The result may point into
+ * `name`. */
+const char *rule_name(const char *name, bool is_forbidden);
 
 bool has_rules(const Exercise *exercise);
 void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Operation *operation,

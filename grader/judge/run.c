@@ -104,6 +104,13 @@ static Value kept(Run *run, Value value)
     return value;
 }
 
+static void add_given(Run *run, Name name, Value value)
+{
+    const Tensor *cells = cells_of(value);
+    run->given.items[run->given.count++] =
+        (Given){name, kept(run, value), cells ? tt_arena_keep(run->arena, cells->storage) : NULL};
+}
+
 static void build_given(const Runner *runner)
 {
     Run *run = runner->run;
@@ -118,7 +125,7 @@ static void build_given(const Runner *runner)
     size_t position = 0, seen = 0;
     for (Value name, value; py_dict_next(globals, &position, &name, &value);)
         if (seen++ >= runner->import_count)
-            run->given.items[run->given.count++] = (Given){py_name_of(name), kept(run, value)};
+            add_given(run, py_name_of(name), value);
     for (int i = 0; runner->options->adjust_given && i < run->given.count; i++)
         runner->options->adjust_given(run->given.items[i].value, runner->options->adjust_context);
 }
@@ -129,9 +136,10 @@ static void bind_given(const Run *run, Dict *globals)
         py_dict_set(globals, py_object(run->given.items[i].name), run->given.items[i].value);
 }
 
-static void run_preamble(const Runner *runner)
+static void run_preamble(Runner *runner)
 {
     Run *run = runner->run;
+    runner->judges_rules = false;
     for (int i = 0; i < run->given.count; i++)
         py_dict_remove(run->interpreter->globals, py_object(run->given.items[i].name));
     preamble_run(runner->options->preamble, run->interpreter);
@@ -198,6 +206,7 @@ static void run_stages(void *context)
 {
     Runner *runner = context;
     Run *run = runner->run;
+    runner->judges_rules = has_rules(runner->exercise); /* The set-up may register a hook. */
     build_given(runner);
     if (!runner->options->code && runner->options->skips_checks)
         return;

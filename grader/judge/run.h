@@ -36,7 +36,8 @@ typedef struct {
 
 typedef struct {
     Name name;
-    Value value; /* The object that the set-up made, whatever the code then bound to the name. */
+    Value value;            /* The object that the set-up made, whatever the code then bound to the name. */
+    const Storage *storage; /* A tensor's or an array's, whatever the code then assigned to its `data`. */
 } Given;
 
 typedef enum { STAGE_SETUP, STAGE_CODE, STAGE_CHECKS } Stage;

@@ -47,9 +47,7 @@ static Comparison compare_check(const Trial *trial, const Check *check, const Ru
     Comparison strict = comparison;
     if (compare_values(check, wanted, got, NULL, &strict, NULL))
         return strict;
-    const double *const *allowances = expected->drew_unseeded
-                                          ? default_allowances(tt_arena(), check, wanted)
-                                          : measured_allowances(exercise, trial->which, index);
+    const double *const *allowances = allowances_for(exercise, trial->which, expected, index);
     compare_values(check, wanted, got, allowances, &comparison,
                    trial->is_quick ? NULL : trial->verdict->arena);
     return comparison;

@@ -50,15 +50,11 @@ static void consider_attributes(NearestName *nearest, Value owner)
         tt_consider_name(nearest, py_chars(names->items[i]));
 }
 
-static void operation_item(const Reader *reader, const cJSON *node, void *item)
+static const char *read_rule(const Reader *reader, const cJSON *node, bool is_forbidden)
 {
-    const char *name = read_string(reader, node);
-    if (!name)
-        return;
-    const char *operation = strcmp(name, "loop") == 0 ? name : torch_operation_name(name);
-    *(const char **)item = operation;
-    if (operation)
-        return;
+    const char *name = read_string(reader, node), *rule = name ? rule_name(name, is_forbidden) : NULL;
+    if (!name || rule)
+        return rule;
 
     NearestName nearest = {.wanted = name};
     const Value torch = py_dict_get_name(torch_interpreter(true)->globals, PY_NAME("torch"));
@@ -67,6 +63,17 @@ static void operation_item(const Reader *reader, const cJSON *node, void *item)
     consider_attributes(&nearest, py_get_attribute(torch, PY_NAME("Tensor")));
     reader_error(reader, node, _("'%s' is neither an operation that tensortutor has nor 'loop'.%s"), name,
                  did_you_mean(&nearest));
+    return NULL;
+}
+
+static void operation_item(const Reader *reader, const cJSON *node, void *item)
+{
+    *(const char **)item = read_rule(reader, node, false);
+}
+
+static void forbidden_item(const Reader *reader, const cJSON *node, void *item)
+{
+    *(const char **)item = read_rule(reader, node, true);
 }
 
 static void check_item(const Reader *reader, const cJSON *node, void *item)
@@ -140,7 +147,7 @@ static void read_cases(const Reader *reader, Exercise *exercise)
 
 static void read_checks(const Reader *reader, Exercise *exercise)
 {
-    const cJSON *node = json_member(exercise->node, "check");
+    const cJSON *node = exercise->kind == EXERCISE_CODE ? json_member(exercise->node, "check") : NULL;
     READ_LIST(exercise->checks, reader, node, check_item);
     if (cJSON_IsArray(node) && !node->child)
         reader_error(reader, node, "%s", _("'check' needs at least one expression; \"_\" is the answer"));
@@ -155,7 +162,7 @@ static void read_rules(const Reader *reader, Exercise *exercise)
 {
     const cJSON *node = exercise->node;
     READ_LIST(exercise->required, reader, json_member(node, "require"), operation_item);
-    READ_LIST(exercise->forbidden, reader, json_member(node, "forbid"), operation_item);
+    READ_LIST(exercise->forbidden, reader, json_member(node, "forbid"), forbidden_item);
     READ_LIST(exercise->allowed, reader, json_member(node, "allow"), operation_item);
     exercise->has_allow_list = json_member(node, "allow");
     if (exercise->required.count > MOST_REQUIRED)
@@ -200,25 +207,25 @@ static void expect_valid_choice(const Reader *reader, const Exercise *exercise)
                      exercise->options.count);
 }
 
+static void note_unused(const Reader *reader, const Exercise *exercise, const char *name, bool is_warning)
+{
+    const cJSON *field = json_member(exercise->node, name);
+    if (field)
+        course_note(reader->course, reader->file, json_offset(field), is_warning,
+                    tt_format(_("'%s' has no meaning in an exercise of kind '%s'"), name,
+                              exercise_kind_names[exercise->kind]));
+}
+
 /* A field that the kind has no use for would otherwise be ignored in silence. */
 static void expect_fields_of_kind(const Reader *reader, const Exercise *exercise)
 {
-
-    static const struct {
-        const char *field;
-        ExerciseKind kind;
-    } uses[] = {{"options", EXERCISE_CHOICE}, {"check", EXERCISE_CODE}, {"require", EXERCISE_CODE},
-                {"forbid", EXERCISE_CODE},    {"allow", EXERCISE_CODE}, {"cuda", EXERCISE_CODE},
-                {"starter", EXERCISE_CODE}};
-
-    for (size_t i = 0; i < TT_COUNT(uses); i++) {
-        const cJSON *field = json_member(exercise->node, uses[i].field);
-        if (field && uses[i].kind != exercise->kind)
-            reader_error(reader, field, _("'%s' has no meaning in an exercise of kind '%s'"), uses[i].field,
-                         exercise_kind_names[exercise->kind]);
-    }
+    static const char *const only_for_code[] = {"check", "require", "forbid", "allow", "cuda"};
+    for (size_t i = 0; exercise->kind != EXERCISE_CODE && i < TT_COUNT(only_for_code); i++)
+        note_unused(reader, exercise, only_for_code[i], true);
     if (exercise->kind == EXERCISE_CHOICE)
         expect_valid_choice(reader, exercise);
+    else /* Most likely its kind was forgotten. */
+        note_unused(reader, exercise, "options", false);
 }
 
 Exercise *read_exercise(const Reader *reader, const cJSON *node, const Lesson *lesson)
@@ -241,6 +248,7 @@ Exercise *read_exercise(const Reader *reader, const cJSON *node, const Lesson *l
     exercise->points = read_number(reader, json_member(node, "points"), MOST_OF_ANYTHING, 1);
     exercise->budget = read_limits(reader, json_member(node, "limits"));
     exercise->with_and_without_gpu =
+        exercise->kind == EXERCISE_CODE &&
         read_one_of(reader, json_member(node, "cuda"), (const char *const[]){"both"}, 1) == 0;
     READ_LIST(exercise->hints, reader, json_member(node, "hints"), prose_item);
     READ_LIST(exercise->options, reader, json_member(node, "options"), prose_item);
@@ -248,7 +256,8 @@ Exercise *read_exercise(const Reader *reader, const cJSON *node, const Lesson *l
     READ_LIST(exercise->mistakes, reader, json_member(node, "mistakes"), mistake_item);
     read_cases(reader, exercise);
     read_checks(reader, exercise);
-    read_rules(reader, exercise);
+    if (exercise->kind == EXERCISE_CODE)
+        read_rules(reader, exercise);
     read_solution(reader, exercise);
     if (kind >= 0 || !json_member(node, "kind"))
         expect_fields_of_kind(reader, exercise);

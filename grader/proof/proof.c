@@ -22,6 +22,12 @@ static void note_error(const Proof *proof, size_t offset, const char *message)
                 tt_format("%s: %s", proof->exercise->id, message));
 }
 
+static void note_warning(const Proof *proof, size_t offset, const char *message)
+{
+    course_note(proof->course, proof->exercise->lesson->file, offset, true,
+                tt_format("%s: %s", proof->exercise->id, message));
+}
+
 static size_t offset_of(const Proof *proof, Snippet snippet, const Verdict *verdict)
 {
     return verdict->failure ? failure_offset(proof->exercise->lesson->file, snippet, verdict->failure)
@@ -60,11 +66,10 @@ static void prove_mistakes(const Proof *proof)
             expect_failure(proof, answer, _("this mistake passes; add a case on which it goes wrong"));
         const int first_alike = known_mistake(verdict);
         if (first_alike >= 0 && first_alike != i)
-            course_note(
-                proof->course, exercise->lesson->file, json_offset(answer.node), true,
-                tt_format(
-                    _("%s: this mistake gives the same result as mistake %d, so its 'say' is never shown"),
-                    exercise->id, first_alike + 1));
+            note_warning(
+                proof, json_offset(answer.node),
+                tt_format(_("this mistake gives the same result as mistake %d, so its 'say' is never shown"),
+                          first_alike + 1));
     }
 }
 
@@ -87,12 +92,13 @@ static bool expect_meaningful_checks(const Proof *proof)
     for (int i = 0; i < exercise->checks.count; i++) {
         const Check *check = &exercise->checks.items[i];
         const Value value = run->results[i].items[0].value;
-        const bool is_void =
-            strcmp(check->expression.text, "_") == 0 && (py_is_nothing(value) || py_is_none(value));
-        if (is_void)
-            note_error(proof, json_offset(exercise->solution.node),
-                       _("the solution's last statement gives no value; end it with the result, or say in "
-                         "'check' what to compare"));
+        const bool is_answer = strcmp(check->expression.text, "_") == 0,
+                   is_void = is_answer && py_is_nothing(value);
+        if (is_void || (is_answer && py_is_none(value)))
+            (is_void ? note_error : note_warning)(
+                proof, json_offset(exercise->solution.node),
+                _("the solution's last statement gives no value; end it with the result, or say in "
+                  "'check' what to compare"));
         is_sound = expect_variable(proof, check->view_of) && expect_variable(proof, check->copy_of) &&
                    is_sound && !is_void;
     }
@@ -102,8 +108,6 @@ static bool expect_meaningful_checks(const Proof *proof)
 static void prove_code(const Proof *proof)
 {
     Exercise *exercise = proof->exercise;
-    if (exercise->starter.text)
-        expect_failure(proof, exercise->starter, _("the starter passes as it is"));
     if (!exercise->solution.text || !expect_meaningful_checks(proof))
         return;
     const Snippet nothing = {"pass", exercise->node};
@@ -112,6 +116,13 @@ static void prove_code(const Proof *proof)
                 ->status != STATUS_PASS &&
         expect_pass(proof, exercise->solution, _("the solution does not pass")))
         warn_if_weak(proof->course, exercise);
+}
+
+static bool can_be_typed(Exercise *exercise, const Run *run)
+{
+    const char *literal = value_source(run->results[0], false);
+    return literal && (passes(exercise, &(Answer){literal}, exercise->budget.work) ||
+                       passes(exercise, &(Answer){py_repr(run->answer)}, exercise->budget.work));
 }
 
 static void prove_prediction(const Proof *proof)
@@ -129,11 +140,9 @@ static void prove_prediction(const Proof *proof)
             return;
         }
     }
-    const char *literal = value_source(run->results[0], false);
-    if (!exercise->accepted.count &&
-        !(literal && passes(exercise, &(Answer){literal}, exercise->budget.work)))
-        note_error(proof, offset,
-                   _("the result cannot be typed as a literal; if it can, show how in 'accept'"));
+    if (!exercise->accepted.count && !can_be_typed(exercise, run))
+        (py_is_nothing(run->answer) ? note_error : note_warning)(
+            proof, offset, _("the result cannot be typed as a literal; if it can, show how in 'accept'"));
 }
 
 static void prove_exercise(void *context)
@@ -141,6 +150,8 @@ static void prove_exercise(void *context)
     const Proof *proof = context;
     Exercise *exercise = proof->exercise;
     exercise_reference(exercise);
+    if (exercise->starter.text)
+        expect_failure(proof, exercise->starter, _("the starter passes as it is"));
     if (exercise->kind == EXERCISE_CODE)
         prove_code(proof);
     else if (exercise->kind == EXERCISE_PREDICT)

@@ -56,6 +56,9 @@ static const struct {
     {"`solution`: `1`,\n`setup`: `x = (1 2)`", "2:16: error: SyntaxError"},
     {"`solution`: `torch.svd(torch.eye(2))`", "does not support torch.svd"},
     {"`solution`: `import math`", "gives no value"},
+    {"`solution`: `torch.ones(1).grad`", "warning: e: the solution's last statement gives no value"},
+    {"`kind`: `predict`, `solution`: `1`, `check`: [`_`]", "warning: 'check' has no meaning"},
+    {"`kind`: `predict`, `solution`: `1`, `starter`: `1`", "the starter passes"},
     {"`kind`: `predict`, `solution`: `torch.rand(1)`", "nobody can predict it"},
     {"`kind`: `choice`, `options`: [`a`, `b`], `solution`: `3`", "from 1 to 2"},
     {"`setup`: `x = torch.arange(3)`, `solution`: `x * 2`", "warning: e is weak: typing out"},
@@ -117,6 +120,16 @@ START_TEST(a_handout_of_the_course_judges_the_shown_cases_alike)
 }
 END_TEST
 
+START_TEST(a_handout_still_checks_what_the_draws_leave_fixed)
+{
+    const Course *course = course_with("`solution`: `torch.rand(2, 3)`, `check`: [`_[0]`, `len(_)`]");
+    const char *text = handout_text(course->lessons.items[0]);
+    Exercise *copy = course_parse("handout.json", text, strlen(text))->exercises.items[0];
+    ck_assert_str_eq(verdict_label(judge(copy, &(Answer){"torch.randn(2, 3)"})), "pass");
+    ck_assert_str_eq(verdict_label(judge(copy, &(Answer){"torch.rand(3, 3)"})), "fail:values");
+}
+END_TEST
+
 static void expect_fields(const cJSON *definition, const char *const *fields)
 {
     const cJSON *properties = json_member(definition, "properties");
@@ -173,5 +186,6 @@ TEST_SUITE(lessons)
     ADD_TABLE_TEST(magics_are_skipped, cells);
     tcase_add_test(tests, the_example_lesson_is_proved);
     tcase_add_test(tests, a_handout_of_the_course_judges_the_shown_cases_alike);
+    tcase_add_test(tests, a_handout_still_checks_what_the_draws_leave_fixed);
     tcase_add_test(tests, the_schema_has_the_fields_that_are_read);
 }

@@ -28,6 +28,12 @@ static const char cancelling[] =
     SET_UP("x = torch.tensor([1e4, -1e4, 0.1, 0.2]) * (1 + torch.rand(1))", "x.sum()");
 static const char centred[] = SET_UP("x = torch.randn(1000) * 100", "(x - x.mean()).mean()");
 static const char masked[] = SET_UP("x, m = torch.rand(3), torch.tensor([0, -1e9, 0])", "x + m");
+static const char causal[] =
+    SET_UP("x, m = torch.randn(4, 4), torch.ones(4, 4).tril()", "(x + (1 - m) * -1e9).softmax(1)");
+static const char padded[] =
+    SET_UP("x, m = torch.randn(2, 4), torch.tensor([[0], [-1e9]])", "(x + m).softmax(1)");
+static const char halves[] = SET_UP("x = torch.randn(50).half()", "x.sum()");
+static const char listed[] = SET_UP("xs = [1024.5, -1024.5, 2 ** -15]", "sum(torch.tensor(xs))");
 static const char tiny[] = GIVEN_X SOLVED("x * 1e-7");
 static const char unset[] = GIVEN_X SOLVED("y = torch.empty(2, 4); y[0] = x[0]; y");
 static const char uniform[] = SOLVED("torch.rand(2, 3)");
@@ -37,6 +43,12 @@ static const char shuffled[] =
     SET_UP("x, y = torch.randn(6, 2), torch.randn(6)", "p = torch.randperm(6); x[p], y[p]");
 static const char batch[] =
     SET_UP("x, y = torch.randn(8, 2), torch.randn(8)", "p = torch.randperm(8)[:3]; x[p], y[p]");
+static const char split[] = SET_UP("x = torch.randn(10, 3)", "p = torch.randperm(10); x[p[:8]], x[p[8:]]");
+static const char generated[] = SET_UP("g = torch.Generator().manual_seed(1)", "torch.rand(3, generator=g)");
+static const char untracked[] = SET_UP("w = torch.randn(3, requires_grad=True)",
+                                       "with torch.no_grad(): w * 2") ", `require`: [`no_grad`]";
+static const char stepped[] = SET_UP("w = torch.randn(3, requires_grad=True)",
+                                     "w.sum().backward(); w - w.grad") ", `require`: [`backward`]";
 static const char seeded[] = SOLVED("torch.manual_seed(7); torch.rand(3)");
 
 static const struct {
@@ -45,6 +57,7 @@ static const struct {
     {row_sums, "x.sum(dim=-1)", "pass"},
     {row_sums, "print(x @ torch.ones(4))", "pass"},
     {row_sums, "out = torch.zeros(len(x))\nfor i in range(len(x)):\n    out[i] = sum(x[i])", "pass"},
+    {row_sums, "out = x.sum(1)\nassert len(out) == len(x)", "pass"},
     {row_sums, "_ = x.sum(1)\nx", "fail:shape"},
     {row_sums, "x.sum(0)", "fail:shape"},
     {row_sums, "x.double().sum(1)", "fail:dtype"},
@@ -67,6 +80,9 @@ static const struct {
 
     {flat_view, "x.reshape(-1)", "pass"},
     {flat_view, "x = x.clone()\nx.view(-1)", "fail:memory"},
+    {flat_view, "x.data = x.clone()\nx.view(-1)", "fail:memory"},
+    {GIVEN_X SOLVED("for t in x: rows = list(x)") ", `check`: [`[t.sum() for t in rows]`]",
+     "rows = x.unbind()", "pass"},
     {a_copy, "x + 0", "pass"},
     {a_copy, "y = x\nx = x.clone()\ny", "fail:memory"},
     {left_alone, "x = x * 2", "pass"},
@@ -94,6 +110,18 @@ static const struct {
     {gradient, "w.sum().backward()\nw.grad = 2 * w.detach()", "fail:rule"},
     {gradient, "w.grad = 2 * w.detach()\ntorch.ones(1, requires_grad=True).backward()", "fail:rule"},
     {limited, "torch.multiply(x[:x.shape[0]], 2)", "pass"},
+    {stepped, "w.sum().backward()\ntorch.optim.SGD([w], lr=1).step()\nw", "pass"},
+    {stepped, "w.sum().backward()\nw - 1", "fail:rule"},
+    {untracked, "@torch.no_grad()\ndef f(): return w + w\nf()", "pass"},
+    {untracked, "with torch.no_grad(): pass\nw.detach() * 2", "fail:rule"},
+    {GIVEN_X SOLVED("x.to('cuda')") ", `forbid`: [`cuda`]", "x.to('cuda:0')", "pass"},
+    {GIVEN_X SOLVED("x.to('cuda')") ", `forbid`: [`cuda`]", "x.cuda()", "fail:rule"},
+    {GIVEN_X SOLVED("x.cuda()") ", `forbid`: [`to`]", "x.to('cuda')", "fail:rule"},
+    {GIVEN_X SOLVED("x.cuda()") ", `forbid`: [`to`]", "x.float().cuda()", "pass"},
+    {GIVEN_X SOLVED("x.t()") ", `forbid`: [`T`]", "x.transpose(0, 1)", "pass"},
+    {GIVEN_X SOLVED("x.permute(1, 0)") ", `forbid`: [`transpose`]", "x.T", "fail:rule"},
+    {limited, "print(x.stride(), x.requires_grad, x.grad)\nx * 2", "pass"},
+    {limited, "x.requires_grad_(False) * 2", "fail:rule"},
     {limited, "x.mul_(2)", "pass"},
     {limited, "x + x", "fail:rule"},
     {no_matmul, "x.square().sum()", "pass"},
@@ -109,6 +137,14 @@ static const struct {
     {centred, "x.mean()", "fail:values"},
     {masked, "m + x", "pass"},
     {masked, "x + m + 0.001", "fail:values"},
+    {causal, "x.masked_fill(m == 0, -torch.inf).softmax(1)", "pass"},
+    {causal, "(x * 1.01 + (1 - m) * -1e9).softmax(1)", "fail:values"},
+    {padded, "(x * 1.01 + m).softmax(1)", "fail:values"},
+    {halves, "sum(x)", "pass"},
+    {halves, "x.sum() + 0.5", "fail:values"},
+    {listed, "sum(torch.tensor(xs).flip(0))", "pass"},
+    {listed, "torch.tensor(0.1)", "fail:values"},
+    {SOLVED("torch.arange(3)") ", `check`: [{`expr`: `_`, `atol`: 2}]", "torch.arange(1, 4)", "fail:values"},
     {tiny, "x / 1e7", "pass"},
     {tiny, "x * 0", "fail:values"},
     {SET_UP("x = torch.arange(10.)", "(x / 10 * 10).floor()"), "(x / 10 * 10).floor() + 1", "fail:values"},
@@ -152,6 +188,10 @@ static const struct {
     {batch, "p = torch.rand(8).topk(3).indices\nx[p], y[p]", "pass"},
     {batch, "x[torch.randperm(8)[:3]], y[torch.randperm(8)[:3]]", "fail:values"},
     {GIVEN_X SOLVED("x[torch.rand(x.shape) < 0.5]"), "x[torch.randn(x.shape) < 0]", "pass"},
+    {split, "p = torch.randperm(10)\nx[p[2:]], x[p[:2]]", "pass"},
+    {split, "x[torch.randperm(10)[:8]], x[torch.randperm(10)[8:]]", "fail:values"},
+    {generated, "torch.manual_seed(1)\ntorch.rand(3)", "pass"},
+    {generated, "torch.rand(3)", "fail:values"},
     {seeded, "torch.manual_seed(7)\ntorch.rand(3)", "pass"},
     {seeded, "torch.manual_seed(8)\ntorch.rand(3)", "fail:values"},
 
@@ -164,6 +204,15 @@ static const struct {
     {PREDICT("torch.tensor([1., -2]) / 3"), "tensor([ 0.3333, -0.6667])", "pass"},
     {PREDICT("torch.tensor([1., -2]) / 3"), "[0.333, -0.667]", "fail:values"},
     {PREDICT("torch.tensor([1., -2]) / 3"), "[[0.3333, -0.6667]]", "fail:shape"},
+    {PREDICT("torch.tensor([1e-5, 1e5]) / 3"), "[3.3333e-06, 3.3333e+04]", "pass"},
+    {PREDICT("torch.tensor([1e-5, 1]) / 3"), "[0, 0.3333]", "pass"},
+    {PREDICT("torch.tensor([1e-7])"), "[0]", "fail:values"},
+    {PREDICT("torch.ones(1, requires_grad=True) * 2"), "tensor([2.], grad_fn=<MulBackward0>)", "pass"},
+    {PREDICT("torch.ones(1).cuda()"), "tensor([1.], device='cpu')", "fail:device"},
+    {PREDICT("torch.ones(1).device"), "device(type='cpu')", "pass"},
+    {PREDICT("torch.ones(1).numpy().dtype"), "np.float32", "pass"},
+    {PREDICT("torch.ones(()).shape"), "answer = torch.Size()", "pass"},
+    {PREDICT("{'a': torch.ones(1)}"), "{'a': [1]}", "pass"},
     {PREDICT("torch.ones(2)"), "torch.tensor([1, 1])", "fail:dtype"},
     {PREDICT("torch.ones(2).dtype"), "torch.float", "pass"},
     {PREDICT("torch.ones(2).dtype"), "float32", "pass"},
@@ -173,6 +222,7 @@ static const struct {
     {PREDICT("torch.ones(2).is_leaf"), "1", "fail:type"},
     {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "2  # b", "pass"},
     {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "1", "fail:values"},
+    {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "'2'", "pass"},
     {"`kind`: `choice`, `options`: [`a`, `b`], " SOLVED("2"), "1 + 1", "fail:type"},
 };
 

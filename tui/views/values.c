@@ -10,11 +10,6 @@
 
 enum { MOST_ITEMS = 6, FACTS_GAP = 4 };
 
-Tensor *cells_of(Value value)
-{
-    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
-}
-
 const char *facts_text(Value value)
 {
     const Tensor *t = cells_of(value);

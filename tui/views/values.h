@@ -1,11 +1,11 @@
 /* Python values, and what code printed, as lines. */
 #pragma once
 
+#include "grader/judge/datum.h"
 #include "grader/judge/run.h"
 #include "tui/grid.h"
 #include "tui/transcript.h"
 
-Tensor *cells_of(Value value); /* Of a tensor or a NumPy array; else NULL. */
 /* "shape (2, 3)   int64   cpu"; for another value, its type. Runs none of the program's code. */
 const char *facts_text(Value value);
 
