@@ -46,10 +46,13 @@ def conditions(arguments: argparse.Namespace) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     query = "from importlib.metadata import version; print(version('torch'))"
     version = subprocess.check_output([arguments.python, "-c", query], text=True).strip()
+    settings = [
+        f"{name} {os.environ.get(name, 'unset')}" for name in ("OMP_NUM_THREADS", "OPENBLAS_CORETYPE")
+    ]
     return (
-        f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores; "
-        f"PyTorch {version}; OPENBLAS_CORETYPE {os.environ.get('OPENBLAS_CORETYPE', 'unset')}; "
-        f"seed {arguments.seed}, best of {arguments.rounds} rounds."
+        f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
+        f"load average {os.getloadavg()[1]:.1f}; PyTorch {version}; {', '.join(settings)}; "
+        f"seed {arguments.seed}, rounds {arguments.rounds}."
     )
 
 
