@@ -24,6 +24,18 @@ static inline Tensor *py_as_tensor(Value value)
                                                                                              : NULL;
 }
 
+/* The NumPy array that the value is, or NULL. */
+static inline Tensor *py_as_array(Value value)
+{
+    return py_is_exactly(value, &py_array_type) ? value.object : NULL;
+}
+
+/* Either of those, or NULL. */
+static inline Tensor *py_as_cells(Value value)
+{
+    return py_as_array(value) ? value.object : py_as_tensor(value);
+}
+
 Value py_scalar(Scalar scalar);
 /* A Python or NumPy number; TT_NO_DTYPE for anything else. */
 Scalar py_as_scalar(Value value);

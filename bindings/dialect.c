@@ -25,7 +25,7 @@ bool is_torch_int(Value value)
 
 bool is_torch_index(Value value)
 {
-    const Tensor *t = py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
+    const Tensor *t = py_as_cells(value);
     return t ? t->numel == 1 && holds_integers(t) : is_torch_int(value);
 }
 

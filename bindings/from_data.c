@@ -7,11 +7,6 @@
 
 enum { COST_OF_ITEM = 5 };
 
-static Tensor *as_array(Value value)
-{
-    return py_is_exactly(value, &py_array_type) ? value.object : NULL;
-}
-
 bool is_data_sequence(Value value)
 {
     return value.tag == PY_OBJECT &&
@@ -45,7 +40,7 @@ static Shape find_shape(Value data)
             return shape;
         data = items ? items->items[0] : py_get_item(data, py_int(0));
     }
-    const Tensor *array = as_array(data);
+    const Tensor *array = py_as_array(data);
     for (int dim = 0; array && dim < array->ndim; dim++)
         add_dimension(&shape, array->sizes[dim]);
     return shape;
@@ -83,7 +78,7 @@ static Tensor *as_typed_data(Value value)
     if (value.tag != PY_OBJECT)
         return NULL;
     Tensor *t = py_as_tensor(value);
-    return t ? t : as_array(value) ? value.object : py_as_numpy_scalar(value);
+    return t ? t : py_as_array(value) ? value.object : py_as_numpy_scalar(value);
 }
 
 static DType infer_dtype(Value data)

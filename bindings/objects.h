@@ -44,7 +44,7 @@ Device py_described_gpu(Arg arg);
 
 /* t.storage() and t.untyped_storage(). */
 Value py_storage(const Tensor *t, bool is_typed);
-void define_storage_types(Members *module);
+void define_storage_types(Members *members);
 /* What data_ptr shows: it looks like an address, but is the same in every run. */
 int64_t storage_address(Storage *storage);
 

@@ -17,6 +17,12 @@ PrintOptions torch_print_options = DEFAULT_OPTIONS;
 
 enum { INDENT = sizeof "tensor(" - 1, COST_OF_LOOK = 5, COST_OF_CELL = 100, SHORT_CELL = 48 };
 
+/* How the elements of one tensor are all written. */
+typedef struct {
+    bool is_floating, is_whole, is_scientific;
+    int precision, width;
+} CellStyle;
+
 /* The elements that get shown, of a tensor in host memory. */
 typedef struct {
     const Tensor *t;
@@ -139,7 +145,7 @@ static const char *cell_text(char buffer[SHORT_CELL], CellStyle style, Scalar va
     return start;
 }
 
-void append_cell(Text *out, CellStyle style, Scalar value)
+static void append_cell(Text *out, CellStyle style, Scalar value)
 {
     tt_charge(COST_OF_CELL + style.width);
     const PoolMark mark = tt_pool_mark();
@@ -196,12 +202,6 @@ static CellStyle style_of(const Shown *shown)
         make_room(&style, tt_integer(extremes.highest));
     }
     return style;
-}
-
-CellStyle tensor_cell_style(Tensor *t)
-{
-    const Shown shown = shown_part(t, false);
-    return style_of(&shown);
 }
 
 static void break_line(Text *out, int newlines, int indent)

@@ -16,16 +16,5 @@ typedef struct {
 extern PrintOptions torch_print_options;
 extern const PrintOptions default_print_options;
 
-/* How the elements of one tensor are all written. */
-typedef struct {
-    bool is_floating, is_whole, is_scientific;
-    int precision, width;
-} CellStyle;
-
-/* The style that suits every element, on any device. */
-CellStyle tensor_cell_style(Tensor *t);
-/* Pads on the left to the style's width. A zero in scientific notation, an infinity or a NaN may be wider. */
-void append_cell(Text *out, CellStyle style, Scalar value);
-
 /* "tensor([1., 2.], requires_grad=True)" */
 void append_tensor(Text *out, Tensor *t);

@@ -84,8 +84,7 @@ static Value size_binary(BinaryOp op, Value left, Value right)
 {
     if (op >= PY_EQUAL)
         return py_sequence_binary(op, left, right);
-    const bool is_foreign =
-        !py_is(right, &py_tuple_type) && !py_as_tensor(right) && !py_is_exactly(right, &py_array_type);
+    const bool is_foreign = !py_is(right, &py_tuple_type) && !py_as_cells(right);
     if (op == PY_ADD && is_foreign)
         tt_raise(TT_TYPE_ERROR, "can only concatenate tuple (not %s) to torch.Size", py_type_name(right));
     return resized(py_tuple_type.slots.binary(op, left, right));

@@ -18,18 +18,6 @@ enum { EXIT_INTERRUPTED = 128 + SIGINT };
 
 static Value warnings_shown; /* A set, so that a warning in a loop appears once. */
 
-static void request_interrupt(int signal_number)
-{
-    tt_interrupt_requested = 1;
-}
-
-void catch_ctrl_c(bool cuts_reads)
-{
-    sigaction(SIGINT,
-              &(struct sigaction){.sa_handler = request_interrupt, .sa_flags = cuts_reads ? 0 : SA_RESTART},
-              NULL);
-}
-
 static void write_output(void *context, const char *bytes, size_t size)
 {
     fwrite(bytes, 1, size, stdout);
@@ -81,7 +69,7 @@ static int exit_status_of(const Failure *failure)
 void run_code(Runner *runner, const char *name, const char *code, CodeMode mode)
 {
     const PoolMark mark = tt_pool_mark();
-    catch_ctrl_c(false);
+    tt_catch_interrupts(false);
     const Failure *failure = py_try(run_piece, &(Piece){runner->interpreter, name, code, mode});
     tt_interrupt_requested = 0;
     runner->status = EXIT_PASSED;

@@ -14,6 +14,3 @@ void run_code(Runner *runner, const char *name, const char *code, CodeMode mode)
 
 /* Reads code from the terminal and runs it, until the input or the program ends. */
 void run_prompt(Runner *runner);
-
-/* Makes Ctrl-C a request to stop. With `cuts_reads` it also ends a wait for input. */
-void catch_ctrl_c(bool cuts_reads);

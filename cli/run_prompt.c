@@ -14,7 +14,7 @@ static Input read_line(Text *code, const char *prompt)
 {
     fflush(stdout);
     fputs(prompt, stderr);
-    catch_ctrl_c(true);
+    tt_catch_interrupts(true);
     for (int byte; (byte = getchar()) != '\n';) {
         if (byte != EOF) {
             tt_append_char(code, (char)byte);

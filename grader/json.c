@@ -255,7 +255,7 @@ const char *json_location(const JsonFile *file, size_t offset)
     int line = 1, column = 1;
     for (size_t i = 0; i < offset; i++) {
         line += file->text[i] == '\n';
-        column = file->text[i] == '\n' ? 1 : column + ((file->text[i] & 0xc0) != 0x80);
+        column = file->text[i] == '\n' ? 1 : column + !tt_continues_character(file->text[i]);
     }
     return tt_format("%s:%d:%d", file->path, line, column);
 }
@@ -313,14 +313,4 @@ void json_append_string(Text *out, const char *string)
     tt_defer(cJSON_free, quoted);
     tt_append(out, quoted);
     tt_pool_release(mark);
-}
-
-void json_append_number(Text *out, double number)
-{
-    const size_t start = out->length;
-    tt_appendf(out, "%.15g", number);
-    if (strtod(out->bytes + start, NULL) != number) {
-        tt_truncate(out, start);
-        tt_appendf(out, "%.17g", number);
-    }
 }

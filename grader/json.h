@@ -33,4 +33,3 @@ const char *json_joined(const cJSON *node, const char *separator);
 
 /* Writes a quoted string, or a number with all its digits. */
 void json_append_string(Text *out, const char *string);
-void json_append_number(Text *out, double number);

@@ -194,8 +194,7 @@ bool py_is_callable(Value value);
 Value py_binary(BinaryOp op, Value left, Value right);
 Value py_in_place(BinaryOp op, Value left, Value right);
 Value py_unary(UnaryOp op, Value value);
-Value py_try_unary(UnaryOp op, Value value);     /* py_nothing() in place of TypeError. */
-bool py_is_instance(Value value, Value classes); /* isinstance() */
+Value py_try_unary(UnaryOp op, Value value); /* py_nothing() in place of TypeError. */
 bool py_truth(Value value);
 bool py_equal(Value a, Value b); /* As containers compare: the same object, or `==`. */
 uint64_t py_hash(Value value);
@@ -222,7 +221,7 @@ int64_t py_as_index(Value value); /* An int, a bool or what has __index__. */
 double py_as_double(Value value); /* Those, a float or what has __float__. */
 
 /* Raises an exception object, or an instance of an exception class. */
-_Noreturn void py_raise(Value exception);
+_Noreturn void py_raise(Value value);
 _Noreturn void py_raise_key_error(Value key);
 /* Runs body. True if it raised an exception of that class, which is then forgotten; others pass through. */
 bool py_catch(void (*body)(void *context), void *context, const Type *exception_class);

@@ -48,10 +48,10 @@ typedef struct {
 
 Value py_tuple(const Value *items, size_t count); /* With NULL items, each is None until it is py_stored. */
 Value py_list(const Value *items, size_t count);  /* Likewise. */
-void py_list_append(Value list, Value item);
+void py_list_append(Value self, Value item);
 #define PY_TUPLE(...) py_tuple((const Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}) / sizeof(Value))
 
-void py_list_extend(Value list, Value iterable);
+void py_list_extend(Value self, Value iterable);
 
 /* The list or tuple that the value is, or NULL. */
 static inline Sequence *py_sequence(Value value)
@@ -132,7 +132,7 @@ Value py_slice(Value start, Value stop, Value step);
 Value py_ellipsis(void);
 
 /* Python's `%` and format mini-language for a float or an int, for types that format as one. */
-void py_format_number(Text *out, Value number, const char *spec);
+void py_format_number(Text *out, Value number, const char *spec_text);
 
 /* copy.deepcopy, with the memo that a `__deepcopy__` method is given. */
 Value py_deep_copy(Value value, Dict *memo);

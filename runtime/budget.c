@@ -7,6 +7,18 @@
 Meter tt_meter = {.work = TT_UNLIMITED, .output = TT_UNLIMITED, .memory_ceiling = TT_UNLIMITED};
 volatile sig_atomic_t tt_interrupt_requested;
 
+static void request_interrupt(int signal_number)
+{
+    tt_interrupt_requested = 1;
+}
+
+void tt_catch_interrupts(bool cuts_reads)
+{
+    const struct sigaction action = {.sa_handler = request_interrupt,
+                                     .sa_flags = cuts_reads ? 0 : SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+}
+
 Meter tt_budget_begin(Budget budget)
 {
     const Meter outer = tt_meter;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
 
 extern Meter tt_meter;
 extern volatile sig_atomic_t tt_interrupt_requested; /* A signal handler sets it to 1. */
+
+/* From now on SIGINT stops running code, and never the process. With `cuts_reads` it also ends a wait for
+ * input. */
+void tt_catch_interrupts(bool cuts_reads);
 
 /* Starts a budget, and returns the meter that tt_budget_end puts back. Neither raises. */
 Meter tt_budget_begin(Budget budget);

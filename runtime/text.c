@@ -115,6 +115,23 @@ bool tt_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+bool tt_is_among(const char *word, const char *words)
+{
+    const size_t length = strlen(word);
+    for (const char *found = words; length && (found = strstr(found, word)); found++)
+        if ((found == words || found[-1] == ' ') && (!found[length] || found[length] == ' '))
+            return true;
+    return false;
+}
+
+size_t tt_whole_length(const char *string, size_t most)
+{
+    size_t length = strnlen(string, most);
+    while (length > 0 && tt_continues_character(string[length]))
+        length--;
+    return length;
+}
+
 static bool is_unsafe_to_show(utf8proc_int32_t code)
 {
     const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);

@@ -28,6 +28,16 @@ char *tt_substring(const char *start, size_t length);
 
 bool tt_starts_with(const char *string, const char *prefix);
 bool tt_ends_with(const char *string, const char *suffix);
+bool tt_is_among(const char *word, const char *words); /* The words are separated by spaces. */
+
+/* Whether a byte of UTF-8 is other than the first of its character. */
+static inline bool tt_continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* The length of the string's longest start that has at most `most` bytes and splits no character. */
+size_t tt_whole_length(const char *string, size_t most);
 
 /* A copy that is safe to show: valid UTF-8 in which every control character other than newline and tab,
  * and every character that reorders text, is spelt out as an escape such as \x1b. */

@@ -32,15 +32,20 @@ typedef struct {
     Lines *out;
 } Grid;
 
-Scalar grid_cell(Tensor *t, int64_t cell)
+int64_t position_of(const Tensor *t, int64_t cell)
 {
-    int64_t offset = t->offset;
+    int64_t position = t->offset;
     for (int dim = t->ndim - 1; dim >= 0; dim--) {
-        offset += cell % t->sizes[dim] * t->strides[dim];
+        position += cell % t->sizes[dim] * t->strides[dim];
         cell /= t->sizes[dim];
     }
+    return position;
+}
+
+Scalar grid_cell(Tensor *t, int64_t cell)
+{
     const PoolMark mark = tt_pool_mark();
-    const Scalar value = tt_item(tt_alias_strided(t, TT_EMPTY_INTS, TT_EMPTY_INTS, offset));
+    const Scalar value = tt_item(tt_alias_strided(t, TT_EMPTY_INTS, TT_EMPTY_INTS, position_of(t, cell)));
     tt_pool_release(mark);
     return value;
 }

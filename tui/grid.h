@@ -23,3 +23,5 @@ Scalar grid_cell(Tensor *t, int64_t cell); /* In row-major order. */
 const char *scalar_text(Scalar scalar);    /* Short: "3", "0.25", "1e-07", "True". */
 /* "cpu", "cuda:0", or "cuda:0 (simulated)". */
 const char *device_text(Device device);
+/* Where in its storage a cell lies, counting cells in row-major order. */
+int64_t position_of(const Tensor *t, int64_t cell);

@@ -54,7 +54,7 @@ bool steer_search(Tutor *tutor, Request request, const char *text)
         search_from(tutor, recall->age > 0 ? recall->age : 1);
     } else if (request == REQUEST_BACKSPACE) {
         size_t length = sought->length;
-        while (length > 0 && (sought->bytes[--length] & 0xc0) == 0x80) {
+        while (length > 0 && tt_continues_character(sought->bytes[--length])) {
         }
         tt_truncate(sought, length);
         search_from(tutor, 1);

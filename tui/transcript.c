@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "bindings/convert.h"
 #include "bindings/session.h"
 #include "interp/types.h"
 #include "runtime/chance.h"
@@ -75,7 +76,7 @@ static void run_cell(void *context)
     const char *shown = py_repr(value);
     tt_charge_output(strlen(shown));
     tt_append(running->cell->output, shown);
-    if (cells_of(value))
+    if (py_as_cells(value))
         tt_append(running->cell->facts, facts_text(value));
 }
 

@@ -208,8 +208,7 @@ void press_tab(Tutor *tutor)
     size_t shared = 0;
     while (first[shared] && first[shared] == last[shared])
         shared++;
-    while ((first[shared] & 0xc0) == 0x80)
-        shared--;
+    shared = tt_whole_length(first, shared);
     editor_replace(editor, completions.start, editor->cursor, tt_substring(first, shared));
     tutor->lists_completions = names->count > 1;
 }

@@ -62,7 +62,7 @@ static Value collate_sequences(Value samples, Value first)
 static Value collate(Value samples)
 {
     const Value first = py_get_item(samples, py_int(0));
-    if (py_as_tensor(first) || py_is_exactly(first, &py_array_type))
+    if (py_as_cells(first))
         return stack_samples(samples);
     if (py_as_scalar(first).dtype || py_is(first, &py_int_type))
         return py_tensor(py_tensor_from_data(samples, first.tag == PY_FLOAT ? TT_FLOAT64 : TT_NO_DTYPE));

@@ -64,7 +64,7 @@ static Value gain_of(Value nonlinearity, Value slope)
     };
     const char *name = py_str_of(nonlinearity);
     for (size_t i = 0; i < sizeof gains / sizeof gains[0]; i++)
-        if (is_listed(name, gains[i].names))
+        if (tt_is_among(name, gains[i].names))
             return gains[i].gain == 1 ? py_int(1) : py_float(gains[i].gain);
     if (strcmp(name, "leaky_relu") != 0)
         tt_raise(TT_VALUE_ERROR, "Unsupported nonlinearity %s", name);

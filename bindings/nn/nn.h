@@ -17,7 +17,6 @@ extern const Dialect def_dialect, traced_def_dialect;
 
 /* Passes over each of the names that a string lists, with spaces between them. NULL at the end. */
 Name next_listed_name(const char **cursor);
-bool is_listed(const char *name, const char *list);
 Dict *arguments_by_name(const Native *method, const Arg *arg); /* Without self. */
 /* Gives the object an attribute for each argument that the list does not name. */
 void store_arguments(Value self, const Dict *arguments, const char *except);
@@ -44,7 +43,7 @@ typedef enum { PARAMETERS, BUFFERS, CHILDREN, REGISTRY_COUNT } Registry;
 
 void start_module(Value self);                      /* Module.__init__ */
 Dict *registry_of(Value module, Registry registry); /* Pooled. */
-void register_member(Value module, Registry registry, Value name, Value member);
+void register_member(Value self, Registry registry, Value name, Value member);
 bool is_persistent(Value module, Value buffer_name);
 /* Adds a line, and those within it, two spaces further in. */
 void append_indented(Text *out, const char *lines);

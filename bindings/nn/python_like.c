@@ -45,15 +45,6 @@ Name next_listed_name(const char **cursor)
     return name;
 }
 
-bool is_listed(const char *name, const char *list)
-{
-    const size_t length = strlen(name);
-    for (const char *found = list; length && (found = strstr(found, name)); found++)
-        if ((found == list || found[-1] == ' ') && (!found[length] || found[length] == ' '))
-            return true;
-    return false;
-}
-
 void set_own_attribute(Value self, Name name, Value value)
 {
     py_dict_set(py_instance_attributes(self), py_object(name), value);
@@ -73,7 +64,7 @@ void store_arguments(Value self, const Dict *arguments, const char *except)
 {
     Value name, value;
     for (size_t position = 0; py_dict_next(arguments, &position, &name, &value);)
-        if (!is_listed(py_chars(name), except))
+        if (!tt_is_among(py_chars(name), except))
             py_set_attribute(self, name.object, value);
 }
 

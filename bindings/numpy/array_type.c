@@ -14,7 +14,7 @@ static Value get_shape(Value self)
 
 static void set_shape(Value self, Value shape)
 {
-    if (!np_as_ndarray(self) || py_is_nothing(shape))
+    if (!py_as_array(self) || py_is_nothing(shape))
         tt_raise(TT_ATTRIBUTE_ERROR, "attribute 'shape' of '%s' objects is not writable", py_type_name(self));
     const Tensor *reshaped = py_call_method(self, PY_NAME("reshape"), PY_CALL(shape)).object;
     if (reshaped->storage != array_of(self)->storage)
@@ -65,7 +65,7 @@ static Value get_base(Value self)
 
 static Value get_transposed(Value self)
 {
-    return np_as_ndarray(self) ? np_note_view(np_array(np_reversed_axes(self.object)), self, false) : self;
+    return py_as_array(self) ? np_note_view(np_array(np_reversed_axes(self.object)), self, false) : self;
 }
 
 static Value get_matrix_transposed(Value self)
@@ -286,7 +286,7 @@ static Value to_python(UnaryOp op, Value self)
 {
     const Tensor *t = self.object;
     if (op == PY_TO_INDEX && (t->ndim > 0 || tt_kind(t->dtype) != TT_INTEGER_KIND)) {
-        if (np_as_ndarray(self))
+        if (py_as_array(self))
             tt_raise(TT_TYPE_ERROR, "only integer scalar arrays can be converted to a scalar index");
         return py_nothing();
     }

@@ -57,14 +57,14 @@ static void finalize_origin(void *object)
 
 Value np_note_view(Value view, Value source, bool read_only)
 {
-    Tensor *t = np_as_ndarray(view);
-    const Tensor *viewed = np_as_ndarray(source) ?: py_as_tensor(source);
+    Tensor *t = py_as_array(view);
+    const Tensor *viewed = py_as_array(source) ?: py_as_tensor(source);
     if (!t || t == viewed || t->attributes)
         return view;
     const bool shares = viewed && viewed->storage == t->storage;
     if (!shares && !read_only)
         return view;
-    const Origin *earlier = shares && np_as_ndarray(source) ? viewed->attributes : NULL;
+    const Origin *earlier = shares && py_as_array(source) ? viewed->attributes : NULL;
     Origin *origin = tt_new(sizeof(Origin), finalize_origin);
     origin->base = py_keep(earlier ? earlier->base : shares ? source : py_none());
     origin->read_only = read_only || (earlier && earlier->read_only);

@@ -139,7 +139,7 @@ static Value bind_triangle_indices(const Arg *arg)
 
 static Value bind_fill_diagonal(const Arg *arg)
 {
-    Tensor *t = np_as_ndarray(arg[0].value), *values = np_flat(arg[1].object);
+    Tensor *t = py_as_array(arg[0].value), *values = np_flat(arg[1].object);
     if (t && t->ndim < 2)
         tt_raise(TT_VALUE_ERROR, "array must be at least 2-d");
     if (!t || t->ndim > 2 || values->numel == 0)

@@ -11,7 +11,7 @@ static bool has_order(Tensor *t, int order)
 static Value bind_array(const Arg *arg)
 {
     enum { DATA, DTYPE, ORDER, COPY, NDMIN };
-    const Tensor *source = np_as_ndarray(arg[DATA].value) ?: py_as_tensor(arg[DATA].value);
+    const Tensor *source = py_as_array(arg[DATA].value) ?: py_as_tensor(arg[DATA].value);
     Tensor *t = np_as_array(arg[DATA].value, (DType)arg[DTYPE].integer);
     const int order = (int)arg[ORDER].integer ?: 'K';
     if ((arg[COPY].flag && source && source->storage == t->storage) || !has_order(t, order))

@@ -17,7 +17,7 @@ static bool convert_array(Arg *arg)
 
 static bool is_sequence_of_items(Value value)
 {
-    const Tensor *t = np_as_ndarray(value) ?: py_as_tensor(value);
+    const Tensor *t = py_as_array(value) ?: py_as_tensor(value);
     return t ? t->ndim > 0 : py_sequence(value) || py_is_exactly(value, &py_range_type);
 }
 
@@ -87,7 +87,7 @@ static bool convert_out(Arg *arg)
 {
     if (py_sequence(arg->value))
         tt_unsupported("a tuple for NumPy's out=");
-    if (!(arg->object = np_as_ndarray(arg->value)))
+    if (!(arg->object = py_as_array(arg->value)))
         tt_raise(TT_TYPE_ERROR, "return arrays must be of ArrayType");
     return true;
 }
@@ -113,7 +113,7 @@ static bool may_be_real_keyword(const char *keyword)
         "infstr "
         "sorter sparse equal_nan max_work optimize shape sorted descending override_repr axisa axisb axisc "
         "prepend append assume_unique strict verbose wrap end_values stat_length reflect_type ";
-    return strstr(keywords, tt_format(" %s ", keyword));
+    return tt_is_among(keyword, keywords);
 }
 
 static _Noreturn void reject_keyword(const Native *function, const char *keyword)
@@ -230,7 +230,7 @@ static Value call_binding(const Native *function, const Overload *overload, cons
         return overload->binding->call(arg);
     if (flags & (CALLS_TENSOR | TRIPS_TENSOR) && py_as_tensor(arg[0].value))
         return hand_to_tensor(function, overload, arg);
-    if (flags & WRITES_FIRST && np_as_ndarray(arg[0].value))
+    if (flags & WRITES_FIRST && py_as_array(arg[0].value))
         np_expect_writable(arg[0].value.object, "assignment destination");
 
     const Value result = overload->binding->call(arg);

@@ -75,9 +75,9 @@ static Item read_item(Value value)
         refuse_item();
 
     Tensor *array = np_forward(np_as_array(value, TT_NO_DTYPE));
-    if (array->numel == 0 && !np_as_ndarray(value))
+    if (array->numel == 0 && !py_as_array(value))
         array = np_cast(array, TT_INT64);
-    if (tt_is_floating(array->dtype) && np_as_ndarray(value))
+    if (tt_is_floating(array->dtype) && py_as_array(value))
         tt_raise(TT_INDEX_ERROR, "arrays used as indices must be of integer (or boolean) type");
     if (tt_is_floating(array->dtype))
         refuse_item();

@@ -62,15 +62,10 @@ Shape np_broadcast(Tensor *const *operands, int count, const Tensor *out);
 
 /* arrays.c: faces and views */
 
-static inline Tensor *np_as_ndarray(Value value)
-{
-    return py_is_exactly(value, &py_array_type) ? value.object : NULL;
-}
-
 /* An array or a scalar; NULL for anything else. */
 static inline Tensor *np_as_own(Value value)
 {
-    return np_as_ndarray(value) ?: py_as_numpy_scalar(value);
+    return py_as_array(value) ?: py_as_numpy_scalar(value);
 }
 
 Value np_array(Tensor *t);
@@ -155,7 +150,7 @@ Tensor *np_round(Tensor *t, int64_t decimals);
 Tensor *np_sum(Tensor *t, Ints axes, bool keepdims, DType dtype);
 Tensor *np_matmul(Tensor *a, Tensor *b);
 Tensor *np_reshape(Tensor *t, Ints sizes);
-Tensor *np_take(Tensor *t, Tensor *indices, int dim);
+Tensor *np_take(Tensor *t, Tensor *positions, int dim);
 
 extern const Binding np_creation[], np_members[], np_printing[], np_elementwise[], np_shapes[], np_joining[],
     np_reductions[], np_ordering[], np_products[], np_composites[];

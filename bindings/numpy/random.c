@@ -232,7 +232,7 @@ static Value shuffle(Twister *twister, const Arg *arg)
     if (py_as_tensor(items))
         tt_unsupported("numpy.random.shuffle of a tensor, which repeats rows");
     Tensor *order = shuffled_positions(twister, py_length(items));
-    if (np_as_ndarray(items)) {
+    if (py_as_array(items)) {
         np_set_item(items, py_ellipsis(), np_array(np_take(items.object, order, 0)));
         return py_none();
     }

@@ -248,7 +248,7 @@ static Value mix_with_tensor(BinaryOp op, Value left, Value right)
 static Value mix_with_object(BinaryOp op, Value own, Value other)
 {
     const bool is_plain = py_is_none(other) || py_is_str(other);
-    if (!is_plain || !np_as_ndarray(own) || (op != PY_EQUAL && op != PY_NOT_EQUAL))
+    if (!is_plain || !py_as_array(own) || (op != PY_EQUAL && op != PY_NOT_EQUAL))
         return py_nothing();
     return np_result(tt_full(tt_sizes(own.object), tt_truth(op == PY_NOT_EQUAL), TT_BOOL, TT_CPU));
 }

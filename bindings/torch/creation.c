@@ -123,8 +123,7 @@ static Value bind_asarray(const Arg *arg)
 {
     enum { DATA, ITS_DTYPE, ITS_DEVICE, COPY, TRACKED };
     Tensor *t = as_tensor(arg);
-    const Tensor *source = py_is_exactly(arg[DATA].value, &py_array_type) ? arg[DATA].value.object
-                                                                          : py_as_tensor(arg[DATA].value);
+    const Tensor *source = py_as_cells(arg[DATA].value);
     const bool shares = source && source->storage == t->storage;
     if (py_given(arg[COPY]) && !arg[COPY].flag && !shares)
         tt_raise(TT_VALUE_ERROR, "can't alias arbitrary sequence into a tensor.");

@@ -98,21 +98,6 @@ static Value bind_equal(const Arg *arg)
     return py_bool(tt_equal(arg[0].object, arg[1].object));
 }
 
-static Value bind_result_type(const Arg *arg)
-{
-    return py_dtype(tt_result_type((Tensor *[]){arg[0].object, arg[1].object}, 2));
-}
-
-static Value bind_promote_types(const Arg *arg)
-{
-    return py_dtype(tt_promote((DType)arg[0].integer, (DType)arg[1].integer));
-}
-
-static Value bind_can_cast(const Arg *arg)
-{
-    return py_bool(tt_can_cast((DType)arg[0].integer, (DType)arg[1].integer));
-}
-
 #define CLOSENESS "(Tensor input, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False)"
 #define CLAMP_DOC "Limits each element to between min and max."
 
@@ -177,12 +162,6 @@ static const Binding bindings[] = {
      "Tells whether all elements are equal, give or take rounding."},
     {"equal(Tensor input, Tensor other)", bind_equal, AS_BOTH,
      "Tells whether two tensors have the same shape and exactly the same elements."},
-    {"result_type(Operand tensor, Operand other)", bind_result_type, AS_FUNCTION,
-     "Gives the dtype that arithmetic on the two would have."},
-    {"promote_types(DType type1, DType type2)", bind_promote_types, AS_FUNCTION,
-     "Gives the smallest dtype that is no narrower, and of no lower kind, than either."},
-    {"can_cast(DType from_, DType to)", bind_can_cast, AS_FUNCTION,
-     "Tells whether an in-place operation may put a result of the first dtype into the second."},
 
     FACTOR_FIRST(add, "alpha, Tensor other"),
     FACTOR_FIRST(sub, "alpha, Tensor other"),

@@ -15,7 +15,6 @@ Edge tt_edge_of(Tensor *t);
 
 const char *tt_node_full_name(const Node *node); /* "torch::autograd::CopySlices" */
 int tt_input_count(const Node *node);
-int tt_output_count(const Node *node);
 Edge tt_next_edge(const Node *node, int input);
 Tensor *tt_node_variable(const Node *node); /* An AccumulateGrad's leaf; NULL for any other node. */
 

@@ -32,7 +32,8 @@ Autograd *tt_autograd(Tensor *t)
     return t->autograd;
 }
 
-void tt_update_requires_grad(Tensor *t, bool wanted)
+/* Sets `requires_grad` from what the program wants, t's history and its base; then its views' too. */
+static void update_requires_grad(Tensor *t, bool wanted)
 {
     const Autograd *state = t->autograd;
     const bool required =
@@ -41,7 +42,7 @@ void tt_update_requires_grad(Tensor *t, bool wanted)
         return;
     t->requires_grad = required;
     for (Autograd *view = state ? state->first_view : NULL; view; view = view->next_view)
-        tt_update_requires_grad(view->owner, view->wants_grad);
+        update_requires_grad(view->owner, view->wants_grad);
 }
 
 void tt_set_history(Tensor *t, Edge history)
@@ -52,7 +53,7 @@ void tt_set_history(Tensor *t, Edge history)
     state->history.output = history.output;
     if (state->retains_grad)
         output_of(history)->retainer = t;
-    tt_update_requires_grad(t, true);
+    update_requires_grad(t, true);
 }
 
 static void forget_history(Autograd *state)
@@ -155,7 +156,7 @@ void tt_set_requires_grad(Tensor *t, bool requires_grad)
                  "Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.");
     if (t->autograd)
         t->autograd->wants_grad = requires_grad;
-    tt_update_requires_grad(t, requires_grad);
+    update_requires_grad(t, requires_grad);
 }
 
 Tensor *tt_detach(Tensor *t)

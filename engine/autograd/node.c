@@ -289,11 +289,6 @@ int tt_input_count(const Node *node)
     return node->input_count;
 }
 
-int tt_output_count(const Node *node)
-{
-    return node->output_count;
-}
-
 Edge tt_next_edge(const Node *node, int input)
 {
     return node->inputs[input];

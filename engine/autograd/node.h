@@ -95,8 +95,6 @@ Autograd *tt_autograd(Tensor *t); /* Made if need be. */
 void tt_set_history(Tensor *t, Edge history);
 void tt_rewrite_history(Tensor *t, Edge history); /* After a write. */
 void tt_store_grad(Tensor *t, Tensor *grad);
-/* Sets `requires_grad` from what the program wants, t's history and its base; then its views' too. */
-void tt_update_requires_grad(Tensor *t, bool wanted);
 
 /* views.c */
 void tt_leave_base(Autograd *view); /* Never raises. */

@@ -51,7 +51,7 @@ INLINED void TYPED(write)(const ReduceJob *job, int64_t start, T *results, int64
             results[i] /= (T)job->divisor;
     if (job->takes_root)
         for (int64_t i = 0; i < count; i++)
-            results[i] = sqrt(results[i]);
+            results[i] = (T)sqrt((double)results[i]);
     const int64_t size = tt_dtypes[job->output_dtype].size;
     char *output = (char *)job->output + start * size;
     if (job->output_dtype != job->compute_dtype)
@@ -161,7 +161,7 @@ INLINED T TYPED(extreme_of_long_row)(Fold fold, const T *x, int64_t length)
         for (int j = 0; j < VECTOR; j++) {
             const T next = x[j], held = extremes[j], nan = nans[j];
             extremes[j] = (fold == FOLD_MAX ? held > next : held < next) ? held : next;
-            nans[j] = next != next ? next : nan;
+            nans[j] = isnan(1.0F * next) ? next : nan; /* isnan takes no integer, and T may be one. */
         }
     }
     TYPED(join)(fold, extremes, nans, VECTOR);

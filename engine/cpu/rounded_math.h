@@ -80,7 +80,7 @@ static inline float coarse_erf(float x)
 
 static inline float rounded_hypot(float a, float b)
 {
-    return (float)hypot(a, b);
+    return (float)hypot((double)a, (double)b);
 }
 
 /* glibc's stays just short of 1 until past 10. */

@@ -106,12 +106,7 @@ static inline bool has_row_major_strides(const Tensor *t)
 
 static inline bool has_sizes(const Tensor *t, Ints sizes)
 {
-    if (t->ndim != sizes.count)
-        return false;
-    for (int dim = 0; dim < sizes.count; dim++)
-        if (t->sizes[dim] != sizes.items[dim])
-            return false;
-    return true;
+    return tt_same_ints(tt_sizes(t), sizes);
 }
 
 static inline void plan_sizes(Plan *plan)

@@ -28,8 +28,8 @@ static const char *const kernel_names[MAP_OP_COUNT] = {
 
 static const char *const bool_refusals[MAP_OP_COUNT] = {
     [MAP_neg] =
-        "Negation, the `-` operator, on a bool tensor is not supported. If you are trying to invert a mask, "
-        "use the `~` or `logical_not()` operator instead.",
+        ("Negation, the `-` operator, on a bool tensor is not supported. If you are trying to invert a mask, "
+         "use the `~` or `logical_not()` operator instead."),
     [MAP_relu] = "Boolean inputs not supported for relu",
     [MAP_hardtanh] = "Bool inputs not supported for hardtanh",
 };

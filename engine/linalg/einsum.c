@@ -92,7 +92,7 @@ static void parse_output(Equation *equation, const char *text, const char *outpu
             give_place(equation, ELLIPSIS);
             at += 2;
         } else if (isascii(*at) && isalpha(*at)) {
-            const int label = *at;
+            const int label = (unsigned char)*at;
             if (equation->label_counts[label] == 0 || equation->places[label] != ABSENT)
                 COMPLAIN("output subscript %c %s", label,
                          equation->label_counts[label]
@@ -260,13 +260,13 @@ static Tensor *combine(Equation *equation, Tensor *a, Tensor *b)
     return finished & in_a & in_b ? contract(a, b, finished & in_a & in_b) : tt_mul(a, b);
 }
 
-Tensor *tt_einsum(const char *text, Tensor *const *operands, int count)
+Tensor *tt_einsum(const char *equation_text, Tensor *const *operands, int count)
 {
     if (count == 0)
         COMPLAIN("must provide at least one operand");
-    tt_charge(10 * strlen(text) + 200 * (int64_t)count);
+    tt_charge(10 * strlen(equation_text) + 200 * (int64_t)count);
     Equation equation;
-    parse(&equation, text, operands, count);
+    parse(&equation, equation_text, operands, count);
     Tensor **aligned = tt_scratch(count, sizeof *aligned);
     for (int i = 0; i < count; i++)
         aligned[i] = align(&equation, operands[i], i);

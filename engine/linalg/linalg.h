@@ -20,7 +20,7 @@ Tensor *tt_kron(Tensor *a, Tensor *b);
 Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim);
 Tensor *tt_trace(Tensor *t);
 Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims);
-Tensor *tt_einsum(const char *equation, Tensor *const *operands, int count);
+Tensor *tt_einsum(const char *equation_text, Tensor *const *operands, int count);
 /* With more rows than `most_direct_rows`, Euclidean distances come from a product: faster, but less exact. */
 Tensor *tt_cdist(Tensor *a, Tensor *b, double order, int64_t most_direct_rows);
 

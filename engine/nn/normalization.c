@@ -206,7 +206,7 @@ Tensor *tt_batch_norm(Tensor *input, RunningStatistics running, Tensor *weight, 
                            aligned(&how, running.variance, input), eps);
     Tensor *result = normalize(&derivative, &how, &spread, input, weight, bias);
     if (training && input->numel > 0) {
-        const double count = (double)(input->numel / input->sizes[1]);
+        const double count = (double)input->numel / (double)input->sizes[1];
         follow(running.mean, spread.centre, running.momentum, 1);
         follow(running.variance, spread.variance, running.momentum, count / (count - 1));
     }

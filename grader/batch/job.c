@@ -114,9 +114,7 @@ static char *excerpt(const char *text, size_t most)
 {
     if (!text)
         return NULL;
-    size_t length = strnlen(text, most);
-    while (length && (text[length] & 0xc0) == 0x80)
-        length--;
+    const size_t length = tt_whole_length(text, most);
     return tt_printable(text[length] ? tt_format("%.*s...", (int)length, text) : text);
 }
 

@@ -4,13 +4,7 @@
 
 bool is_one_of(const char *word, const char *words)
 {
-    if (!word || !*word)
-        return false;
-    const size_t length = strlen(word);
-    for (const char *found = words; (found = strstr(found, word)); found++)
-        if ((found == words || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
-            return true;
-    return false;
+    return word && tt_is_among(word, words);
 }
 
 const char *name_of(const Syntax *node)

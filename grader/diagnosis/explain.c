@@ -99,7 +99,7 @@ static const char *headline(Arena *arena, const char *prose)
     bool is_in_code = false;
     for (size_t i = 0, characters = 0; i < length; i++) {
         is_in_code ^= prose[i] == '`';
-        characters += (prose[i] & 0xc0) != 0x80;
+        characters += !tt_continues_character(prose[i]);
         if (characters > LONGEST_CAUSE && cut < length)
             return tt_arena_string(arena, tt_format("%.*s...", (int)cut, prose));
         if (prose[i] == ' ' && !is_in_code)

@@ -24,7 +24,7 @@ static const char *source_of_number(const Inquiry *inquiry, const Run *shown, Va
         if (py_same(given.value, number) && !py_same(other, number) &&
             (!inquiry->exercise->solution.text || solution_uses(inquiry, name)))
             return name;
-        const Tensor *here = cells_in(given.value), *there = cells_in(other);
+        const Tensor *here = py_as_cells(given.value), *there = py_as_cells(other);
         *is_size = true;
         for (int dim = 0; here && there && number.tag == PY_INT && dim < here->ndim && dim < there->ndim;
              dim++)

@@ -156,7 +156,7 @@ static const char *quoted_span(const Inquiry *inquiry, Span span)
         else if (length && line[length - 1] != ' ')
             line[length++] = ' ';
     }
-    for (uint32_t next = at; at < span.end && length && (inquiry->text[next] & 0xc0) == 0x80; next--)
+    for (uint32_t next = at; at < span.end && length && tt_continues_character(inquiry->text[next]); next--)
         length--;
     line[length] = '\0';
     return at < span.end ? tt_format("%s...", line) : tt_substring(line, length);
@@ -223,14 +223,9 @@ Value value_of(const Inquiry *inquiry, const Syntax *node)
                                            : py_nothing();
 }
 
-const Tensor *cells_in(Value value)
-{
-    return py_is_exactly(value, &py_array_type) ? value.object : py_as_tensor(value);
-}
-
 const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node)
 {
-    return cells_in(value_of(inquiry, node));
+    return py_as_cells(value_of(inquiry, node));
 }
 
 bool is_written_to(const Inquiry *inquiry, const Tensor *t)

@@ -70,7 +70,6 @@ const char *dtype_of(const Tensor *t); /* "float32" */
 const Event *event_at(const Inquiry *inquiry, const Syntax *node);
 /* What an expression gave, as far as is known; else py_nothing(). A variable has its last value. */
 Value value_of(const Inquiry *inquiry, const Syntax *node);
-const Tensor *cells_in(Value value); /* The tensor or array that it is, or NULL. */
 /* The tensor or array that an expression gave, or NULL. */
 const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node);
 bool is_written_to(const Inquiry *inquiry, const Tensor *t); /* Its storage, by any recorded operation. */

@@ -18,8 +18,7 @@ static bool is_uncalled_method(const Inquiry *inquiry, const Syntax *node, const
     if (is_one_of(name_of(node), "step zero_grad parameters eval no_grad is_available"))
         return true;
     const Value owner = value_of(inquiry, node->children[0]);
-    const bool is_ours =
-        py_as_tensor(owner) || py_is_exactly(owner, &py_array_type) || py_is_exactly(owner, &py_module_type);
+    const bool is_ours = py_as_cells(owner) || py_is_exactly(owner, &py_module_type);
     const bool is_unknown = py_is_nothing(owner) && shows_type(inquiry, "method");
     if ((!is_ours && !is_unknown) || event_at(inquiry, node) || node == inquiry->failing ||
         is_one_of(name_of(node), "values indices"))

@@ -233,7 +233,7 @@ static bool holds_floats(Value input)
 {
     const Sequence *items = py_sequence(input);
     const Value first = items && items->count ? items->items[0] : input;
-    const Tensor *t = cells_of(first);
+    const Tensor *t = py_as_cells(first);
     return t && tt_is_floating(t->dtype);
 }
 

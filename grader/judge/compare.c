@@ -96,7 +96,7 @@ static const Storage *storage_named(const Run *run, const char *name)
     for (const Given *given = run->given.items; given < run->given.items + run->given.count; given++)
         if (given->name == py_name(name))
             return given->storage;
-    const Tensor *t = cells_of(py_dict_get_name(run->interpreter->globals, py_name(name)));
+    const Tensor *t = py_as_cells(py_dict_get_name(run->interpreter->globals, py_name(name)));
     return t ? t->storage : NULL;
 }
 

@@ -138,11 +138,6 @@ Result result_of(Arena *arena, Value value)
     return builder.result;
 }
 
-Tensor *cells_of(Value value)
-{
-    return py_as_tensor(value) || py_is_exactly(value, &py_array_type) ? value.object : NULL;
-}
-
 const double *datum_reals(const Datum *datum)
 {
     return (const double *)tt_data(tt_on_host(datum->cells, TT_FLOAT64));

@@ -31,8 +31,6 @@ typedef struct {
 /* The arena keeps all that the result refers to. Charges the budget. */
 Result result_of(Arena *arena, Value value);
 
-Tensor *cells_of(Value value); /* Of a tensor or an array; else NULL. */
-
 /* A datum's cells in row-major order, pooled. */
 const double *datum_reals(const Datum *datum);
 const int64_t *datum_integers(const Datum *datum);

@@ -11,6 +11,7 @@
 #include "grader/judge/compare.h"
 #include "grader/judge/features.h"
 #include "grader/judge/reference.h"
+#include "grader/sorting.h"
 
 enum {
     EVIDENCE = 33, /* In bits. */
@@ -93,11 +94,6 @@ bool has_random_shape(Exercise *exercise, Case which)
     return false;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void record_draw(Sample *sample, int draw, const Exercise *exercise, const Run *run)
 {
     Features features;
@@ -122,8 +118,7 @@ static Sample *new_sample(Arena *arena, Exercise *exercise, Case which, int draw
 static void sort_sample(Sample *sample)
 {
     for (int i = 0; i < sample->feature_count; i++)
-        qsort(sample->values + (size_t)i * (size_t)sample->draws, (size_t)sample->draws, sizeof(double),
-              compare_doubles);
+        sort_doubles(sample->values + (size_t)i * (size_t)sample->draws, (size_t)sample->draws);
 }
 
 static const Sample *solution_sample(Exercise *exercise, Case which, int stage, int draws)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/judge/compare.h"
+#include "grader/sorting.h"
 #include "runtime/chance.h"
 
 enum { SINGLE_CELLS = 5, MOST_CELLS = 1 << 22, MOST_SORTED = 128 };
@@ -126,16 +127,11 @@ static int gather_groups(const Exercise *exercise, const Run *run, Group *groups
     return count;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double distinct_count(Table table)
 {
     double sorted[MOST_SORTED];
     const size_t count = table.count < MOST_SORTED ? (size_t)table.count : MOST_SORTED;
-    qsort(memcpy(sorted, table.cells, count * sizeof(double)), count, sizeof(double), compare_doubles);
+    sort_doubles(memcpy(sorted, table.cells, count * sizeof(double)), count);
     int distinct = 1;
     for (size_t i = 1; i < count; i++)
         distinct += sorted[i] != sorted[i - 1];

@@ -21,12 +21,8 @@ static void add_sentence(Text *out, const char *format, ...)
 /* A program decides how long its exceptions and values are. */
 static const char *shortened(const char *text)
 {
-    size_t length = strnlen(text, LONGEST_QUOTE + 1);
-    if (length <= LONGEST_QUOTE)
-        return text;
-    while ((text[--length] & 0xc0) == 0x80) {
-    }
-    return tt_format("%.*s...", (int)length, text);
+    const size_t length = tt_whole_length(text, LONGEST_QUOTE);
+    return text[length] ? tt_format("%.*s...", (int)length, text) : text;
 }
 
 const char *shape_text(Ints sizes)

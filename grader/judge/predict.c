@@ -248,7 +248,7 @@ static unsigned dict_mismatch(Dict *expected, Dict *predicted)
 /* The aspects in which a prediction is wrong. */
 static unsigned mismatch(Value expected, Value predicted, Printing printing)
 {
-    if (cells_of(expected))
+    if (py_as_cells(expected))
         return tensor_mismatch(expected, predicted);
     if (py_is(expected, &py_dict_type) && py_is(predicted, &py_dict_type))
         return dict_mismatch(expected.object, predicted.object);
@@ -328,7 +328,7 @@ static bool reads_variable(const Verdict *verdict, const Syntax *node)
     while (node->kind == SYNTAX_ATTRIBUTE)
         node = node->children[0];
     const Dict *globals = verdict->reference_run->interpreter->globals;
-    return node->kind == SYNTAX_NAME && cells_of(py_dict_get_name(globals, node->name));
+    return node->kind == SYNTAX_NAME && py_as_cells(py_dict_get_name(globals, node->name));
 }
 
 void judge_literal(Verdict *verdict)

@@ -299,8 +299,3 @@ const Run *reference_run(Exercise *exercise, Case which)
 {
     return expected_in(exercise, which)->run;
 }
-
-const Code *reference_code(Exercise *exercise)
-{
-    return exercise_reference(exercise)->solution;
-}

@@ -73,7 +73,7 @@ static uint32_t tensor_marks(const Tensor *t)
 
 static uint32_t marks_of(Value value, int depth)
 {
-    if (cells_of(value))
+    if (py_as_cells(value))
         return tensor_marks(value.object);
     const Sequence *sequence = depth < DEEPEST_NESTING ? py_sequence(value) : NULL;
     uint32_t marks = 0;
@@ -85,14 +85,14 @@ static uint32_t marks_of(Value value, int depth)
 /* False if the value is not a tensor or a sequence of tensors. */
 static bool add_marks(Value value, uint32_t marks)
 {
-    if (cells_of(value)) {
-        cells_of(value)->marks |= marks;
+    if (py_as_cells(value)) {
+        py_as_cells(value)->marks |= marks;
         return true;
     }
     const Sequence *sequence = py_sequence(value);
     bool all_marked = sequence && sequence->count > 0;
     for (size_t i = 0; all_marked && i < sequence->count; i++)
-        all_marked = cells_of(sequence->items[i]) && add_marks(sequence->items[i], marks);
+        all_marked = py_as_cells(sequence->items[i]) && add_marks(sequence->items[i], marks);
     return all_marked;
 }
 
@@ -104,13 +104,13 @@ static bool is_set_by_hand(const RuleRecord *record, const Tensor *t)
 /* Returns the marks that reading a `grad` adds. */
 static uint32_t follow_gradient(RuleRecord *record, const Operation *operation, Value result)
 {
-    const Tensor *assigned = operation->in_place ? cells_of(operation->inputs[1]) : NULL;
+    const Tensor *assigned = operation->in_place ? py_as_cells(operation->inputs[1]) : NULL;
     if (assigned) {
         record->set_by_hand = assigned;
         record->version_by_hand = assigned->storage->version;
         return 0;
     }
-    return cells_of(result) && !is_set_by_hand(record, result.object) ? record->differentiated : 0;
+    return py_as_cells(result) && !is_set_by_hand(record, result.object) ? record->differentiated : 0;
 }
 
 static void follow_required(RuleRecord *record, uint32_t own_mark, const Operation *operation, Value result)
@@ -125,7 +125,7 @@ static void follow_required(RuleRecord *record, uint32_t own_mark, const Operati
         return;
     record->ran |= own_mark;
     const Tensor *target =
-        operation->in_place && operation->input_count ? cells_of(operation->inputs[0]) : NULL;
+        operation->in_place && operation->input_count ? py_as_cells(operation->inputs[0]) : NULL;
     if (target) {
         target->storage->marks |= marks; /* Every view sees the write. */
     } else if (strcmp(operation->operation, "backward") == 0) {

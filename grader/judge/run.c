@@ -106,7 +106,7 @@ static Value kept(Run *run, Value value)
 
 static void add_given(Run *run, Name name, Value value)
 {
-    const Tensor *cells = cells_of(value);
+    const Tensor *cells = py_as_cells(value);
     run->given.items[run->given.count++] =
         (Given){name, kept(run, value), cells ? tt_arena_keep(run->arena, cells->storage) : NULL};
 }

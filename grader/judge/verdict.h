@@ -95,6 +95,4 @@ bool is_hidden_case(Case which);
 /* Compiles the exercise and runs its reference on every case, once. Raises ValueError, with the file and
  * line, if the lesson's own code fails. */
 Reference *exercise_reference(Exercise *exercise);
-/* The reference's run of a case, and its compiled solution (NULL in a handout). */
 const Run *reference_run(Exercise *exercise, Case which);
-const Code *reference_code(Exercise *exercise);

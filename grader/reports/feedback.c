@@ -15,9 +15,7 @@ static bool is_safe(char byte, bool is_first)
 /* A name that had to change gets a digest of what it was. So no two collide, whichever shard writes them. */
 static const char *file_stem(const char *name)
 {
-    size_t length = strnlen(name, LONGEST_STEM);
-    while ((name[length] & 0xc0) == 0x80)
-        length--;
+    const size_t length = tt_whole_length(name, LONGEST_STEM);
     char *stem = tt_substring(name, length);
     for (size_t i = 0; i < length; i++)
         stem[i] = is_safe(stem[i], i == 0) ? stem[i] : '_';

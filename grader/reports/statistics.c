@@ -3,11 +3,7 @@
 #include <string.h>
 
 #include "grader/reports/report.h"
-
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "grader/sorting.h"
 
 Summary report_summary(const Report *report)
 {
@@ -24,7 +20,7 @@ Summary report_summary(const Report *report)
     const size_t count = summary.graded_count;
     if (!count)
         return summary;
-    qsort(percents, count, sizeof(double), compare_numbers);
+    sort_doubles(percents, count);
     summary.mean_percent = sum / (double)count;
     summary.median_percent = (percents[(count - 1) / 2] + percents[count / 2]) / 2;
     return summary;

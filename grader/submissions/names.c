@@ -65,7 +65,7 @@ static bool is_listed(const char *list, const char *word)
     size_t length = strlen(word);
     while (length && strchr(digits, word[length - 1]))
         length--;
-    return length && strlen(word) - length <= 2 && strstr(list, tt_format(" %.*s ", (int)length, word));
+    return length && strlen(word) - length <= 2 && tt_is_among(tt_substring(word, length), list);
 }
 
 static bool names_course_item(const Course *course, const char *stem)
@@ -87,7 +87,7 @@ const char *personal_words(const Course *course, const char *stem, const char *b
         /* "hw 2" counts pieces of work, but "submission 2" and "student 2" count people. */
         const bool counts_work = previous && is_listed(work_words, previous) && strlen(word) <= 2 &&
                                  !word[strspn(word, digits)] && strcmp(previous, "submission") != 0;
-        if (!counts_work && !is_listed(work_words, word) && !strstr(known, tt_format(" %s ", word)))
+        if (!counts_work && !is_listed(work_words, word) && !tt_is_among(word, known))
             tt_appendf(kept, "%s%s", kept->length ? " " : "", word);
     }
     return kept->bytes;

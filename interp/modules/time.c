@@ -42,7 +42,7 @@ static Value time_sleep(const Arg *arg)
         tt_raise(TT_VALUE_ERROR, "Invalid value NaN (not a number)");
     if (seconds < 0)
         tt_raise(TT_VALUE_ERROR, "sleep length must be non-negative");
-    const int64_t nanoseconds = (int64_t)fmin(seconds * NANOSECONDS, (double)(TT_UNLIMITED / 2));
+    const int64_t nanoseconds = (int64_t)fmin(seconds * NANOSECONDS, (double)TT_UNLIMITED / 2);
     tt_charge(nanoseconds);
     *slept() += nanoseconds;
     return py_none();

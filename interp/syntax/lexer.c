@@ -253,7 +253,7 @@ static void read_punctuation(Lexer *lexer)
     const char *start = lexer->cursor;
     const Spelling *found = punctuation, *end = punctuation + TT_COUNT(punctuation);
     while (found < end &&
-           (found->text[0] != *start || (found->size > 1 && strncmp(found->text, start, found->size))))
+           (found->text[0] != *start || (found->size > 1 && strncmp(found->text, start, found->size) != 0)))
         found++;
     if (found == end) {
         read_stray_character(lexer);

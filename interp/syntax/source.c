@@ -33,6 +33,6 @@ int py_column_of(Place place)
         return 0;
     int column = 1;
     for (uint32_t i = place.span.start; i > 0 && place.source->text[i - 1] != '\n'; i--)
-        column += (place.source->text[i - 1] & 0xC0) != 0x80;
+        column += !tt_continues_character(place.source->text[i - 1]);
     return column;
 }

@@ -33,7 +33,7 @@ static inline bool py_are_plainly_equal(Value a, Value b)
     return equal;
 }
 
-void py_clear_dict(void *dict);
+void py_clear_dict(void *object);
 ptrdiff_t py_dict_find(Dict *dict, Value key); /* A position, or -1. */
 void py_dict_remove_at(Dict *dict, size_t position);
 /* Removes the last or the first item, of which there must be one, and returns it as a pair. */
@@ -50,4 +50,4 @@ Value py_dict_binary(BinaryOp op, Value left, Value right);
 typedef enum { PY_KEYS, PY_VALUES, PY_ITEMS } DictPart;
 
 Value py_dict_view(Value dict, DictPart part);
-Value py_dict_iterator(Value dict, DictPart part, bool backwards);
+Value py_dict_iterator(Value self, DictPart part, bool backwards);

@@ -27,6 +27,6 @@ void py_lay_out_float(Text *out, double real, const FormatSpec *spec);
 /* The character that has an int as its code. */
 Bytes py_character_for_format(Value integer);
 
-void py_format_str(Text *out, Value self, const char *spec);
+void py_format_str(Text *out, Value self, const char *spec_text);
 Value py_format_percent(Value template, Value arguments);
 void py_define_str_format(Members *members);

@@ -125,7 +125,7 @@ static Bytes take_spec(Bytes *rest)
     return (Bytes){start, rest->start - 1};
 }
 
-static Text *fill_in(Fields *fields, Bytes template, int depth);
+static Text *fill_in(Fields *fields, Bytes rest, int depth);
 
 static void append_field(Text *out, Fields *fields, Bytes *rest, int depth)
 {

@@ -152,7 +152,7 @@ static void drop_zeros_before_exponent(Text *text)
     char *exponent = strchr(text->bytes, 'e'), *end = exponent;
     while (end > text->bytes + 1 && (end[-1] == '0' || end[-1] == '.'))
         end--;
-    memmove(end, exponent, strlen(exponent));
+    memmove(end, exponent, strlen(exponent) + 1);
     tt_truncate(text, text->length - (size_t)(exponent - end));
 }
 

@@ -89,9 +89,9 @@ static void refuse_if(bool wrong, const char *complaint)
         tt_raise(TT_VALUE_ERROR, "%s", complaint);
 }
 
-void py_format_str(Text *out, Value self, const char *text)
+void py_format_str(Text *out, Value self, const char *spec_text)
 {
-    const FormatSpec spec = parse(text, self, 's');
+    const FormatSpec spec = parse(spec_text, self, 's');
     if (spec.type != 's')
         refuse_type(&spec, self);
     refuse_if(spec.sign == ' ', "Space not allowed in string format specifier");
@@ -116,14 +116,14 @@ static void format_int(Text *out, Value integer, const FormatSpec *spec)
     py_lay_out_text(out, py_character_for_format(py_int(py_as_index(integer))), spec);
 }
 
-void py_format_number(Text *out, Value number, const char *text)
+void py_format_number(Text *out, Value number, const char *spec_text)
 {
-    if (!*text) {
+    if (!*spec_text) {
         py_append_repr(out, number);
         return;
     }
     const bool is_float = number.tag == PY_FLOAT;
-    FormatSpec spec = parse(text, number, is_float ? 0 : 'd');
+    FormatSpec spec = parse(spec_text, number, is_float ? 0 : 'd');
     if (spec.type == 'n')
         spec.type = is_float ? 'g' : 'd';
     if (!spec.type || is_one_of(spec.type, "eEfFgG%"))

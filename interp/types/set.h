@@ -25,7 +25,7 @@ static inline bool py_is_any_set(Value value)
 
 SetEntry py_set_entry(Value key);
 Set *py_new_set(const Type *type);
-void py_clear_set(void *set);
+void py_clear_set(void *object);
 bool py_set_has(Set *set, SetEntry entry);
 void py_set_insert(Set *set, SetEntry entry);
 bool py_set_discard(Set *set, SetEntry entry); /* False if it was not there. */

@@ -16,7 +16,7 @@ size_t py_count_characters(const char *bytes, size_t size)
             break;
     }
     for (; i < size; i++)
-        count += !py_continues_character(bytes[i]);
+        count += !tt_continues_character(bytes[i]);
     return count;
 }
 
@@ -87,7 +87,7 @@ int32_t py_read_wide_character(const char **cursor)
 {
     const unsigned char lead = (unsigned char)*(*cursor)++;
     uint32_t code = lead & (lead >= 0xf0 ? 0x07 : lead >= 0xe0 ? 0x0f : 0x1f);
-    while (py_continues_character(**cursor))
+    while (tt_continues_character(**cursor))
         code = code << 6 | (*(*cursor)++ & 0x3f);
     return code <= PY_LAST_CHARACTER ? (int32_t)code : 0xfffd;
 }
@@ -96,7 +96,7 @@ int32_t py_read_character_back(const char **cursor, const char *start)
 {
     do
         --*cursor;
-    while (*cursor > start && py_continues_character(**cursor));
+    while (*cursor > start && tt_continues_character(**cursor));
     const char *forward = *cursor;
     return py_read_character(&forward);
 }
@@ -105,7 +105,7 @@ static const char *skip_characters(const char *cursor, int64_t count, const Str 
 {
     tt_charge(count < 0 ? -count : count);
     for (; count > 0 && cursor < str->bytes + str->size; count--)
-        while (py_continues_character(*++cursor)) {
+        while (tt_continues_character(*++cursor)) {
         }
     for (; count < 0 && cursor > str->bytes; count++)
         py_read_character_back(&cursor, str->bytes);

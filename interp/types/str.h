@@ -38,11 +38,6 @@ static inline bool py_is_ascii(const Str *str)
     return str->size == str->length;
 }
 
-static inline bool py_continues_character(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 static inline uint64_t py_str_hash(Str *str)
 {
     return str->hash ? str->hash : (str->hash = py_hash_bytes(str->bytes, str->size));

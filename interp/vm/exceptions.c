@@ -141,7 +141,8 @@ static Value get_hides_context(Value self)
     return py_bool(((const Exception *)self.object)->hides_context);
 }
 
-Value py_stop_value(Value stop_iteration)
+/* What the generator returned. Borrowed. */
+static Value returned_value(Value stop_iteration)
 {
     const Sequence *arguments = get_arguments(stop_iteration).object;
     return arguments->count ? arguments->items[0] : py_none();
@@ -153,7 +154,7 @@ static Value get_detail(Value self, Name name)
     const Exception *exception = self.object;
     if ((name == PY_NAME("value") && py_is(self, &classes[CLASS_StopIteration])) ||
         (name == PY_NAME("code") && py_is(self, &classes[CLASS_SystemExit])))
-        return py_stop_value(self);
+        return returned_value(self);
     return name == PY_NAME("name") && exception->missing ? py_object(exception->missing) : py_nothing();
 }
 

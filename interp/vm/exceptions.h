@@ -23,7 +23,6 @@ ErrorKind py_kind_of_class(const Type *type);
 bool py_is_exception_class(Value value);
 Exception *py_as_exception(Value value);
 Exception *py_new_exception(ErrorKind kind, const char *message);
-Value py_stop_value(Value stop_iteration); /* What the generator returned. Borrowed. */
 void py_define_exceptions(Members *builtins);
 
 /* raising.c */
@@ -52,7 +51,7 @@ bool py_land_exception(void);
 
 _Noreturn void py_pass_on(const Error *error); /* Raises again an error that has been followed. */
 _Noreturn void py_reraise(Value exception);
-_Noreturn void py_raise_from(Value exception, Value cause);
+_Noreturn void py_raise_from(Value value, Value cause);
 _Noreturn void py_raise_missing(ErrorKind kind, const char *message, Value subject, Name name);
 /* py_catch that gives the exception, or py_nothing(). */
 Value py_catch_exception(void (*body)(void *context), void *context, const Type *exception_class);

@@ -18,7 +18,7 @@ Value py_new_cell(Value value)
 
 Function *py_new_function(const Code *code, Dict *globals, const Value *defaults)
 {
-    const size_t count = (size_t)(code->parameter_count + code->captured_count);
+    const size_t count = (size_t)code->parameter_count + (size_t)code->captured_count;
     Function *function = py_new_container(&py_function_type, sizeof(Function) + count * sizeof(Value));
     tt_keep(code->outermost);
     function->code = code;

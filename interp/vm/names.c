@@ -31,7 +31,7 @@ static Name *find_slot(const char *bytes, size_t size, uint64_t hash)
 {
     size_t i = hash & mask;
     while (table[i] &&
-           (table[i]->hash != hash || table[i]->size != size || memcmp(table[i]->bytes, bytes, size)))
+           (table[i]->hash != hash || table[i]->size != size || memcmp(table[i]->bytes, bytes, size) != 0))
         i = (i + 1) & mask;
     return &table[i];
 }

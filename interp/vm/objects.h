@@ -162,7 +162,7 @@ static inline bool py_takes_self(Value found)
 
 /* What reading a type's attribute gives. Self is py_nothing() where it is read from the type itself. */
 Value py_bind(Value found, Value self, Type *type);
-void py_set_through_property(Value property, Value self, Name name, Value value);
+void py_set_through_property(Value found, Value self, Name name, Value value);
 Value py_call_with_self(Value function, Value self, const Call *call);
 /* Calls what py_lookup found, as a method of self. */
 Value py_call_found(Value found, Value self, const Call *call);

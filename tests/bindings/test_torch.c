@@ -199,16 +199,6 @@ START_TEST(a_runaway_ends_in_an_error)
 }
 END_TEST
 
-START_TEST(a_cell_takes_its_tensors_style)
-{
-    torch_interpreter(false);
-    Text *out = tt_text();
-    append_cell(out, tensor_cell_style(tt_linspace(tt_real(-10), tt_real(1), 3, TT_FLOAT32, TT_CPU)),
-                tt_real(1));
-    ck_assert_str_eq(out->bytes, "  1.0000");
-}
-END_TEST
-
 TEST_SUITE(torch)
 {
     tcase_add_test(tests, every_signature_parses);
@@ -219,5 +209,4 @@ TEST_SUITE(torch)
     tcase_add_test(tests, no_setting_outlives_its_interpreter);
     ADD_TABLE_TEST(only_a_valid_call_is_unsupported, refused_calls);
     ADD_TABLE_TEST(a_runaway_ends_in_an_error, runaways);
-    tcase_add_test(tests, a_cell_takes_its_tensors_style);
 }

@@ -207,7 +207,7 @@ static void run_cell(void *context)
 {
     const Cell *cell = context;
     const Value value = py_run(cell->interpreter, py_compile(py_source("fuzz.py", cell->text), PY_ANSWER));
-    if (py_as_tensor(value) || py_is_exactly(value, &py_array_type))
+    if (py_as_cells(value))
         expect_within_storage(value.object);
     if (!py_is_nothing(value))
         py_repr(value);

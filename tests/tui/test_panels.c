@@ -395,8 +395,8 @@ static const char *const awkward[] = {
     "a = np.ones((2, 2)); a += np.ones(2); a *= 2; a @ a",
     "torch.ones(2).view(2**62, 2**62)",
     "a = np.arange(6).reshape(2, 3); b = a[::-1].T; b[0] = 1; np.concatenate([a, a], axis=None) + b.sum()",
-    "가나다 = torch.ones(2, 2); 아주_길고_긴_이름을_가진_텐서_변수 = 가나다.T; 가나다 + "
-    "아주_길고_긴_이름을_가진_텐서_변수[0]",
+    ("가나다 = torch.ones(2, 2); 아주_길고_긴_이름을_가진_텐서_변수 = 가나다.T; 가나다 + "
+     "아주_길고_긴_이름을_가진_텐서_변수[0]"),
     "torch.ones(len('`\\x1b[2J`'), 2).T[:, None].view(-1)",
     "w = torch.ones(2, requires_grad=True); y = w\nfor _ in range(3000): y = y + y * w\ny.sum().backward()",
     "w = torch.ones(600, requires_grad=True); sum(w[:40]).backward()",

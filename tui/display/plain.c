@@ -97,7 +97,7 @@ static void take_line(Tutor *tutor, const char *line)
 
 void converse_plainly(Tutor *tutor)
 {
-    catch_interrupts();
+    tt_catch_interrupts(true);
     Telling telling = {tutor};
     for (const PoolMark mark = tt_pool_mark(); !tutor->is_finished; tt_pool_release(mark)) {
         const Error *error = tt_try(tell, &telling);

@@ -92,16 +92,6 @@ static void handle_signal(int number, void (*handler)(int))
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK | SA_NODEFER}, NULL);
 }
 
-static void request_interrupt(int number)
-{
-    tt_interrupt_requested = 1;
-}
-
-void catch_interrupts(void)
-{
-    handle_signal(SIGINT, request_interrupt);
-}
-
 static void suspend(int number)
 {
     const int saved_errno = errno;
@@ -152,7 +142,7 @@ void terminal_open(void)
     for (size_t i = 0; i < TT_COUNT(fatal_signals); i++)
         handle_signal(fatal_signals[i], die_of);
     handle_signal(SIGTSTP, suspend);
-    catch_interrupts();
+    tt_catch_interrupts(true);
 
     terminal.screen = newterm(NULL, stdout, stdin);
     if (!terminal.screen)

@@ -10,8 +10,6 @@ void terminal_size(int *width, int *height);
 void terminal_paint(Screen screen);
 void terminal_forget_screen(void); /* The next painting starts from a cleared one. */
 
-/* From now on SIGINT stops running code, or a wait for input, and never the process. */
-void catch_interrupts(void);
 /* Ctrl-C is an ordinary key, in its turn among the others, except while this lets it interrupt. */
 void terminal_allow_interrupt(bool allows);
 

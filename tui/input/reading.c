@@ -86,7 +86,7 @@ bool ends_in_print(const char *text)
 
 static bool is_among(Name name, const char *words)
 {
-    return strstr(words, tt_format(" %s ", py_name_text(name)));
+    return tt_is_among(py_name_text(name), words);
 }
 
 static bool looks(const Syntax *node, bool takes_constants);

@@ -42,7 +42,8 @@ int64_t common_size(const Alignment *alignment, int column)
     return 1;
 }
 
-const AlignedRow *clashing_row(const Alignment *alignment, int column)
+/* The first row that breaks the column's rule; NULL for none. */
+static const AlignedRow *clashing_row(const Alignment *alignment, int column)
 {
     const ColumnRule rule = alignment->columns[column].rule;
     for (int i = 0; rule != MUST_NOTHING && i < alignment->count; i++) {

@@ -46,7 +46,5 @@ void align_result(Alignment *alignment, Ints shape); /* One size in each column.
 int clashing_column(const Alignment *alignment); /* The last whose rule is broken; -1 for none. */
 /* The size that the column's rows stretch to or must have. */
 int64_t common_size(const Alignment *alignment, int column);
-/* The first row that breaks the column's rule; NULL for none. */
-const AlignedRow *clashing_row(const Alignment *alignment, int column);
 
 Lines *alignment_lines(const Alignment *alignment, int width);

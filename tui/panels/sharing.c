@@ -3,21 +3,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "bindings/convert.h"
 #include "interp/types.h"
 #include "tui/panels/step_notes.h"
 #include "tui/views/values.h"
 
 enum { LONGEST_RESULT = 8, LONGEST_NAME = 20 };
-
-int64_t position_of(const Tensor *t, int64_t cell)
-{
-    int64_t position = t->offset;
-    for (int dim = t->ndim - 1; dim >= 0; dim--) {
-        position += cell % t->sizes[dim] * t->strides[dim];
-        cell /= t->sizes[dim];
-    }
-    return position;
-}
 
 typedef struct {
     const Tensor *tensor;
@@ -99,7 +90,7 @@ static bool is_variable(const Pictures *pictures, const char *text)
 static Sharer sharer_of(const Pictures *pictures, Mention mention)
 {
 
-    const Tensor *t = cells_of(mention.value);
+    const Tensor *t = py_as_cells(mention.value);
     const char *name = variable_name(pictures, mention.value);
     if (name)
         return (Sharer){name, t, true};
@@ -138,7 +129,7 @@ static void add_variables(const Pictures *pictures, Sharing *sharing, const Tens
     size_t position = 0;
     for (Value name, held;
          py_dict_next(pictures->recording->interpreter->globals, &position, &name, &held);) {
-        const Tensor *other = cells_of(held);
+        const Tensor *other = py_as_cells(held);
         if (other && other->storage == t->storage && other->dtype == t->dtype && py_is(name, &py_str_type) &&
             is_shown((Given){py_name_of(name), held}))
             add_sharer(sharing, (Sharer){py_chars(name), other, true}, MOST_SHARERS - 1);
@@ -147,7 +138,7 @@ static void add_variables(const Pictures *pictures, Sharing *sharing, const Tens
 
 static void add_storage(const Pictures *pictures, Sharings *sharings, Mention mention, bool with_source)
 {
-    const Tensor *t = cells_of(mention.value);
+    const Tensor *t = py_as_cells(mention.value);
     if (!t)
         return;
     for (int i = 0; i < sharings->count; i++)
@@ -164,7 +155,7 @@ static void add_storage(const Pictures *pictures, Sharings *sharings, Mention me
 
     Sharing *sharing = &sharings->items[sharings->count];
     sharing->copier = sharings->count++ > before ? maker : NULL;
-    const Tensor *whole = cells_of(base.value);
+    const Tensor *whole = py_as_cells(base.value);
     add_variables(pictures, sharing, t);
     /* A base that no variable holds is worth a row if one did, or if nothing else is there to compare with.
      */
@@ -206,7 +197,7 @@ static void add_items(const Pictures *pictures, Sharings *sharings, const Sequen
 {
     for (size_t i = 0; i < MIN(items->count, MOST_SHARERS); i++) {
         const Value item = items->items[i];
-        const Tensor *t = cells_of(item);
+        const Tensor *t = py_as_cells(item);
         if (!t)
             continue;
         const Event *maker = maker_of(pictures, NULL, item);
@@ -228,7 +219,7 @@ const Sharings *sharings_of(const Pictures *pictures)
     const Event *raised = recording->raised, *maker = maker_of(pictures, NULL, recording->answer);
     if (raised && raised->input_count > 0 && raised->inputs[0].tensor) {
         add_storage(pictures, sharings, mention_of_input(pictures, sharings->subject = raised, 0), true);
-    } else if (cells_of(recording->answer)) {
+    } else if (py_as_cells(recording->answer)) {
         add_storage(pictures, sharings,
                     maker ? mention_of_result(pictures, maker) : (Mention){recording->answer, _("result")},
                     true);

@@ -27,6 +27,5 @@ typedef struct {
 /* The storage of what the code gave or failed on, the one that it was copied from, and those written to. */
 const Sharings *sharings_of(const Pictures *pictures);
 
-int64_t position_of(const Tensor *t, int64_t cell); /* Of a cell in row-major order. */
 /* The index of an element at that position of the storage; false if t has none there. */
 bool index_at(const Tensor *t, int64_t position, Shape *index);

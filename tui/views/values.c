@@ -12,7 +12,7 @@ enum { MOST_ITEMS = 6, FACTS_GAP = 4 };
 
 const char *facts_text(Value value)
 {
-    const Tensor *t = cells_of(value);
+    const Tensor *t = py_as_cells(value);
     const Sequence *sequence = py_sequence(value);
     if (sequence)
         return tt_format(_("%s of %zu"), py_type_name(value), sequence->count);
@@ -82,7 +82,7 @@ Lines *repr_lines(Value value, int width, int height)
 
 Lines *value_lines(Value value, int width, int height)
 {
-    Tensor *t = cells_of(value);
+    Tensor *t = py_as_cells(value);
     return t ? grid_lines(t, (GridOptions){width, height}) : repr_lines(value, width, height);
 }
 
@@ -116,7 +116,7 @@ typedef LIST_OF(Named) Variables;
 static bool is_few_tensors(const Sequence *sequence)
 {
     for (size_t i = 0; sequence && i < sequence->count; i++)
-        if (i >= MOST_ITEMS || !cells_of(sequence->items[i]))
+        if (i >= MOST_ITEMS || !py_as_cells(sequence->items[i]))
             return false;
     return sequence && sequence->count > 0;
 }
@@ -155,7 +155,7 @@ static Lines *assignment_lines(Named variable, int width, int height)
 static void put_plain_values(Lines *out, Variables variables, int width, int height)
 {
     for (int i = 0; i < variables.count; i++) {
-        if (cells_of(variables.items[i].value))
+        if (py_as_cells(variables.items[i].value))
             continue;
         const Lines *lines = assignment_lines(variables.items[i], width, height);
         if (lines->count > 1 || lines_column(out) + FACTS_GAP + lines_width(lines) > width)
@@ -176,7 +176,7 @@ static void put_tensors(Lines *out, Variables variables, int width, int height)
     Lines **grids = tt_scratch_zeroed(variables.count + 1, sizeof(Lines *));
     int column = 0;
     for (int i = 0; i < variables.count; i++) {
-        if (!cells_of(variables.items[i].value))
+        if (!py_as_cells(variables.items[i].value))
             continue;
         grids[i] = assignment_lines(variables.items[i], width, height);
         if (lines_width(grids[i]) + FACTS_GAP + text_width(facts_text(variables.items[i].value)) <= width)
