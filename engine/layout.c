@@ -4,7 +4,7 @@
 #include "engine/tensor.h"
 #include "runtime/text.h"
 
-Shape tt_shape(Ints sizes)
+__attribute__((noinline)) Shape tt_shape(Ints sizes)
 {
     tt_expect_few_dims(sizes.count);
     Shape shape;

@@ -11,15 +11,19 @@
 enum {
     CACHE_LINE = 64,
     PERMANENT_CHUNK = 16 << 10,
+    MEDIUM_STEP = 1 << 10,
     LARGE_FROM = 64 << 10,
     HUGE_PAGE = 2 << 20,
+    SPARE_MEDIUM_BYTES = 4 << 20,
     SPARE_LARGE_SLOTS = 32,
     SPARE_LARGE_BYTES = 512 << 20,
 };
 
 Heap tt_heap;
 
-/* Freed blocks wait here, to spare fresh page faults. */
+/* Freed blocks wait here: medium ones to spare aligning them again, large ones fresh page faults. */
+static Header *spare_medium[LARGE_FROM / MEDIUM_STEP + 1];
+static size_t spare_medium_bytes;
 static Header *spare_large[SPARE_LARGE_SLOTS]; /* Oldest first. */
 static size_t spare_large_count, spare_large_bytes;
 
@@ -63,13 +67,8 @@ static Header *remove_spare_large(size_t slot)
     return header;
 }
 
-static Header *take_aligned(size_t size)
+static Header *new_aligned(size_t size)
 {
-    /* Newest first: it is the likeliest to be in the processor's cache. */
-    for (size_t slot = size >= LARGE_FROM ? spare_large_count : 0; slot-- > 0;)
-        if (spare_large[slot]->capacity >= size && spare_large[slot]->capacity - size <= size / 4)
-            return remove_spare_large(slot);
-
     const bool huge = size >= HUGE_PAGE;
     void *start = NULL;
     while (posix_memalign(&start, huge ? HUGE_PAGE : CACHE_LINE, CACHE_LINE + size) != 0) {
@@ -84,12 +83,43 @@ static Header *take_aligned(size_t size)
     return header;
 }
 
-static void give_back_aligned(Header *header)
+static Header *take_medium(size_t size)
+{
+    const size_t steps = (size + MEDIUM_STEP - 1) / MEDIUM_STEP;
+    Header *header = spare_medium[steps];
+    if (!header)
+        return new_aligned(recycles ? steps * MEDIUM_STEP : size);
+    spare_medium[steps] = header->next;
+    spare_medium_bytes -= header->capacity;
+    return header;
+}
+
+static Header *take_large(size_t size)
+{
+    /* Newest first: it is the likeliest to be in the processor's cache. */
+    for (size_t slot = spare_large_count; slot-- > 0;)
+        if (spare_large[slot]->capacity >= size && spare_large[slot]->capacity - size <= size / 4)
+            return remove_spare_large(slot);
+    return new_aligned(size);
+}
+
+static void give_back_medium(Header *header)
+{
+    if (!recycles || spare_medium_bytes > SPARE_MEDIUM_BYTES) {
+        free_aligned(header);
+        return;
+    }
+    header->next = spare_medium[header->capacity / MEDIUM_STEP];
+    spare_medium[header->capacity / MEDIUM_STEP] = header;
+    spare_medium_bytes += header->capacity;
+}
+
+static void give_back_large(Header *header)
 {
     /* Under a budget the spares count against its ceiling, which then caps the whole process. */
     const int64_t room = tt_meter.memory_ceiling - tt_heap.bytes_in_use;
     const int64_t most = room < SPARE_LARGE_BYTES ? room : SPARE_LARGE_BYTES;
-    if (!recycles || header->capacity < LARGE_FROM || (int64_t)header->capacity > most) {
+    if (!recycles || (int64_t)header->capacity > most) {
         free_aligned(header);
         return;
     }
@@ -102,7 +132,9 @@ static void give_back_aligned(Header *header)
 __attribute__((noinline)) void *tt_alloc_unusual(size_t size)
 {
     expect_room(size);
-    Header *header = size < SMALL_LIMIT ? take_small(size) : take_aligned(size);
+    Header *header = size < SMALL_LIMIT  ? take_small(size)
+                     : size < LARGE_FROM ? take_medium(size)
+                                         : take_large(size);
     header->size = size;
     tt_heap.bytes_in_use += (int64_t)size;
     return header + 1;
@@ -122,8 +154,10 @@ __attribute__((noinline)) void tt_free_unusual(Header *header)
 {
     if (header->size < SMALL_LIMIT)
         free(header);
+    else if (header->size < LARGE_FROM)
+        give_back_medium(header);
     else
-        give_back_aligned(header);
+        give_back_large(header);
 }
 
 void tt_free(void *block)

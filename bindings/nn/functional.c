@@ -29,7 +29,8 @@ static Value activate(Map map, Arg in_place)
 /* For a row whose last parameter is `inplace`. */
 static Value bind_activation(const Arg *arg)
 {
-    const Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     int count = 1;
     while (count <= TT_MAP_PARAMETERS && map.parameters[count - 1].dtype)
         count++;

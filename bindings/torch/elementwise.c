@@ -5,25 +5,22 @@
 
 _Static_assert(MAP_OP_COUNT <= 256, "a variant has eight bits for the operation");
 
-Map map_from_arguments(const Arg *arg)
+void read_map(Map *map, const Arg *arg)
 {
     const intptr_t variant = py_variant(arg);
     const int input_count = variant >> 8 & 15, parameter_count = variant >> 12 & 15;
-    Map map;
-    map.op = variant & 255;
-    map.in_place = variant & IN_PLACE_VARIANT;
-#pragma GCC unroll TT_MAP_INPUTS /* So that it is built in place. */
+    map->op = variant & 255;
+    map->in_place = variant & IN_PLACE_VARIANT;
     for (int i = 0; i < TT_MAP_INPUTS; i++)
-        map.inputs[i] = i < input_count ? arg[i].object : NULL;
-#pragma GCC unroll TT_MAP_PARAMETERS
+        map->inputs[i] = i < input_count ? arg[i].object : NULL;
     for (int i = 0; i < TT_MAP_PARAMETERS; i++)
-        map.parameters[i] = i < parameter_count ? scalar_arg(arg[input_count + i]) : (Scalar){0};
-    return map;
+        map->parameters[i] = i < parameter_count ? scalar_arg(arg[input_count + i]) : (Scalar){0};
 }
 
 Value bind_map(const Arg *arg)
 {
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     return py_tensor(tt_map(&map));
 }
 

@@ -10,7 +10,7 @@
 enum { IN_PLACE_VARIANT = 1 << 16 };
 
 /* Inputs are of the type Tensor or Operand, and parameters of the type Scalar; any may be None. */
-Map map_from_arguments(const Arg *arg);
+void read_map(Map *map, const Arg *arg);
 Value bind_map(const Arg *arg); /* Applies that. */
 
 /* The rows of NAME and NAME_. */

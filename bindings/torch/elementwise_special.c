@@ -10,7 +10,8 @@
 static Value bind_factor_first(const Arg *arg)
 {
     enum { INPUT, FACTOR, FIRST, SECOND };
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     const bool has_two = map.op == MAP_addcmul || map.op == MAP_addcdiv;
     map.inputs[1] = arg[FIRST].object;
     map.inputs[2] = has_two ? arg[SECOND].object : NULL;
@@ -22,7 +23,8 @@ static Value bind_factor_first(const Arg *arg)
 static Value bind_rounded_div(const Arg *arg)
 {
     enum { ROUNDING_MODE = 2 };
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     const char *mode = arg[ROUNDING_MODE].string;
     if (mode && strcmp(mode, "floor") != 0 && strcmp(mode, "trunc") != 0)
         tt_raise(TT_RUNTIME_ERROR,
@@ -35,7 +37,8 @@ static Value bind_rounded_div(const Arg *arg)
 static Value bind_round_decimals(const Arg *arg)
 {
     enum { DECIMALS = 1 };
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     map.parameters[0] = tt_real(pow(10, fabs((double)arg[DECIMALS].integer)));
     map.parameters[1] = tt_truth(arg[DECIMALS].integer < 0);
     return py_tensor(tt_map(&map));
@@ -48,7 +51,8 @@ static Tensor *as_float64(Tensor *t)
 
 static Value bind_float_power(const Arg *arg)
 {
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     if (map.in_place && map.inputs[0]->dtype != TT_FLOAT64)
         tt_raise(
             TT_RUNTIME_ERROR,
@@ -62,7 +66,8 @@ static Value bind_float_power(const Arg *arg)
 /* Its row reads the bounds as parameters, so that a 0-d tensor may stand beside a number. */
 static Value bind_clamp_by_numbers(const Arg *arg)
 {
-    Map map = map_from_arguments(arg);
+    Map map;
+    read_map(&map, arg);
     for (int i = 0; i < 2; i++)
         map.inputs[i + 1] = map.parameters[i].dtype ? tt_number(map.parameters[i]) : NULL;
     return py_tensor(tt_map(&map));

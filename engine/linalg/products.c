@@ -11,7 +11,8 @@
 #include "runtime/budget.h"
 
 /* A vector is a row on the left of a product, and a column on the right. */
-static Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns, DType dtype)
+static inline __attribute__((always_inline)) Matrices as_matrices(Tensor *t, int64_t rows, int64_t columns,
+                                                                  DType dtype)
 {
     const int64_t column_stride = t->strides[t->ndim - 1],
                   row_stride = t->strides[t->ndim > 1 ? t->ndim - 2 : 0];

@@ -14,7 +14,11 @@ static inline void reserve(Sequence *list, size_t count)
 Sequence *py_empty_list(size_t count)
 {
     Sequence *list = py_new_container(&py_list_type, sizeof(Sequence));
-    reserve(list, count);
+    if (count > 0) {
+        list->items = tt_alloc(tt_array_size(count, sizeof(Value)));
+        list->capacity = count;
+        py_charge_bytes(count * sizeof(Value));
+    }
     return list;
 }
 
