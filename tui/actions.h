@@ -8,6 +8,7 @@ void notify(Tutor *tutor, const char *format, ...) TT_PRINTF(2);
 void carry_out(Tutor *tutor, Request request, const char *text);
 void show_view(Tutor *tutor, View view);
 void show_reply(Tutor *tutor);
+const char *starting_input(const Tutor *tutor); /* "" unless there is code to mend. */
 Text *text_of(const char *string);
 
 /* navigation.c */

@@ -238,19 +238,28 @@ static size_t word_break(const Line *line, size_t start, size_t end)
     return within_code ? within_code : end;
 }
 
+static size_t after_spaces(const Line *line, size_t at)
+{
+    while (at < line->length && line->bytes[at] == ' ')
+        at++;
+    return at;
+}
+
 static Lines *broken(const Lines *lines, int width, bool between_words)
 {
     Lines *result = lines_new();
     for (const Line *line = lines->items; line < lines->items + lines->count; line++) {
+        const int indent = between_words ? MIN((int)after_spaces(line, 0), width / 2) : 0;
         size_t start = 0;
         do {
-            size_t end = end_of_fit(line, start, MAX(width, 2)); /* A character may be two wide. */
+            lines_pad(result, start ? indent : 0);
+            const int room = MAX(width - lines_column(result), 2); /* A character may be two wide. */
+            size_t end = end_of_fit(line, start, room);
             if (between_words && end < line->length)
-                end = word_break(line, start, end);
+                end = word_break(line, after_spaces(line, start), end);
             put_part(result, line, start, end);
             lines_end(result);
-            for (start = end; between_words && start < line->length && line->bytes[start] == ' ';)
-                start++;
+            start = between_words ? after_spaces(line, end) : end;
         } while (start < line->length);
     }
     return result;

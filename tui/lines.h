@@ -72,9 +72,9 @@ int lines_width(const Lines *lines); /* Of the widest. */
 
 /* Two blocks with their tops level and `gap` columns between them. */
 Lines *lines_beside(const Lines *left, const Lines *right, int gap);
-/* Breaks long lines between words, for prose; */
+/* Breaks long lines between words and keeps their indentation, for prose and output; */
 Lines *lines_wrapped(const Lines *lines, int width);
-/* or exactly at the width, for code and output. */
+/* or exactly at the width, for code. */
 Lines *lines_folded(const Lines *lines, int width);
 
 const char *lines_text(const Lines *lines); /* Without roles or trailing spaces; each ends in a newline. */

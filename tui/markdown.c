@@ -126,7 +126,7 @@ static void close_block(Writer *writer, int type, const void *detail, size_t siz
     } else if (type == MD_BLOCK_TABLE) {
         finish_table(writer);
     } else if (type == MD_BLOCK_CODE) {
-        write_block(writer, lines_folded(code_lines(writer->code->bytes), room(writer) - 4), 4);
+        write_block(writer, lines_wrapped(code_lines(writer->code->bytes), room(writer) - 4), 4);
         writer->code = NULL;
     }
 }

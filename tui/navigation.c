@@ -34,10 +34,9 @@ static void prepare_step(void *context)
 
 static const char *first_input(const Tutor *tutor, const Exercise *exercise)
 {
-    if (!exercise || tutor->is_plain)
-        return NULL;
-    const char *draft = progress_record(tutor->progress, exercise)->answers[DRAFT];
-    return draft && tutor->review.count == 0 ? draft : exercise->starter.text;
+    const bool takes_draft = exercise && !tutor->is_plain && tutor->review.count == 0;
+    const char *draft = takes_draft ? progress_record(tutor->progress, exercise)->answers[DRAFT] : NULL;
+    return draft ? draft : starting_input(tutor);
 }
 
 void visit_step(Tutor *tutor, Bookmark at)

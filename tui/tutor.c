@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "tui/actions.h"
+#include "tui/input/reading.h"
 
 Text *text_of(const char *string)
 {
@@ -60,11 +61,22 @@ static void go_back(Tutor *tutor)
     }
 }
 
-static void reset_input(Tutor *tutor)
+const char *starting_input(const Tutor *tutor)
 {
     const Exercise *exercise = open_exercise(tutor);
-    editor_set(current_editor(tutor),
-               exercise && exercise->starter.text && !tutor->is_plain ? exercise->starter.text : "");
+    return exercise && exercise->starter.text && !tutor->is_plain ? exercise->starter.text : "";
+}
+
+bool holds_starter(const Tutor *tutor)
+{
+    const Editor *editor = current_editor(tutor);
+    return editor->cursor > 0 && editor->cursor == editor->text->length &&
+           strcmp(editor->text->bytes, starting_input(tutor)) == 0;
+}
+
+static void reset_input(Tutor *tutor)
+{
+    editor_set(current_editor(tutor), starting_input(tutor));
     if (tutor->view == VIEW_PLAYGROUND) {
         const View came_from = tutor->playground.came_from;
         end_playground(&tutor->playground);
@@ -91,6 +103,9 @@ static void handle_input_key(Tutor *tutor, Request request, const char *text)
 {
     Editor *editor = current_editor(tutor);
     const int direction = request == REQUEST_UP ? -1 : 1;
+    if ((request == REQUEST_TYPE || request == REQUEST_PASTE) && holds_starter(tutor) &&
+        starts_afresh(editor->text->bytes, *text))
+        editor_set(editor, "");
     if (request == REQUEST_TAB)
         press_tab(tutor);
     else if ((request == REQUEST_UP || request == REQUEST_DOWN) && !editor_move_line(editor, direction))
@@ -227,6 +242,21 @@ void tutor_handle(Tutor *tutor, Request request, const char *text)
 bool tutor_settle(Tutor *tutor)
 {
     return guard(settle, (Handling){tutor});
+}
+
+static void work_ahead(void *context)
+{
+    prepare_to_judge(context);
+}
+
+void tutor_work_ahead(Tutor *tutor)
+{
+    Visit *visit = &tutor->visit;
+    if (!open_exercise(tutor) || visit->is_prepared || visit->trouble)
+        return;
+    visit->is_prepared = true;
+    /* What fails now fails again, and is reported, with the first answer. */
+    tt_try(work_ahead, visit->exercise);
 }
 
 static void free_tutor(void *object)

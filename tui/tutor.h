@@ -29,7 +29,7 @@ typedef struct {
     Run *scope; /* The latest preview that ran to its end: where completion looks names up. */
 
     int hints_shown;
-    bool has_passed, has_slipped, has_seen_answer;
+    bool is_prepared, has_passed, has_slipped, has_seen_answer;
 } Visit;
 
 /* What lies over the reply until Esc or the next answer. */
@@ -113,6 +113,8 @@ void tutor_handle(Tutor *tutor, Request request, const char *text);
 /* For when the keys pause: saves the draft, and reloads changed lessons. Returns whether the screen changed.
  */
 bool tutor_settle(Tutor *tutor);
+/* For once the screen is drawn: does the judge's own work while the learner reads the task. */
+void tutor_work_ahead(Tutor *tutor);
 
 static inline Editor *current_editor(const Tutor *tutor)
 {
@@ -135,6 +137,8 @@ typedef enum {
 } EnterMeaning;
 
 EnterMeaning enter_meaning(Tutor *tutor);
+bool holds_starter(
+    const Tutor *tutor); /* The input is the exercise's starting code, with the cursor after it. */
 bool shows_text(const Tutor *tutor);       /* A sheet that Enter closes. */
 bool has_more_to_read(const Tutor *tutor); /* Then Enter scrolls first. */
 bool can_go_on(const Tutor *tutor);        /* From the open step, with Enter alone. */

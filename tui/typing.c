@@ -18,8 +18,7 @@ static const char *bare_command(const char *text)
 {
     if (strcmp(text, "help") == 0 || strcmp(text, "?") == 0)
         return ":help";
-    const char *quoted = tt_format("|%s|", text);
-    return strstr("|quit|quit()|exit|exit()|", quoted) ? ":quit" : NULL;
+    return !strchr(text, ' ') && tt_is_among(text, "quit quit() exit exit()") ? ":quit" : NULL;
 }
 
 /* `optimizer.step()`, `torch.manual_seed(0)` and `model.eval()` are called for their effect, not their value.
@@ -31,6 +30,14 @@ static bool ends_in_effect(Tutor *tutor)
         return false;
     const Type *type = py_type_of(preview->answer);
     return py_is_none(preview->answer) || type == &py_generator_type || py_is_subtype(type, &nn_module_type);
+}
+
+/* So that Enter twice grades from the middle of an answer too. */
+static bool is_on_empty_inner_line(const Editor *editor)
+{
+    const char *line = editor->text->bytes + start_of_line(editor->text->bytes, editor->cursor);
+    return line > editor->text->bytes && line[strspn(line, " ")] == '\n' &&
+           statements_of(editor->text->bytes);
 }
 
 EnterMeaning enter_meaning(Tutor *tutor)
@@ -46,7 +53,8 @@ EnterMeaning enter_meaning(Tutor *tutor)
     if (repair_of(text).text)
         return ENTER_MENDS;
 
-    const Ending ending = ending_of(text);
+    const Ending ending =
+        is_on_empty_inner_line(current_editor(tutor)) ? ENDS_IN_EMPTY_LINE : ending_of(text);
     if (ending == ENDS_UNFINISHED)
         return ENTER_OPENS_LINE;
     if (ending == ENDS_IN_INDENT && !tutor->is_plain)
@@ -131,18 +139,34 @@ static void find_or_open(Tutor *tutor, const char *words)
         carry_out(tutor, REQUEST_GO, words);
 }
 
+static bool would_break_statement(const Editor *editor)
+{
+    const char *text = editor->text->bytes, *rest = text + editor->cursor;
+    if (is_within_brackets(text, editor->cursor))
+        return !is_within_brackets(text, editor->text->length);
+    const int indent = strspn(text + start_of_line(text, editor->cursor), " ");
+    return statements_of(text) &&
+           !statements_of(tt_format("%.*s\n%*s%s", (int)editor->cursor, text, indent, "", rest));
+}
+
 static void open_line(Tutor *tutor)
 {
     Editor *editor = current_editor(tutor);
-    const char *text = editor->text->bytes;
     if (tutor->is_plain) {
         editor_apply(editor, REQUEST_TYPE, "\n");
         return;
     }
-    /* After mending an argument, nobody means to split the call. */
-    if (is_within_brackets(text, editor->cursor) && !is_within_brackets(text, editor->text->length))
+    /* After mending the middle of a line, nobody means to split it there. */
+    if (would_break_statement(editor))
         editor_apply(editor, REQUEST_LINE_END, "");
     editor_apply(editor, REQUEST_NEW_LINE, "");
+}
+
+static void point_to_command(Tutor *tutor, const char *code)
+{
+    if (strlen(code) > 1 && request_for_command(code) &&
+        py_is_nothing(py_dict_get_name(input_scope(tutor)->globals, py_name(code))))
+        notify(tutor, _("A command starts with a colon: `:%s`."), code);
 }
 
 /* The input is cleared last, so that Ctrl-C leaves it there. */
@@ -152,7 +176,9 @@ static void submit(Tutor *tutor, void (*take)(Tutor *tutor, const char *code))
     const char *code = trimmed(editor->text->bytes);
     progress_add_history(tutor->progress, code);
     take(tutor, code);
-    editor_set(editor, "");
+    point_to_command(tutor, code);
+    /* Looking at a variable must not cost the code that is still to be mended. */
+    editor_set(editor, tutor->visit.verdict ? "" : starting_input(tutor));
     end_recall(&tutor->recall);
 }
 

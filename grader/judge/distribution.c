@@ -241,21 +241,39 @@ static Sampled compare_at_stage(Exercise *exercise, Case which, RunOptions answe
     return (Sampled){.difference = difference, .has_doubtful_bound = has_doubtful_bound(solution, sample)};
 }
 
+/* At a stage after the first; 0 if the solution is too slow for that to tell more than the stage before. */
+static int later_draws(Exercise *exercise, Case which, int stage)
+{
+    const int64_t wanted[STAGES] = {FEWEST_DRAWS, which.number ? MOST_HIDDEN_DRAWS : MOST_DRAWS,
+                                    which.number ? 0 : DRAWS_FOR_BOUNDS};
+    const int64_t affordable = WORK_FOR_DRAWS / (reference_run(exercise, which)->work + 1);
+    const int64_t draws = wanted[stage] < affordable ? wanted[stage] : affordable;
+    return draws > wanted[stage - 1] ? (int)draws : 0;
+}
+
+void prepare_to_judge(Exercise *exercise)
+{
+    for (int i = 0; exercise->kind == EXERCISE_CODE && i < case_count(exercise); i++) {
+        const Case which = case_at(exercise, i);
+        if (!reference_run(exercise, which)->drew_unseeded || !later_draws(exercise, which, 1))
+            continue;
+        solution_sample(exercise, which, 0, FEWEST_DRAWS);
+        solution_sample(exercise, which, 1, later_draws(exercise, which, 1));
+    }
+}
+
 Sampled compare_distributions(Exercise *exercise, Case which, const RunOptions *answer)
 {
-    const int64_t work = reference_run(exercise, which)->work + 1, affordable = WORK_FOR_DRAWS / work;
+    const int64_t work = reference_run(exercise, which)->work + 1;
     /* The draws share a budget, or a slow answer would cost a thousand budgets. */
     int64_t work_left = exercise->budget.work + 4 * FEWEST_DRAWS * work;
 
-    const int64_t wanted[STAGES] = {FEWEST_DRAWS, which.number ? MOST_HIDDEN_DRAWS : MOST_DRAWS,
-                                    which.number ? 0 : DRAWS_FOR_BOUNDS};
-
     Sampled sampled = compare_at_stage(exercise, which, *answer, 0, FEWEST_DRAWS, &work_left);
     for (int stage = 1; stage < STAGES && !sampled.difference && !sampled.failed_run; stage++) {
-        const int64_t draws = wanted[stage] < affordable ? wanted[stage] : affordable;
-        if (draws <= wanted[stage - 1] || (stage == STAGES - 1 && !sampled.has_doubtful_bound))
+        const int draws = later_draws(exercise, which, stage);
+        if (!draws || (stage == STAGES - 1 && !sampled.has_doubtful_bound))
             break;
-        sampled = compare_at_stage(exercise, which, *answer, stage, (int)draws, &work_left);
+        sampled = compare_at_stage(exercise, which, *answer, stage, draws, &work_left);
     }
     return sampled;
 }

@@ -95,4 +95,6 @@ bool is_hidden_case(Case which);
 /* Compiles the exercise and runs its reference on every case, once. Raises ValueError, with the file and
  * line, if the lesson's own code fails. */
 Reference *exercise_reference(Exercise *exercise);
+/* Also draws a random solution's samples, so that the first verdict comes sooner. It changes no verdict. */
+void prepare_to_judge(Exercise *exercise);
 const Run *reference_run(Exercise *exercise, Case which);

@@ -101,18 +101,57 @@ def test_a_choice(tutor):
 
 def test_a_starter_is_mended_in_place(tutor):
     screen = tutor("mend")
-    screen.see("w.grad = [1., 1.]", ">>> (w ** 2).sum().backward()", "Enter new line")
+    screen.see("w.grad = [1., 1.]", ">>> (w ** 2).sum().backward()", "type a new answer over it")
     screen.press("Home")
     screen.enter("w.grad = None")
     screen.press("End", "Enter", "Enter")
     screen.see("Correct:")
 
 
-@pytest.mark.parametrize("line", ["torch.manual_seed(0)", "torch.nn.Linear(1, 1).eval()"])
+def test_a_new_answer_replaces_the_starter_and_looking_brings_it_back(tutor):
+    screen = tutor("mend")
+    screen.enter("w.shape")
+    screen.see("Just looking:  w.shape", ">>> (w ** 2).sum().backward()")
+    screen.type(".x")
+    screen.see(">>> (w ** 2).sum().backward().x")
+    screen.press("C-c")
+    screen.enter(":reset", "w.grad = None", "(w ** 2).sum().backward()", "")
+    screen.see("Correct:  w.grad = None ; (w")
+
+
+@pytest.mark.parametrize(
+    "line", ["torch.manual_seed(0)", "torch.nn.Linear(1, 1).eval()", "x.detach().view(-1).sub_(0)"]
+)
 def test_a_call_made_for_its_effect_opens_a_new_line(tutor, line):
     screen = tutor("swap")
     screen.enter(line, "x.T")
     screen.see(f"Correct:  {line}")
+
+
+@pytest.mark.parametrize(
+    ("lines", "signs"),
+    [
+        (["x.T.clone().add_(0)"], ["Correct:"]),
+        (["x +* 2"], ["Error:", "SyntaxError"]),
+        (["while True: pass", ""], ["Stopped:", "ran for too long"]),
+        (["torch.zeros(10 ** 6, 10 ** 6)"], ["Stopped:", "too much memory"]),
+        (["import pandas", ""], ["Cannot be judged:", "pandas"]),
+        (["# later"], ["There is no answer"]),
+        (["hint"], ["A command starts with a colon: :hint"]),
+    ],
+)
+def test_each_kind_of_reply(tutor, lines, signs):
+    screen = tutor("swap")
+    screen.enter(*lines)
+    screen.see(*signs)
+
+
+def test_a_random_answer_is_judged_by_its_distribution(tutor):
+    screen = tutor("dice-without-sixes", lessons=None)
+    screen.press("Enter")
+    screen.see("Not yet:", "Over many draws", "expected, for example")
+    screen.enter("6 - torch.randint(6, (n,))")
+    screen.see("Correct:")
 
 
 def test_the_simulated_gpu_is_labelled(tutor):
@@ -142,6 +181,21 @@ def test_the_playground_keeps_its_variables_and_settings_to_itself(tutor):
     screen.press("F4")
     screen.enter("kept + 1, x.sum().item(), torch.ones(1).dtype")
     screen.see("(42, 0, torch.float64)")
+
+
+def test_output_wraps_between_words_and_its_end_stays_in_sight(tutor):
+    screen = tutor("swap")
+    screen.enter(":play", "print('\\n' * 30, '  ' + 'abcdefghi ' * 8 + 'end' + '!')")
+    screen.see("│     abcdefghi end!")
+    screen.type("x.\t")
+    screen.see("abs_", "end!", without="PgDn")
+    screen.press("C-c")
+    screen.enter(":up")
+    screen.see("PgDn for more", without="end!")
+    screen.enter(":down", ":down")
+    screen.see("end!")
+    screen.enter(":back")
+    screen.see("Swap the rows")
 
 
 def test_a_given_function_outlives_its_exercise_in_the_playground(plainly, tmp_path):

@@ -1,5 +1,22 @@
 """F3 and its typed twins, in the real tutor."""
 
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("code", "command", "sign"),
+    [
+        ("x[:, 1]", ":memory", "One storage"),
+        ("torch.cat([x, x + 1])", ":joining", "B: x + 1"),
+        ("(x.float().requires_grad_() ** 2).sum()", ":graph", "PowBackward0"),
+        ("x.reshape(-1).float()", ":trace", "-1 became 6"),
+    ],
+)
+def test_each_picture_opens_by_its_name(tutor, code, command, sign):
+    terminal = tutor("swap")
+    terminal.enter(code, command)
+    terminal.see(f" {command} ─", sign)
+
 
 def test_f3_goes_through_the_pictures_and_escape_closes_them(tutor):
     terminal = tutor("swap")

@@ -1,5 +1,7 @@
 """The input, in a real terminal."""
 
+import re
+
 
 def test_the_preview_follows_the_input(tutor):
     screen = tutor("swap")
@@ -43,6 +45,23 @@ def test_a_line_that_gives_none_opens_another(tutor):
     screen.see("Correct:  [].sort() ; x ; x.T")
 
 
+def test_enter_twice_grades_from_the_middle_of_an_answer(tutor):
+    screen = tutor("swap")
+    screen.paste("y = x.T + 1\nz = y")
+    screen.press("Up", "End", "BSpace", "0", "Left")
+    screen.see("y = x.T + 0", "Enter twice grades")
+    screen.press("Enter", "Enter")
+    screen.see("Correct:  y = x.T + 0 ; z = y")
+
+
+def test_code_is_highlighted_and_brackets_are_matched(tutor):
+    screen = tutor("swap")
+    screen.type("q(w[71])")
+    screen.see(">>> q(w[71])")
+    typed = screen.screen("-e").split(">>>")[1].splitlines()[0]
+    assert re.search(r"m\(.*w\[\x1b\[[\d;]+m71.*m\)", typed), typed
+
+
 def test_history_and_search(tutor):
     screen = tutor("swap")
     screen.enter("x + 111", "x + 222")
@@ -68,6 +87,12 @@ def test_readline_keys(tutor):
     screen.press("C-u", "C-_")
     screen.type("?")
     screen.see(">>> three one !?")
+    screen.press("C-t", "C-h", "M-b", "C-d", "C-f", "C-f", "C-b", "C-k", "C-l", "C-e", "#")
+    screen.see(">>> three n# ")
+    screen.press("Enter", "C-p")
+    screen.see("Error:", ">>> three n#")
+    screen.press("C-n")
+    screen.see("Error:", without=">>> three")
 
 
 def test_a_paste_never_runs_and_keeps_its_indentation(tutor):
@@ -105,5 +130,5 @@ def test_ctrl_c_stops_running_code_and_never_quits(tutor):
 
 def test_what_code_prints_stays_text(tutor):
     screen = tutor("swap")
-    screen.enter(r"print('\x1b[2J\x1b]0;title\x07')")
-    screen.see(r"printed  \x1b[2J\x1b]0;title\x07", "Swap the rows")
+    screen.enter(r"print('\x1b[2J\x1b]0;title\x07\0after')")
+    screen.see(r"printed  \x1b[2J\x1b]0;title\x07\x00after", "Swap the rows")

@@ -7,12 +7,13 @@
 #include "tui/code.h"
 
 enum {
-    MARGIN = 3,
+    MARGIN = 3, /* A border and air. */
     PROMPT_WIDTH = 4,
     LEAST_WIDTH = 40,
     LEAST_HEIGHT = 10,
-    ROOMY_HEIGHT = 30
-}; /* The margin is a border and air. */
+    ROOMY_WIDTH = 60,
+    ROOMY_HEIGHT = 30,
+};
 
 typedef struct {
     Lines *out;
@@ -117,7 +118,7 @@ static void put_panes(Canvas canvas, const Frame *frame, Scroll *scroll, int hei
     const int air_above = excess <= -2, air_below = excess <= -3 && !task->items[task->count - 1].is_gap;
     /* Half a tensor would mislead, so a task that is cut keeps only its prompt. */
     const int shown = rows < task->count ? MIN(rows, frame->prompt_height) : rows;
-    if (shown < task->count && !frame->tag)
+    if (shown < task->count && !frame->tag && canvas.width >= ROOMY_WIDTH)
         rule.corner = lines_of(ROLE_FAINT, _("Esc shows the task"));
     put_rows(canvas, task, -air_above, air_above + shown + air_below);
     if (shown > 0 || lines_width(frame->heading) > 0)
@@ -192,6 +193,10 @@ Screen lay_out(Tutor *tutor, int width, int height)
 
     const Frame frame = frame_of(tutor, inner, body_height);
     put_rule(canvas, (Rule){"╭", "╮", frame.title, frame.corner});
+    /* The playground's newest line stays in sight as the input grows. */
+    if (tutor->view == VIEW_PLAYGROUND && tutor->sheet.kind == SHEET_NONE &&
+        tutor->scroll.offset >= tutor->scroll.last)
+        tutor->scroll.offset = INT_MAX;
     put_panes(canvas, &frame, &tutor->scroll, body_height);
     put_rule(canvas, (Rule){"├", "┤", NULL, remarks_on(tutor, canvas.out), "┴", frame.divider});
 

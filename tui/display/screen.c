@@ -47,6 +47,7 @@ void converse_on_screen(Tutor *tutor)
             is_stale = true;
         } else if (tutor_settle(tutor) || is_stale) {
             redraw(tutor);
+            tutor_work_ahead(tutor);
             is_stale = false;
         }
     }

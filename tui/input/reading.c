@@ -38,7 +38,17 @@ static const char *called_name(const Syntax *statement)
     return callee->kind == SYNTAX_NAME || callee->kind == SYNTAX_ATTRIBUTE ? py_name_text(callee->name) : "";
 }
 
-/* `x.grad.zero_()` changes a variable. In `torch.ones(2).requires_grad_()` only the result is of any use. */
+static bool makes_a_view(const Syntax *node)
+{
+    return node->kind == SYNTAX_CALL && node->children[0]->kind == SYNTAX_ATTRIBUTE &&
+           tt_is_among(
+               py_name_text(node->children[0]->name),
+               "detach view view_as reshape flatten t transpose permute squeeze unsqueeze narrow select "
+               "diagonal");
+}
+
+/* `x.grad.zero_()` and `w.detach().sub_(g)` change a variable. In `torch.ones(2).fill_(3)` and
+ * `w.detach().requires_grad_()` only the result is of any use. */
 static bool changes_a_variable(const Syntax *statement)
 {
     const char *name = called_name(statement);
@@ -46,8 +56,10 @@ static bool changes_a_variable(const Syntax *statement)
         return true;
     if (!tt_ends_with(name, "_") || tt_ends_with(name, "__"))
         return false;
+    const bool writes_cells = strcmp(name, "requires_grad_") != 0;
     const Syntax *node = statement->children[0]->children[0];
-    while (node->kind == SYNTAX_ATTRIBUTE || node->kind == SYNTAX_SUBSCRIPT)
+    while (node->kind == SYNTAX_ATTRIBUTE || node->kind == SYNTAX_SUBSCRIPT ||
+           (writes_cells && makes_a_view(node)))
         node = node->children[0];
     return node->kind == SYNTAX_NAME;
 }
@@ -78,15 +90,18 @@ Ending ending_of(const char *text)
     return ENDS_IN_EXPRESSION;
 }
 
+bool starts_afresh(const char *code, char typed)
+{
+    const bool ends_in_word = *code && is_name_byte(code[strlen(code) - 1]);
+    if (typed == '(' || (typed >= '0' && typed <= '9'))
+        return !ends_in_word;
+    return typed == '~' || is_name_byte(typed);
+}
+
 bool ends_in_print(const char *text)
 {
     const char *name = called_name(last_statement(text));
     return strcmp(name, "print") == 0 || strcmp(name, "help") == 0;
-}
-
-static bool is_among(Name name, const char *words)
-{
-    return tt_is_among(py_name_text(name), words);
 }
 
 static bool looks(const Syntax *node, bool takes_constants);
@@ -101,11 +116,10 @@ static bool all_look(const Syntax *node, int first, bool takes_constants)
 
 static bool looks(const Syntax *node, bool takes_constants)
 {
-    static const char facts[] =
-        " shape dtype device ndim requires_grad grad grad_fn is_leaf is_cuda strides ";
-    static const char questions[] = " size dim numel stride storage_offset is_contiguous data_ptr ";
+    static const char facts[] = "shape dtype device ndim requires_grad grad grad_fn is_leaf is_cuda strides";
+    static const char questions[] = "size dim numel stride storage_offset is_contiguous data_ptr";
     if (node->kind == SYNTAX_ATTRIBUTE)
-        return is_among(node->name, facts) && looks(node->children[0], false);
+        return tt_is_among(py_name_text(node->name), facts) && looks(node->children[0], false);
     if (node->kind == SYNTAX_TUPLE)
         return node->count > 0 && all_look(node, 0, false);
     if (node->kind != SYNTAX_CALL)
@@ -113,11 +127,12 @@ static bool looks(const Syntax *node, bool takes_constants)
 
     const Syntax *callee = node->children[0];
     if (callee->kind == SYNTAX_ATTRIBUTE)
-        return node->count == 1 && is_among(callee->name, questions) && looks(callee->children[0], false);
+        return node->count == 1 && tt_is_among(py_name_text(callee->name), questions) &&
+               looks(callee->children[0], false);
     if (callee->kind != SYNTAX_NAME)
         return false;
-    return is_among(callee->name, " help dir ") ||
-           (is_among(callee->name, " print len type ") && all_look(node, 1, node->count > 2));
+    return tt_is_among(py_name_text(callee->name), "help dir") ||
+           (tt_is_among(py_name_text(callee->name), "print len type") && all_look(node, 1, node->count > 2));
 }
 
 bool is_only_looking(const char *text)
@@ -144,7 +159,7 @@ const char *find_command(const char *text)
     return statements_of(code) && !strchr(code + start_of_line(code, colon - text), '#') ? colon : NULL;
 }
 
-/* What the session printed becomes a comment. */
+/* What Python printed becomes a comment. */
 static const char *without_prompts(const char *text)
 {
     Text *code = tt_text();

@@ -15,6 +15,9 @@ typedef enum {
 } Ending;
 
 Ending ending_of(const char *text);
+/* Whether a byte typed straight after the code begins other code, as a letter does, or adds to it, as `.`
+ * does. */
+bool starts_afresh(const char *code, char typed);
 bool ends_in_print(const char *text);
 bool is_within_brackets(const char *text, size_t at);
 

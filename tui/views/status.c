@@ -57,6 +57,8 @@ static Lines *guidance(Tutor *tutor, int width, bool has_spare_line)
     const EnterMeaning meaning = enter_meaning(tutor);
     if (meaning == ENTER_GOES_ON)
         return lines_of(ROLE_FAINT, invitation(tutor));
+    if (holds_starter(tutor))
+        return lines_of(ROLE_FAINT, _("Edit this code, or type a new answer over it. Ctrl-C clears it."));
     if (meaning == ENTER_COMMANDS || meaning == ENTER_FINDS)
         return lines_new();
 
@@ -75,7 +77,8 @@ static Lines *guidance(Tutor *tutor, int width, bool has_spare_line)
     }
     if (has_result && !py_is_none(preview->answer))
         lines_putf(lines, ROLE_FAINT, "→ %s     ", facts_text(preview->answer));
-    if (meaning == ENTER_OPENS_LINE && ending_of(text) != ENDS_UNFINISHED && open_exercise(tutor))
+    const bool is_finished = meaning == ENTER_OPENS_LINE && ending_of(text) != ENDS_UNFINISHED;
+    if ((is_finished || meaning == ENTER_LEAVES_BLOCK) && open_exercise(tutor))
         lines_put(lines, ROLE_FAINT, _("Enter twice grades."));
     return lines;
 }

@@ -68,9 +68,20 @@ static Lines *ends_of(const char *text, int width, int height)
                     length <= 2 * room ? text : tt_format("%.*s%s", (int)room, text, text + length - room));
 }
 
-Lines *output_lines(const char *output, int width, int height)
+static const char *with_nuls_spelt_out(const Text *output)
 {
-    return shortened(lines_folded(ends_of(output, width, height), width), height);
+    Text *text = tt_text();
+    const char *end = output->bytes + output->length;
+    for (const char *part = output->bytes; part <= end; part += strlen(part) + 1) {
+        tt_append(text, part == output->bytes ? "" : "\\x00");
+        tt_append(text, part);
+    }
+    return text->bytes;
+}
+
+Lines *output_lines(const Text *output, int width, int height)
+{
+    return shortened(lines_wrapped(ends_of(with_nuls_spelt_out(output), width, height), width), height);
 }
 
 Lines *repr_lines(Value value, int width, int height)
@@ -89,7 +100,7 @@ Lines *value_lines(Value value, int width, int height)
 Lines *cell_lines(const Cell *cell, int width)
 {
     enum { MOST_OUTPUT_LINES = 200 };
-    Lines *lines = output_lines(cell->output->bytes, width, MOST_OUTPUT_LINES);
+    Lines *lines = output_lines(cell->output, width, MOST_OUTPUT_LINES);
     if (cell->facts->length > 0) {
         const Lines *facts = lines_of(ROLE_FAINT, cell->facts->bytes);
         if (lines_width(lines) + FACTS_GAP + lines_width(facts) <= width)

@@ -16,6 +16,6 @@ Lines *value_lines(Value value, int width, int height);
 Lines *given_lines(const Run *run, int width, int height);
 
 /* Past `height` lines, the middle is left out. */
-Lines *output_lines(const char *output, int width, int height);
+Lines *output_lines(const Text *output, int width, int height);
 /* What came of a cell: its output, and its error with the place. */
 Lines *cell_lines(const Cell *cell, int width);

@@ -174,7 +174,7 @@ static Lines *printed_lines(const Run *run, int width, int height)
     Lines *lines = lines_new();
     if (run && run->output) {
         lines_putf(lines, ROLE_FAINT, "%s  ", _("printed"));
-        lines_add(lines, output_lines(run->output->bytes, width - lines_column(lines), height));
+        lines_add(lines, output_lines(run->output, width - lines_column(lines), height));
     }
     if (run && run->warning) {
         const char *stop = strstr(run->warning, ". "); /* PyTorch's warnings go on at length. */
