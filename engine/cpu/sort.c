@@ -320,9 +320,34 @@ INLINED void search_with(DType dtype, const SortJob *shared, int64_t begin, int6
         job.positions[query] = tt_insertion_point(&job, query, dtype);
 }
 
+/* Where queries outnumber the sorted elements, each key is made once, and searched for as an int64. */
+static Status search_among_keys(const SortJob *job, int64_t begin, int64_t end)
+{
+    const uint64_t to_signed = (uint64_t)1 << 63;
+    uint64_t queries[SHORT_ROW], room[SHORT_ROW];
+    uint64_t *keys = job->length <= SHORT_ROW ? room : malloc(job->length * sizeof *keys);
+    if (!keys)
+        return TT_NO_MEMORY;
+    load_keys(keys, &(Row){job, job->input, to_signed}, 0, job->length);
+    SortJob block = *job;
+    block.input = keys;
+    block.queries = queries;
+    for (; begin < end; begin += SHORT_ROW) {
+        block.count = least(SHORT_ROW, end - begin);
+        block.positions = job->positions + begin;
+        load_keys(queries, &(Row){job, job->queries, to_signed}, begin, block.count);
+        search_with(TT_INT64, &block, 0, block.count);
+    }
+    if (keys != room)
+        free(keys);
+    return TT_OK;
+}
+
 static Status search(const void *context, int64_t begin, int64_t end)
 {
     const SortJob *job = context;
+    if (job->dtype != TT_INT64 && job->rows == 1 && job->length <= end - begin)
+        return search_among_keys(job, begin, end);
     if (job->dtype == TT_FLOAT32)
         search_with(TT_FLOAT32, job, begin, end);
     else if (job->dtype == TT_INT64)

@@ -53,3 +53,8 @@ for rows, columns in ((900, 2), (900, 3), (900, 11), (9, 70), (301, 259), (5, 81
     filled = x.clone()
     filled[down - rows] = 2
     print([mark(r) for r in (x[down - rows], filled, x.gather(1, picks), x.scatter_add(1, picks, x), x.index_add(0, down[:rows], x), x[:, picks[1] - 2])])
+# %% many-queries-in-one-sorted-row
+for length in (0, 5, 300):
+    for dtype in (torch.float32, torch.float64, torch.float16, torch.int16):
+        edges, x = (torch.arange(length) // 2 - 1).to(dtype), (torch.arange(9001).pow(2) % 211 - 20).to(dtype)
+        print([(torch.bucketize(x, edges, right=right) * torch.arange(9001)).sum().item() for right in (False, True)])
