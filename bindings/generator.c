@@ -1,4 +1,6 @@
 /* torch.Generator, and the functions that seed the default ones. */
+#include <string.h>
+
 #include "bindings/objects.h"
 #include "bindings/registry.h"
 #include "engine/create/draws.h"
@@ -106,6 +108,71 @@ static Value bind_own_initial_seed(const Arg *arg)
     return initial_seed(arg[0].value.object);
 }
 
+/* The bytes of get_rng_state, as PyTorch lays them out. */
+typedef struct {
+    uint64_t seed;
+    int32_t left, is_seeded;
+    uint64_t next, words[TT_TWISTER_WORDS];
+    double unused, spare_normal, also_unused;
+    int32_t has_spare_normal, padding[3];
+} SavedState;
+
+static Twister *twister_to_save(Generator *generator)
+{
+    if (generator->device != TT_CPU)
+        tt_unsupported("the state of a GPU's random numbers");
+    initial_seed(generator);
+    return twister_of(generator);
+}
+
+static Value state_of(Generator *generator)
+{
+    const Twister *twister = twister_to_save(generator);
+    SavedState state = {twister->seed,
+                        TT_TWISTER_WORDS + 1 - twister->next,
+                        true,
+                        (uint64_t)twister->next % TT_TWISTER_WORDS,
+                        .spare_normal = twister->has_spare_normal ? twister->spare_normal : 0,
+                        .has_spare_normal = twister->has_spare_normal};
+    for (int i = 0; i < TT_TWISTER_WORDS; i++)
+        state.words[i] = twister->words[i];
+    Tensor *bytes = tt_allocate(TT_INTS(sizeof state), TT_UINT8, TT_CPU);
+    memcpy(tt_data(bytes), &state, sizeof state);
+    return py_tensor(bytes);
+}
+
+static void restore_state(Generator *generator, Tensor *bytes)
+{
+    Twister *twister = twister_to_save(generator);
+    SavedState state;
+    if (bytes->dtype != TT_UINT8 || bytes->device != TT_CPU)
+        tt_raise(TT_TYPE_ERROR, "RNG state must be a torch.ByteTensor");
+    if (bytes->numel != sizeof state)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected a CPUGeneratorImplState of size %zu but found the input RNG state size to be %ld",
+                 sizeof state, bytes->numel);
+    memcpy(&state, tt_data(tt_on_host(bytes, TT_UINT8)), sizeof state);
+    if (!state.is_seeded || state.left < 1 || state.left > TT_TWISTER_WORDS)
+        tt_raise(TT_RUNTIME_ERROR, "Invalid mt19937 state");
+    for (int i = 0; i < TT_TWISTER_WORDS; i++)
+        twister->words[i] = (uint32_t)state.words[i];
+    twister->seed = state.seed;
+    twister->next = TT_TWISTER_WORDS + 1 - state.left;
+    twister->has_spare_normal = state.has_spare_normal;
+    twister->spare_normal = state.spare_normal;
+}
+
+static Value bind_get_state(const Arg *arg)
+{
+    return state_of(arg[0].value.object);
+}
+
+static Value bind_set_state(const Arg *arg)
+{
+    restore_state(arg[0].value.object, arg[1].object);
+    return py_pooled(arg[0].value);
+}
+
 static Value get_device(Value self)
 {
     return py_device(((const Generator *)self.object)->device);
@@ -116,6 +183,9 @@ static void define_generator(Members *members)
     static const Binding methods[] = {
         {"manual_seed(Generator self, object seed, /)", bind_own_manual_seed, 0,
          "Restarts its numbers from a seed, and returns it."},
+        {"get_state(Generator self)", bind_get_state, 0, "Where it stands, as a tensor of bytes."},
+        {"set_state(Generator self, Tensor new_state)", bind_set_state, 0,
+         "Goes back to what get_state gave."},
         {"seed(Generator self)", bind_own_seed, 0, "Restarts its numbers from a seed of its own choosing."},
         {"initial_seed(Generator self)", bind_own_initial_seed, 0, "The seed that it last started from."},
         {0},
@@ -153,11 +223,24 @@ static Value bind_initial_seed(const Arg *arg)
     return initial_seed(default_generator((Device)py_variant(arg)));
 }
 
+static Value bind_get_rng_state(const Arg *arg)
+{
+    return state_of(default_generator(TT_CPU));
+}
+
+static Value bind_set_rng_state(const Arg *arg)
+{
+    restore_state(default_generator(TT_CPU), arg[0].object);
+    return py_none();
+}
+
 static void define_random_module(Members *members)
 {
     static const Binding functions[] = {
         {"manual_seed(object seed)", bind_manual_seed, 0,
          "Restarts the random numbers from a seed, so that they repeat.", TT_CPU},
+        {"get_rng_state()", bind_get_rng_state, 0, "Where the random numbers stand, as a tensor of bytes."},
+        {"set_rng_state(Tensor new_state)", bind_set_rng_state, 0, "Goes back to what get_rng_state gave."},
         {"seed()", bind_seed, 0, "Restarts the random numbers from a seed of its own choosing.", TT_CPU},
         {"initial_seed()", bind_initial_seed, 0, "The seed that the random numbers last started from.",
          TT_CPU},

@@ -19,7 +19,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 
 STANDARD_MODULES = """math random time collections itertools functools operator copy typing
-    string sys os warnings statistics contextlib timeit numbers dataclasses abc"""
+    string sys os warnings statistics contextlib timeit numbers dataclasses abc pprint"""
 
 PACKAGES = """IPython PIL accelerate albumentations altair bokeh bs4 catboost cupy cv2 d2l datasets diffusers
     dotenv einops fastai flax gensim google gradio graphviz gym gymnasium h5py helper_functions
@@ -72,6 +72,7 @@ def python_lines() -> Iterator[str]:
     import builtins
     import collections
     import functools
+    import pprint
     import random
 
     yield line("standard modules", sys.stdlib_module_names)
@@ -94,6 +95,7 @@ def python_lines() -> Iterator[str]:
         collections.Counter,
         collections.deque,
         functools.cache(len),
+        pprint.PrettyPrinter,
     ]
     for sample in [
         int,

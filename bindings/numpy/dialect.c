@@ -119,7 +119,7 @@ static bool may_be_real_keyword(const char *keyword)
 static _Noreturn void reject_keyword(const Native *function, const char *keyword)
 {
     const char *name = py_name_text(function->name);
-    if (may_be_real_keyword(keyword))
+    if (may_be_real_keyword(keyword) || (function->owner && strstr(function->owner->name, "Generator")))
         tt_unsupported("%s= in NumPy's %s", keyword, name);
     /* The reducing methods pass their arguments on to helpers, which the message names. */
     const bool is_passed_on = function->owner && function->flags & TRIPS_TENSOR;

@@ -1,22 +1,38 @@
-/* numpy.random's legacy streams, number for number: the module's own, and RandomState's. */
+/* numpy.random's streams, number for number: the module's own, RandomState's and default_rng's. */
 #include <math.h>
 #include <string.h>
 
 #include "bindings/numpy/internal.h"
+#include "bindings/numpy/pcg.h"
 #include "engine/reduce/ordering.h"
 #include "runtime/chance.h"
 
 enum { COST_OF_DRAW = 20 };
 
+/* The same samplers serve both kinds of stream. This tells that a twister is a Pcg's. */
+static bool is_modern(const Twister *twister)
+{
+    return twister->stream & 1;
+}
+
+static uint32_t draw_word(Twister *twister)
+{
+    return is_modern(twister) ? pcg_word(twister) : tt_twister_next(twister);
+}
+
 static double draw_unit(Twister *twister)
 {
+    if (is_modern(twister))
+        return pcg_unit(twister);
     const uint32_t high = tt_twister_next(twister) >> 5, low = tt_twister_next(twister) >> 6;
     return (high * 0x1p26 + low) * 0x1p-53;
 }
 
-/* Marsaglia's polar method. */
+/* The legacy streams use Marsaglia's polar method. */
 static double draw_normal(Twister *twister)
 {
+    if (is_modern(twister))
+        return pcg_normal(twister);
     twister->has_spare_normal = !twister->has_spare_normal;
     if (!twister->has_spare_normal)
         return twister->spare_normal;
@@ -46,7 +62,7 @@ typedef struct {
 static uint64_t next_bits(Bits *bits)
 {
     if (bits->left == 0) {
-        bits->word = tt_twister_next(bits->twister);
+        bits->word = draw_word(bits->twister);
         bits->left = 32;
     }
     bits->left -= bits->width;
@@ -89,8 +105,12 @@ static Tensor *integers(Twister *twister, Ints sizes, int64_t low, int64_t last,
     Tensor *t = start_draws(twister, sizes, TT_INT64);
     Bits bits = {twister, dtype == TT_BOOL ? 1 : dtype >= TT_INT32 ? 32 : 8 * (int)tt_dtypes[dtype].size};
     int64_t *items = (int64_t *)tt_data(t);
+    const uint64_t range = (uint64_t)last - (uint64_t)low;
+    if (is_modern(twister) && bits.width < 32)
+        tt_unsupported("numpy.random.Generator.integers of %s", np_dtype_name(dtype));
     for (int64_t i = 0; i < t->numel; i++)
-        items[i] = (int64_t)((uint64_t)low + draw_up_to(&bits, (uint64_t)last - (uint64_t)low));
+        items[i] = (int64_t)((uint64_t)low +
+                             (is_modern(twister) ? pcg_up_to(twister, range) : draw_up_to(&bits, range)));
     return np_cast(t, dtype);
 }
 
@@ -213,8 +233,9 @@ static Value randint(Twister *twister, const Arg *arg)
         tt_raise(TT_VALUE_ERROR, "%s is out of bounds for %s", low_fits ? "high" : "low",
                  np_dtype_name(dtype));
     Tensor *t = integers(twister, arg[SIZE].ints, low, high - 1, dtype);
-    return !py_given(arg[SIZE]) && np_dtype_of_type(arg[DTYPE].value) ? np_result(t)
-                                                                      : drawn(t, py_given(arg[SIZE]));
+    return !py_given(arg[SIZE]) && (is_modern(twister) || np_dtype_of_type(arg[DTYPE].value))
+               ? np_result(t)
+               : drawn(t, py_given(arg[SIZE]));
 }
 
 static Value permutation(Twister *twister, const Arg *arg)
@@ -296,6 +317,8 @@ static Tensor *chosen_positions(Twister *twister, int64_t population, int64_t co
                  : integers(twister, TT_INTS(count), 0, population > 0 ? population - 1 : 0, TT_INT64);
     if (count > population)
         tt_raise(TT_VALUE_ERROR, "Cannot take a larger sample than population when 'replace=False'");
+    if (is_modern(twister) && !p)
+        tt_unsupported("numpy.random.Generator.choice with replace=False");
     return p ? distinct_positions(twister, p, count)
              : tt_narrow(shuffled_positions(twister, population), 0, 0, count);
 }
@@ -347,47 +370,84 @@ static const Binding samplers[] = {
     {0},
 };
 
+/* A RandomState, or a Generator. */
 typedef struct {
     Counted header;
-    Twister twister;
+    Pcg pcg; /* A RandomState uses only its twister. */
 } RandomState;
 
-static Type state_type;
+static Type state_type, generator_type;
 
 static Value sample_state(const Arg *arg)
 {
-    if (!py_is_exactly(arg[0].value, &state_type))
+    if (!py_is_exactly(arg[0].value, &state_type) && !py_is_exactly(arg[0].value, &generator_type))
         tt_raise(TT_TYPE_ERROR, "expected a RandomState, not %s", py_type_name(arg[0].value));
-    return ((Sampler)py_variant(arg))(&((RandomState *)arg[0].value.object)->twister, arg + 1);
+    return ((Sampler)py_variant(arg))(&((RandomState *)arg[0].value.object)->pcg.twister, arg + 1);
 }
 
-/* Each sampler again, with a self in front. */
+/* The samplers again, with a self in front. A Generator has fewer, and calls one by another name. */
 static void define_state(Members *members)
 {
-    static Binding methods[TT_COUNT(samplers)];
-    for (size_t i = 0; samplers[i].signature; i++) {
-        const char *signature = tt_format("%s(object self, %s", py_name_text(py_binding_name(&samplers[i])),
-                                          strchr(samplers[i].signature, '(') + 1);
-        methods[i] = samplers[i];
-        methods[i].signature = strcpy(tt_alloc_permanent(strlen(signature) + 1), signature);
-        methods[i].call = sample_state;
+    const bool is_generator = py_members_owner(members) == &generator_type;
+    for (const Binding *row = samplers; row->signature; row++) {
+        const char *name = py_name_text(py_binding_name(row));
+        if (is_generator && strstr(" seed rand randn random_sample exponential ", tt_format(" %s ", name)))
+            continue;
+        const char *signature =
+            tt_format("%s(object self, %s", is_generator && strcmp(name, "randint") == 0 ? "integers" : name,
+                      strchr(row->signature, '(') + 1);
+        Binding *method = tt_alloc_permanent(sizeof(Binding) + strlen(signature) + 1);
+        *method = (Binding){strcpy((char *)(method + 1), signature), sample_state, 0, row->doc, row->variant};
+        py_define_function(members, py_binding_name(method), method, &numpy_dialect);
     }
-    py_define_functions(members, methods, &numpy_dialect);
 }
 
-static Value construct_state(Type *type, const Call *call)
+static RandomState *new_state(const Type *type)
 {
     /* Unseeded states must differ from each other, and be the same in every run. */
     static uint64_t round;
     static uint32_t made;
     made = round == tt_chance.round ? made + 1 : 1;
     round = tt_chance.round;
-    RandomState *state = py_new(&state_type, sizeof(RandomState), NULL);
-    state->twister.stream = (uint32_t)tt_mix(made, 0);
-    state->twister.is_programs_own = true;
-    py_call_method(py_object(state), PY_NAME("seed"), call);
+    RandomState *state = py_new(type, sizeof(RandomState), NULL);
+    state->pcg.twister.stream = (uint32_t)tt_mix(made, 0) << 1 | (type == &generator_type);
+    state->pcg.twister.is_programs_own = true;
+    return state;
+}
+
+static Value construct_state(Type *type, const Call *call)
+{
+    const Value state = py_object(new_state(&state_type));
+    py_call_method(state, PY_NAME("seed"), call);
+    return state;
+}
+
+static Value bind_default_rng(const Arg *arg)
+{
+    RandomState *state = new_state(&generator_type);
+    Twister *twister = &state->pcg.twister;
+    if (!py_given(arg[0])) {
+        tt_twister_begin(twister);
+        pcg_seed(&state->pcg, tt_twister_next(twister));
+        return py_object(state);
+    }
+    const Scalar seed = py_as_scalar(arg[0].value);
+    if (seed.dtype != TT_INT64)
+        tt_unsupported("a seed for default_rng that is not a small int");
+    if (seed.integer < 0)
+        tt_raise(TT_VALUE_ERROR, "expected non-negative integer");
+    tt_twister_seed(twister, (uint64_t)seed.integer);
+    pcg_seed(&state->pcg, tt_chance.remap ? tt_twister_next(twister) : (uint64_t)seed.integer);
     return py_object(state);
 }
+
+static Type generator_type = {
+    PY_STATIC_TYPE,
+    .name = "numpy.random._generator.Generator",
+    .module = "numpy.random._generator",
+    .doc = "A stream of random numbers, from default_rng.",
+    .define = define_state,
+};
 
 static Type state_type = {
     PY_STATIC_TYPE,
@@ -400,6 +460,9 @@ static Type state_type = {
 
 static void define_random(Members *random)
 {
+    static const Binding functions[] = {
+        {"default_rng(object seed=None)", bind_default_rng, 0, "A new stream of random numbers."}, {0}};
+    py_define_functions(random, functions, &numpy_dialect);
     py_define_functions(random, samplers, &numpy_dialect);
     py_define(random, "RandomState", py_object(&state_type));
 }

@@ -1,4 +1,6 @@
 /* The builtins module, and those of its functions that take one value at a time. */
+#include <string.h>
+
 #include "interp/interpreter.h"
 #include "interp/modules/modules.h"
 #include "interp/types/number.h"
@@ -18,6 +20,16 @@ static void flush(Text *text)
     if (text->length)
         py_write(text->bytes, text->length);
     tt_truncate(text, 0);
+}
+
+/* Jupyter's, which a notebook uses without importing it. */
+static Value builtin_display(const Arg *arg)
+{
+    for (Walk walk = py_walk(arg[0].value); py_step(&walk);) {
+        const char *line = tt_format("%s\n", py_repr(walk.item));
+        py_write(line, strlen(line));
+    }
+    return py_none();
 }
 
 static Value builtin_print(const Arg *arg)
@@ -206,6 +218,7 @@ static Value builtin_delattr(const Arg *arg)
 }
 
 static const Binding functions[] = {
+    {"display(*objs)", builtin_display, 0, "Shows each value as a notebook does."},
     {"print(*args, object sep=None, object end=None, object file=None, bool flush=False)", builtin_print, 0,
      "Shows the values, with sep (a space) between them and end (a newline) after them."},
     {"repr(object obj, /)", builtin_repr, 0, "The value as a program would spell it."},

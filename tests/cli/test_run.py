@@ -53,12 +53,12 @@ def test_a_warning_appears_once_for_each_place(run):
 
 
 def test_a_notebook_echoes_values_and_stops_at_an_error(run, tmp_path):
-    sources = ["%matplotlib inline\nx = 'a'\nx", "x;", "!ls\nprint(x)", "x + 1", "print('unreached')"]
+    sources = ["%matplotlib inline\nx = 'a'\nx", "x; display(x, 1);", "!ls\nprint(x)", "x + 1", "print('unreached')"]
     cells = [{"cell_type": "code", "source": source} for source in sources]
     notebook = tmp_path / "notes.ipynb"
     notebook.write_text(json.dumps({"nbformat": 4, "cells": cells}))
     result = run(notebook)
-    assert (result.returncode, result.stdout) == (1, "'a'\na\n")
+    assert (result.returncode, result.stdout) == (1, "'a'\n'a'\n1\na\n")
     assert 'notes.ipynb, cell 4", line 1' in result.stderr
 
 

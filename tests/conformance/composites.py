@@ -110,3 +110,31 @@ class Box:
 for n in (1, 2, 1, 3, 1, 2):
     loud(n)
 print(fibonacci(60), fibonacci.__name__, loud.cache_clear(), loud(2), Box().twice(), Box().twice(n=4))
+# %% default-rng
+for seed in (0, 42, 2**40 + 1):
+    rng = np.random.default_rng(seed)
+    print(rng.random(2), rng.random(), rng.uniform(-1, 1, size=2), rng.integers(0, 10, (2, 3)), repr(rng.integers(5)))
+    print(rng.integers(-2**40, 2**40, 2), rng.integers(2**32, size=1), rng.permutation(6), rng.normal(1, 2, 3))
+    print(rng.choice(5, 3), rng.choice([1, 2, 3], 4, p=[0.1, 0.2, 0.7]), rng.choice(3, 2, False, [0.5, 0.25, 0.25]))
+    rows = np.arange(6).reshape(3, 2)
+    rng.shuffle(rows)
+    many = rng.standard_normal(30000)
+    print(rows, round(many.sum(), 6), many[abs(many) > 3.7], rng.integers(9, size=2, dtype=np.int32))
+print(np.random.default_rng().random() != np.random.default_rng().random())
+# %% saved-random-state
+torch.manual_seed(5)
+print(torch.get_rng_state(), torch.get_rng_state().sum())
+torch.randn(3)
+state = torch.random.get_rng_state()
+print(torch.randn(3), torch.set_rng_state(state), torch.randn(3), torch.initial_seed())
+generator = torch.Generator().set_state(state)
+print(torch.randn(3, generator=generator), generator.get_state().shape)
+for bad in (state.int(), state[:3], state * 0):
+    try:
+        torch.set_rng_state(bad)
+    except Exception as error:
+        print(type(error).__name__, error)
+# %% pretty-printing
+import pprint
+pprint.pprint([1, "a", (2.5,)])
+pprint.PrettyPrinter().pprint(torch.ones(5, 5))

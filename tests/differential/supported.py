@@ -16,6 +16,7 @@ STANDARD = [
     "itertools",
     "math",
     "operator",
+    "pprint",
     "random",
     "string",
     "sys",
