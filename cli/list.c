@@ -77,14 +77,11 @@ static const char *text_listing(const Course *course, const Progress *progress)
 
 int command_list(const Options *options)
 {
-    const char *format = options->format ? options->format : "text";
-    if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
-        tt_raise(TT_VALUE_ERROR, _("`list` writes text or json, not '%s'"), format);
+    const bool is_json = wants_json(options);
     choose_characters(options->ascii);
     Course *course = course_load(options->lessons);
     const Progress *progress = progress_read(course);
-    const char *listing =
-        strcmp(format, "json") == 0 ? json_listing(course, progress) : text_listing(course, progress);
+    const char *listing = is_json ? json_listing(course, progress) : text_listing(course, progress);
     tt_write_file(options->output ? options->output : "-", listing, strlen(listing));
     return EXIT_PASSED;
 }

@@ -48,7 +48,7 @@ static const struct {
     [FORMAT] = {"format", 0, "NAME",
                 N_("text or json; for reports also junit, csv, canvas, gradescope, github, html")},
     [OUTPUT] = {"output", 'o', "PATH", N_("where to write the result")},
-    [JOBS] = {"jobs", 'j', "N", N_("how many workers to use (default: one for each processor)")},
+    [JOBS] = {"jobs", 'j', "N", N_("the most workers to use (default: one for each processor)")},
     [FAIL_UNDER] = {"fail-under", 0, "PERCENT", N_("exit with 1 if a submission scores less (default: 100)")},
     [STAFF] = {"staff", 0, NULL, N_("include hidden cases in the messages")},
     [FEEDBACK] = {"feedback", 0, "DIR", N_("write a feedback file for each student")},
@@ -212,6 +212,13 @@ static void expect_fit(const Command *command, const Options *options, const cha
     if (options->argument_count < command->least_arguments ||
         options->argument_count > command->most_arguments)
         tt_raise(TT_VALUE_ERROR, "%s: tensortutor %s %s", _("Usage"), command->name, command->usage);
+}
+
+bool wants_json(const Options *options)
+{
+    if (options->format && strcmp(options->format, "text") != 0 && strcmp(options->format, "json") != 0)
+        reject_value(FORMAT, options->format, _("text or json"));
+    return options->format && strcmp(options->format, "json") == 0;
 }
 
 const Command *parse_command_line(int count, char **words, const Command *commands, Options *options)

@@ -36,3 +36,6 @@ typedef struct {
 /* Fills in the options, sets the language and the GPU mode, and returns the command to run: NULL after
  * --help or --version. Raises ValueError for a bad command line. */
 const Command *parse_command_line(int count, char **words, const Command *commands, Options *options);
+
+/* For a command that writes text or JSON. Raises ValueError for any other --format. */
+bool wants_json(const Options *options);

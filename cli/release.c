@@ -10,13 +10,23 @@
 #include "grader/proof/proof.h"
 #include "runtime/file.h"
 
-/* A starter that raises is commented out, so that the template runs from top to bottom. */
+static bool raises_anywhere(Exercise *exercise, const char *starter)
+{
+    const Verdict *verdict = judge(exercise, &(Answer){starter});
+    if (verdict->failure || !verdict->code)
+        return verdict->failure;
+    return run_case(exercise, (Case){.without_gpu = true}, &(RunOptions){verdict->code, .skips_checks = true})
+        ->failure;
+}
+
+/* A starter that raises, with a GPU or without, is commented out, so that the template runs from top to
+ * bottom. */
 static const char *blank_answer(Exercise *exercise, void *context)
 {
     const char *starter = exercise->starter.text;
     if (!starter)
         return tt_format("# %s", _("Your answer goes here."));
-    if (!judge(exercise, &(Answer){starter})->failure)
+    if (!raises_anywhere(exercise, starter))
         return starter;
     Text *text = tt_text();
     tt_appendf(text, "# %s\n# ", _("Take the # off this code, and fix it."));

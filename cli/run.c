@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -97,7 +98,7 @@ static void run_notebook(Runner *runner, const char *path, const Text *text)
 static void run_file(Runner *runner, const char *path)
 {
     const Text *text = tt_read_file(path);
-    if (tt_ends_with(path, ".ipynb")) {
+    if (strrchr(path, '.') && strcasecmp(strrchr(path, '.'), ".ipynb") == 0) {
         run_notebook(runner, path, text);
     } else if (strlen(text->bytes) < text->length) {
         print_error("SyntaxError: source code cannot contain null bytes\n");

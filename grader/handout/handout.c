@@ -7,6 +7,7 @@
 #include "grader/judge/allowance.h"
 #include "grader/judge/distribution.h"
 #include "grader/judge/reference.h"
+#include "interp/types.h"
 #include "runtime/memory.h"
 
 static void delete_json(void *node)
@@ -24,16 +25,25 @@ static cJSON *datum_allowances(const Datum *datum, const double *allowances)
     return cJSON_CreateNumber(count ? allowances[0] : 0);
 }
 
-static const char *source_in(Exercise *exercise, Case which, int check)
+/* An object that has no literal form, such as a layer, is checked by its class. */
+static bool add_value(cJSON *entry, const char *field, Exercise *exercise, Case which, int check)
 {
-    const Run *run = reference_run(exercise, which);
-    const char *source = value_source(run->results[check], is_random_check(exercise, which, check));
-    if (!source)
-        tt_raise(TT_VALUE_ERROR,
-                 _("%s: a handout cannot hold the value of `%s`; check tensors, numbers or text instead"),
-                 json_location(exercise->lesson->file, json_offset(exercise->node)),
-                 exercise->checks.items[check].expression.text);
+    const Result result = reference_run(exercise, which)->results[check];
+    const char *source = value_source(result, is_random_check(exercise, which, check));
+    if (source)
+        cJSON_AddStringToObject(entry, field, source);
+    else
+        cJSON_AddStringToObject(
+            entry, "class",
+            py_chars(py_get_attribute(py_object(py_type_of(result.items->value)), PY_NAME("__name__"))));
     return source;
+}
+
+static void add_variables(cJSON *entry, Names names)
+{
+    cJSON *variables = cJSON_AddArrayToObject(entry, "variables");
+    for (int i = 0; i < names.count; i++)
+        cJSON_AddItemToArray(variables, cJSON_CreateString(py_name_text(names.items[i])));
 }
 
 static void add_expectation(cJSON *expected, Exercise *exercise, int check)
@@ -42,15 +52,11 @@ static void add_expectation(cJSON *expected, Exercise *exercise, int check)
     const Run *run = reference_run(exercise, shown);
     cJSON *entry = cJSON_CreateObject();
     cJSON_AddItemToArray(expected, entry);
-    cJSON_AddStringToObject(entry, "value", source_in(exercise, shown, check));
+    add_variables(entry, exercise->reference->probes[check].variables);
+    if (!add_value(entry, "value", exercise, shown, check))
+        return;
     if (case_count(exercise) > exercise->cases.count)
-        cJSON_AddStringToObject(entry, "value_without_gpu",
-                                source_in(exercise, (Case){.without_gpu = true}, check));
-
-    const Probe *probe = &exercise->reference->probes[check];
-    cJSON *variables = cJSON_AddArrayToObject(entry, "variables");
-    for (int i = 0; i < probe->variables.count; i++)
-        cJSON_AddItemToArray(variables, cJSON_CreateString(py_name_text(probe->variables.items[i])));
+        add_value(entry, "value_without_gpu", exercise, (Case){.without_gpu = true}, check);
 
     if (is_random_check(exercise, shown, check)) {
         cJSON_AddStringToObject(entry, "random", has_random_shape(exercise, shown) ? "shape" : "values");

@@ -16,13 +16,18 @@ static const char markdown[] = "[markdown]";
 
 static void append_lines(Text *out, const char *prefix, const char *text)
 {
+    const bool is_comment = prefix[0] == '#';
     while (*text) {
         const size_t length = strcspn(text, "\r\n");
         const char *content = text + strspn(text, "# \t");
         /* A comment that reads as a marker would start a cell of its own. */
         const bool is_marker =
-            tt_starts_with(content, "%%") && (prefix[0] || memchr(text, '#', (size_t)(content - text)));
-        tt_appendf(out, "%s%s%.*s\n", prefix, !is_marker ? "" : prefix[0] ? "\\" : "# \\", (int)length, text);
+            tt_starts_with(content, "%%") && (is_comment || memchr(text, '#', (size_t)(content - text)));
+        tt_appendf(out, "%s%s%.*s\n", prefix,
+                   !is_marker   ? ""
+                   : is_comment ? "\\"
+                                : "# \\",
+                   (int)length, text);
         text += length + (tt_starts_with(text + length, "\r\n") ? 2 : text[length] != '\0');
     }
 }
@@ -62,18 +67,23 @@ static const char *task_text(const Exercise *exercise)
     return text->bytes;
 }
 
-static const char *given_code(Exercise *exercise, Case which)
+/* Builds the shown case's variables; it must not stop the template on a machine without a GPU. */
+static const char *given_code(Exercise *exercise)
 {
+    const RunOptions given_only = {.skips_checks = true};
     Text *code = tt_text();
-    run_case(exercise, which, &(RunOptions){.skips_checks = true});
+    run_case(exercise, (Case){0}, &given_only);
     if (tt_chance.drew_unseeded) {
-        const unsigned long long seed = case_seed(exercise, which);
+        const unsigned long long seed = case_seed(exercise, (Case){0});
         tt_appendf(code, "torch.manual_seed(%llu); np.random.seed(%llu)\n", seed, seed);
     }
-    const char *parts[] = {exercise->cases.items[which.number].text, exercise->setup.text};
+    const bool needs_gpu = run_case(exercise, (Case){.without_gpu = true}, &given_only)->failure;
+    if (needs_gpu)
+        tt_append(code, "if torch.cuda.is_available():\n");
+    const char *parts[] = {exercise->cases.items[0].text, exercise->setup.text};
     for (size_t i = 0; i < 2; i++)
-        if (parts[i] && parts[i][0])
-            tt_appendf(code, "%s\n", parts[i]);
+        if (parts[i])
+            append_lines(code, needs_gpu ? "    " : "", parts[i]);
     return code->bytes;
 }
 
@@ -85,7 +95,7 @@ static void write_cells(Writer *writer, const Course *course, AnswerSource answe
         Exercise *exercise = course->exercises.items[i];
         const char *answer = answer_of(exercise, context);
         if (answer) {
-            const char *given = given_code(exercise, (Case){0});
+            const char *given = given_code(exercise);
             add_cell(writer, markdown, task_text(exercise));
             if (given[0])
                 add_cell(writer, tt_format("given %s", exercise->id), given);

@@ -138,6 +138,20 @@ Result result_of(Arena *arena, Value value)
     return builder.result;
 }
 
+bool holds_own_object(Value value)
+{
+    const Sequence *items = py_is_nothing(value) ? NULL : py_sequence(value);
+    if (!items)
+        return value.tag == PY_OBJECT && py_type_of(value)->attributes;
+    bool found = false;
+    tt_enter("");
+    tt_charge((int64_t)items->count);
+    for (size_t i = 0; !found && i < items->count; i++)
+        found = holds_own_object(items->items[i]);
+    tt_leave();
+    return found;
+}
+
 const double *datum_reals(const Datum *datum)
 {
     return (const double *)tt_data(tt_on_host(datum->cells, TT_FLOAT64));

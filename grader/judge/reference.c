@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bindings/convert.h"
 #include "grader/judge/compare.h"
 #include "interp/syntax.h"
 #include "interp/types.h"
@@ -274,6 +275,28 @@ static void run_every_case(Exercise *exercise)
     }
 }
 
+static bool is_plain_data(Value value)
+{
+    if (py_is_nothing(value) || holds_own_object(value))
+        return false;
+    return py_as_cells(value) || py_as_scalar(value).dtype || py_sequence(value) ||
+           py_is(value, &py_str_type) || py_is_exactly(value, &py_dtype_type) ||
+           py_is_exactly(value, &py_device_type);
+}
+
+static void find_plain_data(const Exercise *exercise)
+{
+    const Reference *reference = exercise->reference;
+    for (Probe *probe = reference->probes; probe < reference->probes + exercise->checks.count; probe++) {
+        probe->data.items = tt_arena_alloc(reference->arena, (size_t)probe->variables.count, sizeof(Name));
+        for (int i = 0; !probe->bare_name && i < probe->variables.count; i++) {
+            const Value value = run_variable(reference->expected->run, probe->variables.items[i]);
+            if (is_plain_data(value))
+                add_name(&probe->data, probe->variables.items[i]);
+        }
+    }
+}
+
 Reference *exercise_reference(Exercise *exercise)
 {
     if (exercise->reference && exercise->reference->is_complete)
@@ -285,6 +308,7 @@ Reference *exercise_reference(Exercise *exercise)
     TT_REPLACE(exercise->reference, reference);
     compile_exercise(exercise);
     run_every_case(exercise);
+    find_plain_data(exercise);
     reference->is_complete = true;
     tt_pool_release(mark);
     return reference;

@@ -12,6 +12,9 @@ typedef struct {
     const Code *code;
     Name bare_name; /* If the whole expression is one name; else NULL. */
     Names variables;
+    /* Those of them that hold plain data after the solution. An object of the answer's own class could pose
+     * as any such value, through `__eq__` or an attribute named `shape`. */
+    Names data;
 } Probe;
 
 typedef struct Sampling Sampling;
@@ -46,5 +49,7 @@ size_t failure_offset(const JsonFile *file, Snippet snippet, const Failure *fail
 
 /* run_case, with other probes than the reference's. */
 Run *run_probed(const Exercise *exercise, Case which, const RunOptions *options, const Probe *probes);
+/* `_` or a variable as the code left it; py_nothing() if there is none. */
+Value run_variable(const Run *run, Name name);
 /* The value of one check after a run. Raises what the expression raises. */
 Value probe_value(const Run *run, const Probe *probe);

@@ -146,14 +146,25 @@ static void run_preamble(Runner *runner)
     bind_given(run, run->interpreter->globals);
 }
 
+Value run_variable(const Run *run, Name name)
+{
+    return name == PY_NAME("_") ? run->answer : py_dict_get_name(run->interpreter->globals, name);
+}
+
 static Value answer_variable(const Run *run, Name name)
 {
-    if (name == PY_NAME("_"))
-        return run->answer;
-    const Value value = py_dict_get_name(run->interpreter->globals, name);
-    if (py_is_nothing(value))
+    const Value value = run_variable(run, name);
+    if (py_is_nothing(value) && name != PY_NAME("_"))
         tt_raise(TT_NAME_ERROR, "name '%s' is not defined", py_name_text(name));
     return value;
+}
+
+static void expect_plain_data(const Run *run, Names names)
+{
+    for (int i = 0; i < names.count; i++)
+        if (holds_own_object(run_variable(run, names.items[i])))
+            tt_raise(TT_TYPE_ERROR, _("`%s` must hold plain data, not an object of your own class"),
+                     py_name_text(names.items[i]));
 }
 
 Value probe_value(const Run *run, const Probe *probe)
@@ -161,6 +172,7 @@ Value probe_value(const Run *run, const Probe *probe)
     if (probe->bare_name && probe->variables.count)
         return answer_variable(run, probe->bare_name);
 
+    expect_plain_data(run, probe->data);
     Interpreter *scope = tt_arena_keep(run->arena, py_interpreter());
     py_dict_set(scope->globals, py_object(PY_NAME("torch")), py_object(&torch_module));
     py_dict_set(scope->globals, py_object(PY_NAME("np")), py_object(&numpy_module));

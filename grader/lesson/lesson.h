@@ -61,6 +61,7 @@ typedef struct {
 typedef struct {
     Snippet value;
     Snippet value_without_gpu; /* Only for `"cuda": "both"`. */
+    const char *class_name;    /* In place of a value that has no literal form. */
     const cJSON *allowances;
     Words variables;         /* The names that the check reads from the answer. */
     unsigned random_aspects; /* What is not compared, because the solution draws it. */
@@ -143,7 +144,9 @@ Exercise *course_find(const Course *course,
                       const char *id); /* In any case of letters; NULL if there is none. */
 
 void course_note(Course *course, const JsonFile *file, size_t offset, bool is_warning, const char *message);
-/* One line for each, in the order of the files: "path:line:column: error: message". */
+/* A pooled copy of the list, in the order of the files. */
+const Problem *sorted_problems(const Course *course);
+/* One line for each, in that order: "path:line:column: error: message". */
 const char *course_problems_text(const Course *course);
 
 /* Where in its file a byte of a snippet was written. */

@@ -25,16 +25,22 @@ static int compare_problems(const void *left, const void *right)
     return a->offset != b->offset ? (a->offset < b->offset ? -1 : 1) : a->number - b->number;
 }
 
-const char *course_problems_text(const Course *course)
+const Problem *sorted_problems(const Course *course)
 {
     const size_t count = (size_t)course->error_count + (size_t)course->warning_count;
     Problem *sorted = tt_scratch(count, sizeof(Problem));
     for (const Problem *problem = course->problems; problem; problem = problem->next)
         sorted[problem->number] = *problem;
     qsort(sorted, count, sizeof(Problem), compare_problems);
+    for (size_t i = 0; i < count; i++)
+        sorted[i].next = i + 1 < count ? &sorted[i + 1] : NULL;
+    return count ? sorted : NULL;
+}
 
+const char *course_problems_text(const Course *course)
+{
     Text *text = tt_text();
-    for (const Problem *problem = sorted; problem < sorted + count; problem++)
+    for (const Problem *problem = sorted_problems(course); problem; problem = problem->next)
         tt_appendf(text, "%s: %s: %s\n", json_location(problem->file, problem->offset),
                    problem->is_warning ? _("warning") : _("error"), problem->message);
     return tt_printable(text->bytes);

@@ -107,12 +107,14 @@ static void mistake_item(const Reader *reader, const cJSON *node, void *item)
 
 static void expectation_item(const Reader *reader, const cJSON *node, void *item)
 {
-    static const char *const fields[] = {"value", "value_without_gpu", "allowances", "variables", "random",
-                                         NULL};
+    static const char *const fields[] = {
+        "value", "value_without_gpu", "allowances", "variables", "random", "class", NULL};
     if (!expect_object(reader, node, _("an expected result"), fields))
         return;
     Expectation *expectation = item;
-    expectation->value = read_snippet(reader, required_field(reader, node, "value"));
+    expectation->class_name = read_string(reader, json_member(node, "class"));
+    if (!expectation->class_name)
+        expectation->value = read_snippet(reader, required_field(reader, node, "value"));
     expectation->value_without_gpu = read_snippet(reader, json_member(node, "value_without_gpu"));
     expectation->allowances = json_member(node, "allowances");
     const int random =
@@ -170,6 +172,17 @@ static void read_rules(const Reader *reader, Exercise *exercise)
                      MOST_REQUIRED);
 }
 
+/* Narrows a check to what a handout knows of its value. */
+static void fit_check(const Reader *reader, Check *check, Expectation *expectation)
+{
+    check->ignored |= expectation->random_aspects;
+    if (!expectation->class_name || !check->expression.text)
+        return;
+    Arena *arena = reader->course->arena;
+    check->expression.text = tt_arena_string(arena, tt_format("type((%s)).__name__", check->expression.text));
+    expectation->value.text = tt_arena_string(arena, py_repr(py_str(expectation->class_name)));
+}
+
 static void read_solution(const Reader *reader, Exercise *exercise)
 {
     const cJSON *node = exercise->node, *expected = json_member(node, "expected");
@@ -189,7 +202,7 @@ static void read_solution(const Reader *reader, Exercise *exercise)
              exercise->expected.count != exercise->checks.count)
         reader_error(reader, expected, "%s", _("'expected' needs one entry for each check"));
     for (int i = 0; i < exercise->expected.count && i < exercise->checks.count; i++)
-        exercise->checks.items[i].ignored |= exercise->expected.items[i].random_aspects;
+        fit_check(reader, &exercise->checks.items[i], &exercise->expected.items[i]);
 }
 
 static void expect_valid_choice(const Reader *reader, const Exercise *exercise)

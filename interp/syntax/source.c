@@ -11,6 +11,8 @@ Source *py_source(const char *name, const char *text)
     char *copies = (char *)(source + 1);
     source->name = memcpy(copies, name, name_size);
     source->text = memcpy(copies + name_size, text, size + 1);
+    for (char *c = copies + name_size; (c = strchr(c, '\r')); c++)
+        *c = c[1] == '\n' ? '\r' : '\n'; /* A carriage return alone ends a line too. */
     source->size = size;
     source->first_line = 1;
     source->watched = false;

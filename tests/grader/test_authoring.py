@@ -57,6 +57,10 @@ def test_check_reports_every_problem_at_once(tensortutor, tmp_path):
         "bad.json:23:7",
         "bad.json:39:20",
     ]
+    assert tensortutor("check", "bad.json", "--format", "json", "-o", "report", "-j", "2").returncode == 1
+    problems = json.loads((tmp_path / "report").read_text())["problems"]
+    lines = ["{location}: {level}: {message}".format(**problem) for problem in problems]
+    assert lines == done.stdout.splitlines()[:-1]
 
 
 def test_a_handout_holds_no_secret_and_its_templates_run(tensortutor, tmp_path):
@@ -68,6 +72,17 @@ def test_a_handout_holds_no_secret_and_its_templates_run(tensortutor, tmp_path):
     assert tensortutor("check", "out").returncode == 0
     for template in ("answers.py", "answers.ipynb"):
         assert tensortutor("run", f"out/{template}").returncode == 0
+
+
+def test_the_course_template_runs_without_a_gpu(tensortutor):
+    assert tensortutor("release", "-o", "out").returncode == 0
+    assert tensortutor("run", "--cuda", "off", "out/answers.py").returncode == 0
+
+
+def test_run_takes_old_line_ends_and_a_capital_extension(tensortutor, tmp_path):
+    (tmp_path / "old.py").write_bytes(b"# a comment\rprint(1)\r")
+    (tmp_path / "A.IPYNB").write_text(json.dumps({"cells": [{"cell_type": "code", "source": "1"}]}))
+    assert tensortutor("run", "old.py").stdout == tensortutor("run", "A.IPYNB").stdout == "1\n"
 
 
 def test_release_never_replaces_the_lesson(tensortutor, tmp_path):

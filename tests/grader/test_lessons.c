@@ -130,6 +130,15 @@ START_TEST(a_handout_still_checks_what_the_draws_leave_fixed)
 }
 END_TEST
 
+START_TEST(a_handout_checks_a_layer_by_its_class)
+{
+    const char *text = handout_text(course_with("`solution`: `torch.nn.Linear(2, 3)`")->lessons.items[0]);
+    Exercise *copy = course_parse("handout.json", text, strlen(text))->exercises.items[0];
+    ck_assert_str_eq(verdict_label(judge(copy, &(Answer){"torch.nn.Linear(2, 3)"})), "pass");
+    ck_assert_str_eq(verdict_label(judge(copy, &(Answer){"torch.nn.ReLU()"})), "fail:values");
+}
+END_TEST
+
 static void expect_fields(const cJSON *definition, const char *const *fields)
 {
     const cJSON *properties = json_member(definition, "properties");
@@ -187,5 +196,6 @@ TEST_SUITE(lessons)
     tcase_add_test(tests, the_example_lesson_is_proved);
     tcase_add_test(tests, a_handout_of_the_course_judges_the_shown_cases_alike);
     tcase_add_test(tests, a_handout_still_checks_what_the_draws_leave_fixed);
+    tcase_add_test(tests, a_handout_checks_a_layer_by_its_class);
     tcase_add_test(tests, the_schema_has_the_fields_that_are_read);
 }
