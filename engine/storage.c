@@ -118,6 +118,8 @@ void tt_grow_storage(Storage *storage, size_t size)
     const size_t room = storage->device == TT_CPU && size <= INLINE_BYTES ? INLINE_BYTES + 1 : size;
     Tensor *roomy = tt_allocate(TT_INTS((int64_t)room), TT_UINT8, storage->device);
     Storage *donor = roomy->storage;
+    if (tt_settings.fills_uninitialised) /* The caller may leave gaps, or raise before it has written. */
+        tt_raw_fill(roomy, tt_integer(tt_settings.uninitialised_value));
     tt_raw_copy(as_bytes(roomy, donor, storage->size), as_bytes(roomy, storage, storage->size));
 
     const Storage old = *storage;

@@ -3,7 +3,10 @@
 
 #include "engine/iterator.h"
 #include "engine/storage.h"
+#include "runtime/budget.h"
 #include "runtime/memory.h"
+
+enum { WORK_PER_TENSOR = 40 };
 
 /* Sizes and strides follow the tensor in its allocation, unless it was rebound to more dimensions. */
 static int64_t *inline_layout(Tensor *t)
@@ -25,6 +28,7 @@ static void finalize_tensor(void *object)
 static inline Tensor *new_tensor(int ndim, DType dtype, Device device)
 {
     tt_expect_few_dims(ndim);
+    tt_owe(WORK_PER_TENSOR);
     Tensor *t = tt_new_uninitialised(sizeof(Tensor) + 2 * (size_t)ndim * sizeof(int64_t), finalize_tensor);
     t->storage = NULL;
     t->offset = 0;

@@ -83,12 +83,16 @@ typedef struct Failure {
     const char *forgotten_import;  /* The module that "Did you forget to import" names, or NULL. */
     const struct Failure *earlier; /* What was being handled when it was raised, or its cause; or NULL. */
     bool earlier_is_cause;
+    bool follows_shortage; /* The system ran out of memory meanwhile. */
 } Failure;
 
 /* tt_try for code that compiles or runs Python, or calls into objects. Returns NULL on success.
  * It works, and never raises, even when the budget is spent. A Failure keeps the interpreter and the sources.
  * Plain tt_try around such code must pass the error on, or what the error holds stays allocated. */
 Failure *py_try(void (*body)(void *context), void *context);
+
+/* Raises again what was no fault of the code: Ctrl-C, or the system's lack of memory. Accepts NULL. */
+void py_pass_on_trouble(const Failure *failure);
 
 /* What Python prints for it, with carets under each span. */
 void py_append_traceback(Text *out, const Failure *failure);

@@ -1,5 +1,6 @@
 /* The parameter types that every built-in function can use, and CPython's wording for a bad call. */
 #include "interp/types.h"
+#include "runtime/budget.h"
 
 static bool convert_int(Arg *arg)
 {
@@ -23,6 +24,7 @@ static bool convert_str(Arg *arg)
 {
     if (!py_is(arg->value, &py_str_type))
         return false;
+    tt_charge((int64_t)((const Str *)arg->value.object)->size);
     arg->string = py_chars(arg->value);
     return true;
 }

@@ -4,6 +4,8 @@
 #include "runtime/language.h"
 #include "runtime/memory.h"
 
+enum { WRITE_WORK = 100 };
+
 Meter tt_meter = {.work = TT_UNLIMITED, .output = TT_UNLIMITED, .memory_ceiling = TT_UNLIMITED};
 volatile sig_atomic_t tt_interrupt_requested;
 
@@ -46,6 +48,7 @@ void tt_stop_work(void)
 
 void tt_charge_output(int64_t bytes)
 {
+    tt_owe(WRITE_WORK);
     tt_meter.output -= bytes;
     if (tt_meter.output < 0)
         tt_raise(TT_LIMIT, "%s", _("the code printed too much"));

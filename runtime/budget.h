@@ -43,6 +43,12 @@ static inline void tt_charge(int64_t work)
         tt_stop_work();
 }
 
+/* Counts work where raising is not allowed, or not worth a test. The next tt_charge settles it. */
+static inline void tt_owe(int64_t work)
+{
+    tt_meter.work -= work;
+}
+
 void tt_charge_output(int64_t bytes);
 
 /* Bracket each level of a recursion whose depth the input decides. A raise unwinds the count.

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { WORDS = TT_TWISTER_WORDS, SHIFT = 397, KNOWN_STARTS = 509 };
+#include "runtime/budget.h"
+
+enum { WORDS = TT_TWISTER_WORDS, SHIFT = 397, KNOWN_STARTS = 509, SEEDING_WORK = 3000 };
 
 Chance tt_chance = {.round = 1};
 
@@ -33,6 +35,7 @@ static void spread_seed(uint32_t *words, uint32_t seed)
 
 static void note_start(Twister *twister, uint64_t seed, bool program_seeded)
 {
+    tt_owe(SEEDING_WORK);
     twister->next = WORDS;
     twister->seed = seed;
     twister->round = tt_chance.round;

@@ -9,6 +9,8 @@
 #include "runtime/budget.h"
 #include "runtime/pool.h"
 
+enum { RAISE_WORK = 200, WORDING_WORK = 200 };
+
 static jmp_buf *innermost_try;
 static Error raised;
 static char unsupported_feature[256];
@@ -28,7 +30,7 @@ void tt_raise(ErrorKind kind, const char *format, ...)
     char message[TT_MESSAGE_CAPACITY]; /* An argument may be the previous error's message. */
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    tt_owe(WORDING_WORK + vsnprintf(message, sizeof message, format, arguments));
     va_end(arguments);
     tt_raise_text(kind, message);
 }
@@ -36,6 +38,7 @@ void tt_raise(ErrorKind kind, const char *format, ...)
 void tt_raise_text(ErrorKind kind, const char *message)
 {
     const size_t length = strnlen(message, TT_MESSAGE_CAPACITY - 1);
+    tt_owe(RAISE_WORK);
     raised.kind = kind;
     memmove(raised.message, message, length);
     raised.message[length] = '\0';
@@ -103,6 +106,7 @@ void tt_forget_unsupported(void)
 
 void tt_warn(const char *category, const char *format, ...)
 {
+    tt_owe(WORDING_WORK);
     if (!warning_handler)
         return;
     char message[TT_MESSAGE_CAPACITY];

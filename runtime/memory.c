@@ -12,6 +12,7 @@ enum {
     CACHE_LINE = 64,
     PERMANENT_CHUNK = 16 << 10,
     MEDIUM_STEP = 1 << 10,
+    BYTES_PER_UNIT_OF_WORK = 4, /* Fresh pages take that long to arrive. */
     LARGE_FROM = 64 << 10,
     HUGE_PAGE = 2 << 20,
     SPARE_MEDIUM_BYTES = 4 << 20,
@@ -27,15 +28,22 @@ static size_t spare_medium_bytes;
 static Header *spare_large[SPARE_LARGE_SLOTS]; /* Oldest first. */
 static size_t spare_large_count, spare_large_bytes;
 
+static int64_t permanent_bytes, shortages;
+static bool fault_is_interrupt;
+
 static _Noreturn void out_of_memory(void)
 {
+    shortages++;
     tt_raise(TT_MEMORY_ERROR, "%s", "");
 }
 
 static inline void expect_room(size_t size)
 {
-    if (tt_heap.allocations_until_failure && --tt_heap.allocations_until_failure == 0)
-        out_of_memory();
+    if (tt_heap.allocations_until_failure && --tt_heap.allocations_until_failure == 0) {
+        if (!fault_is_interrupt)
+            out_of_memory();
+        tt_interrupt_requested = 1;
+    }
     if (size <= (size_t)TT_UNLIMITED && tt_heap.bytes_in_use + (int64_t)size <= tt_meter.memory_ceiling)
         return;
     if (tt_meter.memory_ceiling >= TT_UNLIMITED)
@@ -132,6 +140,8 @@ static void give_back_large(Header *header)
 __attribute__((noinline)) void *tt_alloc_unusual(size_t size)
 {
     expect_room(size);
+    if (size >= SMALL_LIMIT)
+        tt_owe((int64_t)(size / BYTES_PER_UNIT_OF_WORK));
     Header *header = size < SMALL_LIMIT  ? take_small(size)
                      : size < LARGE_FROM ? take_medium(size)
                                          : take_large(size);
@@ -200,6 +210,7 @@ static void *permanent_chunk(size_t size)
     Header *header = calloc(1, sizeof(Header) + size);
     if (!header)
         out_of_memory();
+    permanent_bytes += (int64_t)size;
     header->next = blocks;
     blocks = header;
     return header + 1;
@@ -219,6 +230,11 @@ void *tt_alloc_permanent(size_t size)
     return chunk + (left -= size);
 }
 
+int64_t tt_permanent_bytes(void)
+{
+    return permanent_bytes;
+}
+
 void tt_count_bytes(size_t size)
 {
     expect_room(size);
@@ -235,9 +251,19 @@ int64_t tt_bytes_in_use(void)
     return tt_heap.bytes_in_use;
 }
 
+int64_t tt_shortages(void)
+{
+    return shortages;
+}
+
 int64_t tt_fail_allocation(int64_t nth)
 {
     const int64_t remaining = tt_heap.allocations_until_failure;
     tt_heap.allocations_until_failure = nth;
     return remaining;
+}
+
+void tt_interrupt_instead_of_failing(bool interrupts)
+{
+    fault_is_interrupt = interrupts;
 }

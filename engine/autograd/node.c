@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "engine/create/create.h"
+#include "runtime/budget.h"
 #include "runtime/memory.h"
 #include "runtime/text.h"
+
+enum { WORK_PER_NODE = 100 };
 
 static uint64_t next_sequence;
 
@@ -32,6 +35,7 @@ static void finalize_node(void *object)
 Node *tt_new_node(const Derivative *derivative, int input_count, int saved_count, size_t state_size)
 {
     const size_t tail = (size_t)input_count * sizeof(Edge) + (size_t)saved_count * sizeof(Saved) + state_size;
+    tt_owe(WORK_PER_NODE);
     Node *node = tt_new(sizeof(Node) + tail, finalize_node);
     node->derivative = derivative;
     node->name = derivative->name;

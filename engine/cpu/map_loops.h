@@ -4,6 +4,9 @@
 
 #include <tgmath.h>
 
+#include "runtime/remainder.h"
+
+#define EXACT_REMAINDER tt_fmod
 #include "engine/jobs/formulas.h"
 
 #pragma GCC diagnostic ignored "-Wtype-limits" /* `x < 0` is a fair formula for an unsigned type too. */

@@ -16,8 +16,6 @@ Twister *tt_device_twister(Device device)
 
 void tt_seed_for_device(Twister *twister, uint64_t seed, Device device)
 {
-    enum { COST_OF_SEEDING = 1000 };
-    tt_charge(COST_OF_SEEDING);
     tt_twister_seed(twister, device == TT_CPU ? seed : tt_mix(seed, GPU_STREAM));
     twister->seed = seed;
 }

@@ -20,7 +20,7 @@ enum {
     REAL_TESTS = REALS | GIVES_BOOL,
 };
 
-enum { CALL_COST = 40, COSTLY_ELEMENT_COST = 2 };
+enum { CALL_COST = 40, COSTLY_ELEMENT_COST = 4, LOOPING_ELEMENT_COST = 48 };
 
 static const struct {
     uint16_t arity, traits;
@@ -278,12 +278,23 @@ static Status run_job(const Plan *plan, const Scalar *parameters, Tensor *out)
     return tt_backend(plan->device)->map(tt_gpu_index(plan->device), &job);
 }
 
+/* By the slowest values that an element can hold. */
+static inline int element_cost(const Plan *plan)
+{
+    const MapOp op = plan->recipe.kernel;
+    const DType dtype = plan->recipe.dtype;
+    if (op == MAP_whole_power || op == MAP_gcd || op == MAP_lcm ||
+        ((plan->traits & DIVISIONS) == DIVISIONS && tt_is_floating(dtype)))
+        return LOOPING_ELEMENT_COST;
+    return plan->traits & COSTLY ? COSTLY_ELEMENT_COST * (dtype == TT_FLOAT64 ? 3 : 1) : 1;
+}
+
 static inline void run(const Plan *plan, const Scalar *parameters, Tensor *out)
 {
     if (out->numel == 0)
         return;
-    tt_charge(CALL_COST + (out->numel > TT_UNLIMITED / 4 ? TT_UNLIMITED / 4 : out->numel) *
-                              (plan->traits & COSTLY ? COSTLY_ELEMENT_COST : 1));
+    const int64_t most = TT_UNLIMITED / (2 * LOOPING_ELEMENT_COST);
+    tt_charge(CALL_COST + (out->numel < most ? out->numel : most) * element_cost(plan));
     Status status;
     if (!run_small(plan, parameters, out, &status))
         status = run_job(plan, parameters, out);

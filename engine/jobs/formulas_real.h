@@ -12,6 +12,10 @@
 #define COARSE_ERF erf
 #endif
 
+#ifndef EXACT_REMAINDER
+#define EXACT_REMAINDER fmod
+#endif
+
 TT_SHARED Number magnitude(Number x)
 {
     return fabs(x);
@@ -64,7 +68,7 @@ TT_SHARED Number truncated_quotient(Number a, Number b, bool is_easy)
 TT_SHARED Number truncated_remainder(Number a, Number b, bool is_easy)
 {
     if (!is_easy)
-        return fmod(a, b);
+        return (Number)EXACT_REMAINDER(a, b);
     /* The quotient is at most one too large, and the rest is exact either way. */
     const Number rest = fma(-trunc(fabs(a / b)), fabs(b), fabs(a));
     return copysign(rest + (rest < 0 ? fabs(b) : 0), a);

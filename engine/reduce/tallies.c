@@ -90,7 +90,7 @@ Tensor *tt_searchsorted(Tensor *sorted, Tensor *values, bool right, Tensor *sort
             dtype)),
         .after_equals = right,
     };
-    tt_charge_elements(16 * values->numel);
+    tt_charge_elements(8 * (64 - __builtin_clzll((uint64_t)job.length | 1)) * values->numel);
     TT_LAUNCH(sorted->device, sort, &job);
     return positions;
 }

@@ -60,7 +60,7 @@ static void abandon(Task *task)
     mark->needs_review = true;
     mark->cause = _("the grader stopped");
     mark->message = _("The grader crashed or stalled on this answer, so a person must review it.");
-    task->is_abandoned = true;
+    task->is_done = true;
 }
 
 /* NULL between tasks. */
@@ -75,7 +75,7 @@ static void replace(Crew *crew, Worker *worker)
     worker_stop(worker);
     Task *task = current_task(worker);
     const Job *job = worker->job;
-    if (!task || task->is_abandoned) {
+    if (!task || task->is_done) {
         if (++crew->idle_deaths > MOST_IDLE_DEATHS + crew->size)
             tt_raise(TT_OS_ERROR, "%s", _("the workers keep dying before they grade anything"));
     } else if (worker->pulse->step == STEP_DIAGNOSIS && !task->skips_diagnosis) {
@@ -98,8 +98,14 @@ static void collect(Crew *crew, Worker *worker)
         replace(crew, worker);
         return;
     }
-    crew->rows_done += worker->job->row_count;
     crew->idle_deaths = 0;
+    if (!job_is_done(worker->job)) {
+        worker_stop(worker);
+        worker_start(worker, crew->course, crew->staff);
+        send_job(worker);
+        return;
+    }
+    crew->rows_done += worker->job->row_count;
     TT_REPLACE(worker->job, NULL);
 }
 

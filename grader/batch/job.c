@@ -21,7 +21,7 @@ Text *job_request(const Job *job)
     Text *request = wire_message();
     int file_number = -1;
     for (const Task *task = job->tasks; task < job->tasks + job->count; task++) {
-        if (task->is_abandoned)
+        if (task->is_done)
             continue;
         wire_put_number(request, (int32_t)(task - job->tasks));
         wire_put_string(request, task->file_number != file_number ? task->file_name : NULL);
@@ -67,12 +67,21 @@ static void put_verdict(Text *reply, const Verdict *verdict, bool staff)
                     verdict->status != STATUS_MISSING && (staff || !is_hidden_case(verdict->deciding)));
 }
 
+static bool is_worn_out(void)
+{
+    enum { MOST_PERMANENT_BYTES = 32 << 20 };
+    static int64_t at_first = -1;
+    if (at_first < 0)
+        at_first = tt_permanent_bytes();
+    return tt_permanent_bytes() - at_first > MOST_PERMANENT_BYTES;
+}
+
 Text *job_reply(Received *request, const Course *course, bool staff, Pulse *pulse)
 {
     Text *reply = wire_message(), *notes = tt_text();
     wire_put_string(reply, NULL);
     const PoolMark file_mark = tt_pool_mark();
-    for (Answer answer = {0}; request->cursor < request->end;) {
+    for (Answer answer = {0}; request->cursor < request->end && !is_worn_out();) {
         atomic_store_explicit(&pulse->task, (unsigned)wire_take_number(request), memory_order_relaxed);
         const char *file_name = wire_take_string(request), *preamble = wire_take_string(request);
         tt_truncate(notes, 0);
@@ -134,7 +143,7 @@ static const char *kept_message(Arena *arena, const char *message, const char *d
 }
 
 /* Without an arena it only checks the reply. */
-static void take_verdict(const Task *task, Received *reply, Arena *arena)
+static void take_verdict(Task *task, Received *reply, Arena *arena)
 {
     const char *notes = wire_take_string(reply);
     const uint32_t status = (uint32_t)wire_take_number(reply);
@@ -151,6 +160,7 @@ static void take_verdict(const Task *task, Received *reply, Arena *arena)
     for (char *line_end = cause; cause && (line_end = strchr(line_end, '\n'));)
         *line_end = ' ';
     Mark *mark = &task->row->marks[task->exercise->index];
+    task->is_done = true;
     mark->status = status;
     mark->failed = failed;
     mark->needs_review |= status == STATUS_UNSUPPORTED;
@@ -163,8 +173,8 @@ static void take_verdict(const Task *task, Received *reply, Arena *arena)
         mark->file = NULL;
         mark->line = mark->cell = 0;
     }
-    if (notes) {
-        const char *shown = excerpt(notes, LONGEST_NOTES);
+    const char *shown = excerpt(notes, LONGEST_NOTES);
+    if (shown && !strstr(task->row->notes, shown)) { /* A fresh worker reads the preamble again. */
         task->row->notes = tt_arena_string(
             arena, tt_format("%s%s%s", task->row->notes, shown, tt_ends_with(shown, "\n") ? "" : "\n"));
     }
@@ -173,8 +183,8 @@ static void take_verdict(const Task *task, Received *reply, Arena *arena)
 static bool take_verdicts(const Job *job, Received reply, Arena *arena)
 {
     const PoolMark mark = tt_pool_mark();
-    for (const Task *task = job->tasks; task < job->tasks + job->count && !reply.is_broken; task++) {
-        if (!task->is_abandoned)
+    for (Task *task = job->tasks; task < job->tasks + job->count && !reply.is_broken; task++) {
+        if (!task->is_done && reply.cursor < reply.end)
             take_verdict(task, &reply, arena);
         tt_pool_release(mark);
     }
@@ -187,4 +197,12 @@ bool job_accept(const Job *job, Received *reply, Arena *arena)
     if (failure)
         tt_raise(TT_VALUE_ERROR, "%s", failure);
     return take_verdicts(job, *reply, NULL) && take_verdicts(job, *reply, arena);
+}
+
+bool job_is_done(const Job *job)
+{
+    for (size_t i = 0; i < job->count; i++)
+        if (!job->tasks[i].is_done)
+            return false;
+    return true;
 }

@@ -13,7 +13,7 @@ typedef struct {
     int file_number; /* Tasks with the same one follow each other, and share the next two. */
     const char *file_name, *preamble;
     bool skips_diagnosis; /* It ended a worker once. */
-    bool is_abandoned;    /* The answer itself did. */
+    bool is_done;         /* It has its mark, or the answer itself ended a worker. */
 
     Row *row;
     const char *doubt;
@@ -39,10 +39,12 @@ typedef struct {
 
 Text *job_request(const Job *job);
 
-/* The worker's side. Raises what the judge raises. */
+/* The worker's side. Raises what the judge raises. Names are never freed, so once the answers that it has run
+ * have made too many, it leaves the remaining tasks for a fresh worker. */
 Text *job_reply(Received *request, const Course *course, bool staff, Pulse *pulse);
 Text *job_failure(const char *message); /* A reply that ends the whole batch. */
 
 /* Fills in the job's marks and notes; false if the reply is malformed. Raises ValueError for a job_failure.
  */
 bool job_accept(const Job *job, Received *reply, Arena *arena);
+bool job_is_done(const Job *job);

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "bindings/session.h"
+#include "engine/device.h"
 #include "grader/judge/verdict.h"
 #include "interp/syntax.h"
 #include "interp/types.h"
+#include "runtime/chance.h"
 
 static const Budget trial_budget = {.work = 100000000, .memory = 256 << 20, .output = 1 << 20};
 
@@ -98,8 +100,7 @@ static void try_statement(Preamble *preamble, Trial *trial, Text *notes)
         return;
     if (!failure)
         failure = py_try(compile_and_run, trial);
-    if (failure && failure->kind == TT_INTERRUPT)
-        tt_raise(TT_INTERRUPT, "%s", "");
+    py_pass_on_trouble(failure);
 
     const char *missed = tt_unsupported_feature();
     if (!missed && failure)
@@ -163,6 +164,10 @@ static void try_statements(void *context)
 {
     const Reading *reading = context;
     Interpreter *interpreter = torch_interpreter(true);
+    /* What is kept of it, and what the notes quote, must owe nothing to the answer that was graded before. */
+    tt_chance_restart(0, 0);
+    tt_settings.fills_uninitialised = true;
+    tt_settings.uninitialised_value = 0;
     const char *text = reading->text, *counted = text;
     int line = 1;
     for (const Token *token = py_tokenize(text); token->kind != TOKEN_END;) {
@@ -216,7 +221,8 @@ void preamble_run(const Preamble *preamble, Interpreter *interpreter)
         /* It ran once, but it may still raise here, as on a machine without a GPU. */
         const Failure *failure =
             py_try(compile_and_run, &(Trial){.interpreter = interpreter, .code = statement->code});
-        if (failure && (failure->kind == TT_INTERRUPT || failure->kind == TT_LIMIT))
+        py_pass_on_trouble(failure);
+        if (failure && failure->kind == TT_LIMIT)
             tt_raise(failure->kind, "%s", failure->message);
     }
 }

@@ -48,6 +48,7 @@ static const Code *compile(Exercise *exercise, Snippet snippet, CodeMode mode)
         return NULL;
     Compilation compilation = {snippet, mode};
     const Failure *failure = py_try(compile_body, &compilation);
+    py_pass_on_trouble(failure);
     if (failure)
         raise_fault(exercise, failure_offset(exercise->lesson->file, snippet, failure),
                     failure_text(failure));
@@ -159,8 +160,9 @@ static bool asks_for_change(Exercise *exercise, const Probe *probe, const Run *s
     const Run *untouched = run_probed(exercise, (Case){0}, &(RunOptions){.skips_checks = true}, NULL);
     Preservation test = {solved, untouched, probe, false};
     const Meter meter = tt_budget_begin(exercise->budget);
-    py_try(compare_with_untouched, &test);
+    const Failure *failure = py_try(compare_with_untouched, &test);
     tt_budget_end(meter);
+    py_pass_on_trouble(failure);
     return !test.is_same;
 }
 

@@ -296,8 +296,7 @@ Run *run_probed(const Exercise *exercise, Case which, const RunOptions *options,
     const PoolMark mark = tt_pool_mark();
     Run *run = new_run(options);
     run_guarded(&(Runner){exercise, which, options, probes, run, py_dict_count(run->interpreter->globals)});
-    if (run->failure && run->failure->kind == TT_INTERRUPT)
-        tt_raise(TT_INTERRUPT, "%s", "");
+    py_pass_on_trouble(run->failure);
 
     const char *missed = tt_unsupported_feature();
     if (!missed && run->failure && options->preamble)

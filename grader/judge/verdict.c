@@ -269,8 +269,7 @@ static bool read_within_budget(Verdict *verdict)
     tt_budget_end(meter);
     if (!failure)
         return verdict->code;
-    if (failure->kind == TT_INTERRUPT)
-        tt_raise(TT_INTERRUPT, "%s", "");
+    py_pass_on_trouble(failure);
     verdict->failure = tt_arena_keep(verdict->arena, failure);
     verdict->unsupported = tt_arena_string(verdict->arena, tt_unsupported_feature());
     verdict->status = verdict->unsupported        ? STATUS_UNSUPPORTED

@@ -173,6 +173,7 @@ static void prove_demo(Course *course, const Lesson *lesson, Snippet demo)
     const Meter meter = tt_budget_begin(demo_budget);
     const Failure *failure = py_try(run_demo, (char *)demo.text);
     tt_budget_end(meter);
+    py_pass_on_trouble(failure);
     if (failure)
         course_note(course, lesson->file, failure_offset(lesson->file, demo, failure), false,
                     tt_format(_("the demo fails: %s"), failure_text(failure)));

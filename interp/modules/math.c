@@ -5,6 +5,7 @@
 #include "interp/modules/modules.h"
 #include "interp/types/number.h"
 #include "interp/types/sequence.h"
+#include "runtime/remainder.h"
 
 enum { FUNCTION_WORK = 20 };
 
@@ -72,7 +73,7 @@ static Value math_of_two(const Arg *arg)
 {
     static double (*const functions[])(double, double) = {[ARC_TANGENT] = atan2,
                                                           [COPY_SIGN] = copysign,
-                                                          [MODULO] = fmod,
+                                                          [MODULO] = tt_fmod,
                                                           [REMAINDER] = remainder,
                                                           [NEXT_AFTER] = nextafter};
     return checked(functions[py_variant(arg)](arg[0].real, arg[1].real), arg[0].real, arg[1].real, ALLOWED);

@@ -184,6 +184,7 @@ static Value random_shuffle(const Arg *arg)
     const Value items = arg[0].value;
     const PoolMark mark = tt_pool_mark();
     for (int64_t last = py_length(items) - 1; last > 0; last--, tt_pool_release(mark)) {
+        tt_charge(6 * PY_ITEM_WORK);
         const Value i = py_int(last), j = py_int(draw_below(last + 1));
         const Value at_j = py_get_item(items, j), at_i = py_get_item(items, i);
         py_set_item(items, i, at_j);

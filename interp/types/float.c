@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "interp/types/number.h"
+#include "runtime/remainder.h"
 
 double py_float_power(double base, double exponent)
 {
@@ -22,7 +23,7 @@ double py_float_power(double base, double exponent)
 /* The remainder takes the divisor's sign. */
 static double modulo(double a, double b)
 {
-    const double rest = fmod(a, b);
+    const double rest = tt_fmod(a, b);
     if (rest == 0)
         return copysign(0, b);
     return (b < 0) != (rest < 0) ? rest + b : rest;
@@ -30,7 +31,7 @@ static double modulo(double a, double b)
 
 static double floor_quotient(double a, double b)
 {
-    const double rest = fmod(a, b);
+    const double rest = tt_fmod(a, b);
     const double quotient = (a - rest) / b - (rest != 0 && (b < 0) != (rest < 0));
     if (quotient == 0)
         return copysign(0, a / b);

@@ -128,7 +128,8 @@ const char *py_find_bytes(Bytes bytes, Bytes wanted)
     const char *found = py_size(wanted) == 1
                             ? memchr(bytes.start, *wanted.start, py_size(bytes))
                             : memmem(bytes.start, py_size(bytes), wanted.start, py_size(wanted));
-    tt_charge(PY_ITEM_WORK + ((found ? found : bytes.end) - bytes.start) / 4 + (int64_t)py_size(wanted) / 4);
+    const int64_t searched = (found ? found : bytes.end) - bytes.start + (int64_t)py_size(wanted);
+    tt_charge(PY_ITEM_WORK + (py_size(wanted) == 1 ? searched / 4 : 2 * searched));
     return found;
 }
 

@@ -4,6 +4,7 @@
 #include "interp/vm/exceptions.h"
 #include "runtime/arena.h"
 #include "runtime/budget.h"
+#include "runtime/memory.h"
 
 enum { LONGEST_CHAIN = 20, STR_WORK = 20 * 1000 * 1000, STR_MEMORY = 16 << 20 };
 
@@ -17,6 +18,8 @@ typedef struct {
     Arena *arena;
     Failure *failure;
 } Report;
+
+static bool interrupt_waits; /* Until the report is made. */
 
 static void finalize_failure(void *object)
 {
@@ -48,6 +51,10 @@ static const char *message_of(Failure *failure)
     if (error && error->kind == TT_MEMORY_ERROR)
         tt_reraise(error);
     py_end_flight();
+    if (error && error->kind == TT_INTERRUPT) {
+        interrupt_waits = true;
+        return message_of(failure);
+    }
     return error ? "<exception str() failed>" : failure->message;
 }
 
@@ -116,7 +123,9 @@ static void make_failure(void *context)
 
 Failure *py_try(void (*body)(void *context), void *context)
 {
-    static Failure out_of_memory = {{.references = TT_IMMORTAL}, TT_MEMORY_ERROR, "MemoryError", ""};
+    static Failure out_of_memory = {
+        {.references = TT_IMMORTAL}, TT_MEMORY_ERROR, "MemoryError", "", .follows_shortage = true};
+    const int64_t shortages = tt_shortages();
     if (py_flight.is_active)
         py_end_flight();
     Report report = {.error = tt_try(body, context), .failure = &out_of_memory};
@@ -124,12 +133,23 @@ Failure *py_try(void (*body)(void *context), void *context)
         return NULL;
 
     /* Another Ctrl-C must not cut the report short; it waits. */
-    const sig_atomic_t interrupt_requested = tt_interrupt_requested;
+    const bool was_waiting = interrupt_waits;
+    interrupt_waits = tt_interrupt_requested;
     tt_interrupt_requested = 0;
     const Meter meter = tt_budget_begin((Budget){TT_UNLIMITED, TT_UNLIMITED, TT_UNLIMITED});
     tt_try(make_failure, &report);
     tt_budget_end(meter);
     py_end_flight();
-    tt_interrupt_requested |= interrupt_requested;
+    tt_interrupt_requested |= interrupt_waits;
+    interrupt_waits = was_waiting;
+    report.failure->follows_shortage |= tt_shortages() != shortages;
     return report.failure;
+}
+
+void py_pass_on_trouble(const Failure *failure)
+{
+    if (failure && failure->kind == TT_INTERRUPT)
+        tt_raise(TT_INTERRUPT, "%s", "");
+    if (failure && failure->follows_shortage)
+        tt_raise(TT_MEMORY_ERROR, "%s", "");
 }

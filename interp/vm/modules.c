@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "interp/vm/exceptions.h"
+#include "runtime/budget.h"
 
-enum { MAX_MODULES = 64 };
+enum { MAX_MODULES = 64, IMPORT_WORK = 60 };
 
 static Module *modules[MAX_MODULES];
 static int module_count;
@@ -82,6 +83,7 @@ void py_import_all(Value module, Dict *globals)
         py_get_attribute(module,
                          PY_NAME("__all__")); /* Refuses: we cannot know which names it would bring. */
     const Sequence *names = py_list_attributes(module).object;
+    tt_charge(IMPORT_WORK * (int64_t)names->count);
     for (size_t i = 0; i < names->count; i++)
         if (py_chars(names->items[i])[0] != '_')
             py_dict_set(globals, names->items[i], py_get_attribute(module, names->items[i].object));

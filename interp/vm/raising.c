@@ -3,9 +3,10 @@
 
 #include "interp/syntax/support.h"
 #include "interp/vm/exceptions.h"
+#include "runtime/budget.h"
 #include "runtime/memory.h"
 
-enum { LONGEST_CONTEXT_CHAIN = 1000 };
+enum { LONGEST_CONTEXT_CHAIN = 1000, LINK_WORK = 4 };
 
 Flight py_flight;
 
@@ -54,6 +55,7 @@ static void set_context(Exception *exception)
         return;
     Exception *link = handled.object;
     for (int i = 0; i < LONGEST_CONTEXT_CHAIN && !py_is_nothing(link->context); i++) {
+        tt_owe(LINK_WORK);
         if (link->context.object == exception) {
             py_store(&link->context, py_nothing());
             break;
@@ -107,6 +109,7 @@ static void move_places(void *context)
     if (py_flight.place_count == 0 || exception->place_count >= PY_MAX_PLACES)
         return;
     const size_t count = exception->place_count + py_flight.place_count;
+    tt_owe(LINK_WORK * (int64_t)count);
     exception->places = tt_realloc(exception->places, count * sizeof(Place));
     memcpy(exception->places + exception->place_count, py_flight.places,
            py_flight.place_count * sizeof(Place));

@@ -111,6 +111,7 @@ bool py_is_standard_module(const char *name)
 
 bool py_is_known_module(const char *name)
 {
+    tt_charge(2 * SEARCH_WORK);
     return py_is_standard_module(name) || line_has(line_named("packages"), name);
 }
 

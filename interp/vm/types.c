@@ -213,7 +213,7 @@ Value py_allocate(Type *type, const Call *call)
         return type->slots.construct(type, call);
     if (type == &py_object_type)
         return py_object(py_new(type, sizeof(Counted), NULL));
-    if (!type->has_instances)
+    if (!type->has_instances || type == &py_function_type)
         tt_raise(TT_TYPE_ERROR, "cannot create '%s' instances", py_full_name(type));
     Instance *instance = py_new_container(type, sizeof(Instance));
     py_ensure_attributes(instance);

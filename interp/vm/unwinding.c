@@ -15,6 +15,7 @@ static Value *stack_of(const Frame *frame)
 
 Value py_handled_exception(void)
 {
+    tt_owe(4 * (int64_t)tt_meter.depth);
     for (const Frame *frame = py_frame; frame; frame = frame->caller)
         for (const Region *region = py_origin_of(frame)->region; region; region = region->outer)
             if (region->kind == REGION_HANDLING && stack_of(frame)[region->depth].tag == PY_OBJECT)

@@ -78,7 +78,7 @@ def specs() -> list[str]:
 
 SEEDS: dict[str, Callable[[], Any]] = {
     "source": programs,
-    "format": specs,
+    "format": lambda: [value + spec for value in "0123456789" for spec in specs()],
     "lesson": lessons,
     "submission": submissions,
     "report": reports,

@@ -78,19 +78,17 @@ static void format_by_percent(void *context)
               has_star ? PY_TUPLE(formatting->value, formatting->value) : formatting->value);
 }
 
+/* The first byte picks the value, and the rest is the spec. */
 static void fuzz_format(const char *input, size_t size)
 {
-    static const char values[] =
-        "-12345, 65, 10 ** 30, -1234.5, 1e-320, 1e308, float('nan'), '값a', {'a': [1]}";
-    const Value spec = py_str(tt_printable(input));
-    const Sequence *samples =
-        py_sequence(py_run(torch_interpreter(false), py_compile(py_source("values", values), PY_CELL)));
-    for (size_t i = 0; i < samples->count; i++) {
-        Formatting formatting = {spec, samples->items[i]};
-        attempt(format_by_spec, &formatting);
-        attempt(format_by_fields, &formatting);
-        attempt(format_by_percent, &formatting);
-    }
+    static const char *const values[] = {"-12345", "65",           "10 ** 30", "-1234.5",    "1e-320",
+                                         "1e308",  "float('nan')", "'값a'",    "{'a': [1]}", "True"};
+    const Code *code =
+        py_compile(py_source("value", values[(unsigned char)*input % TT_COUNT(values)]), PY_CELL);
+    Formatting formatting = {py_str(tt_printable(input + (size > 0))), py_run(py_interpreter(), code)};
+    attempt(format_by_spec, &formatting);
+    attempt(format_by_fields, &formatting);
+    attempt(format_by_percent, &formatting);
 }
 
 static Course *small_course(const char *text, size_t size)
@@ -196,6 +194,9 @@ static void expect_within_storage(const Tensor *t)
     }
     expect(t->numel == 0 || (first >= 0 && (last + 1) * tt_dtypes[t->dtype].size <= t->storage->size),
            "a tensor reaches outside its storage");
+    /* ASan fills fresh memory with this byte. */
+    expect(!t->storage->size || !memmem(t->storage->data, t->storage->size, "\xbe\xbe\xbe\xbe", 4),
+           "a tensor holds unset memory");
 }
 
 typedef struct {

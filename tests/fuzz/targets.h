@@ -5,6 +5,8 @@
 
 #include "runtime/error.h"
 
+#define FUZZ_CORPUS "tests/fuzz/corpus/"
+
 typedef struct {
     const char *name; /* NULL ends the table. */
     /* A NUL follows the input. It raises only for Ctrl-C, for lack of memory, or for a file that is refused.
