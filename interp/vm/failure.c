@@ -19,8 +19,6 @@ typedef struct {
     Failure *failure;
 } Report;
 
-static bool interrupt_waits; /* Until the report is made. */
-
 static void finalize_failure(void *object)
 {
     tt_drop(((OwnedFailure *)object)->arena);
@@ -48,13 +46,9 @@ static const char *message_of(Failure *failure)
     const Meter meter = tt_budget_begin((Budget){STR_WORK, STR_MEMORY, 0});
     const Error *error = tt_try(find_message, failure);
     tt_budget_end(meter);
-    if (error && error->kind == TT_MEMORY_ERROR)
+    if (error && (error->kind == TT_MEMORY_ERROR || error->kind == TT_INTERRUPT))
         tt_reraise(error);
     py_end_flight();
-    if (error && error->kind == TT_INTERRUPT) {
-        interrupt_waits = true;
-        return message_of(failure);
-    }
     return error ? "<exception str() failed>" : failure->message;
 }
 
@@ -125,6 +119,7 @@ Failure *py_try(void (*body)(void *context), void *context)
 {
     static Failure out_of_memory = {
         {.references = TT_IMMORTAL}, TT_MEMORY_ERROR, "MemoryError", "", .follows_shortage = true};
+    static Failure interrupted = {{.references = TT_IMMORTAL}, TT_INTERRUPT, "KeyboardInterrupt", ""};
     const int64_t shortages = tt_shortages();
     if (py_flight.is_active)
         py_end_flight();
@@ -132,16 +127,16 @@ Failure *py_try(void (*body)(void *context), void *context)
     if (!report.error)
         return NULL;
 
-    /* Another Ctrl-C must not cut the report short; it waits. */
-    const bool was_waiting = interrupt_waits;
-    interrupt_waits = tt_interrupt_requested;
+    /* A Ctrl-C that is already there must not cut the report short; it waits. */
+    const sig_atomic_t interrupt_requested = tt_interrupt_requested;
     tt_interrupt_requested = 0;
     const Meter meter = tt_budget_begin((Budget){TT_UNLIMITED, TT_UNLIMITED, TT_UNLIMITED});
-    tt_try(make_failure, &report);
+    const Error *trouble = tt_try(make_failure, &report);
+    if (trouble && trouble->kind == TT_INTERRUPT)
+        report.failure = &interrupted;
     tt_budget_end(meter);
     py_end_flight();
-    tt_interrupt_requested |= interrupt_waits;
-    interrupt_waits = was_waiting;
+    tt_interrupt_requested |= interrupt_requested;
     report.failure->follows_shortage |= tt_shortages() != shortages;
     return report.failure;
 }

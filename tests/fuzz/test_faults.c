@@ -13,7 +13,13 @@
 #include "tests/interp/programs.h"
 #include "tests/support/suite.h"
 
-enum { SAMPLE_ONE_IN = 16, MOST_POINTS = 250, MOST_POINTS_OF_ALL = 1500, MORE_THAN_ANY = 1 << 30 };
+enum {
+    SAMPLE_ONE_IN = 16,
+    MOST_POINTS = 250,
+    MOST_POINTS_OF_ALL = 1500,
+    MOST_WORK = 500000,
+    MORE_THAN_ANY = 1 << 30
+};
 
 typedef struct {
     const char *name;
@@ -82,6 +88,7 @@ static const Error *attempt_program(const void *code, int64_t nth)
     static char usual[TT_MESSAGE_CAPACITY];
     tt_chance_restart(1, 0);
     Trouble trouble = NO_TROUBLE;
+    trouble.budget.work = MOST_WORK; /* A long program is swept as far as that. */
     trouble.failing_allocation = nth;
     const Outcome outcome = run_in_trouble(torch_interpreter(true), code, &trouble);
     allocations_left = trouble.failing_allocation;

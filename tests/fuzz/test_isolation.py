@@ -72,16 +72,21 @@ def grade(tensortutor, tmp_path):
     return run
 
 
-def test_every_runaway_is_stopped_at_a_line(grade):
+def test_every_runaway_is_stopped(grade):
     *rows, honest = grade([*map(code_of, runaways()), "x + x"], work=3)
     for line, row in zip(runaways(), rows, strict=True):
         mark = row["exercises"][0]
         assert mark["status"] != "pass", line
-        if mark["status"] == "limit":
-            assert not mark.get("review"), line
-            # Reading a vast result happens after the last line.
-            assert re.search(r"[Ll]ine \d", mark["message"]) or line.endswith("⏎x") or "] * 10**" in line, line
+        assert mark["status"] == "unsupported" or not mark.get("review"), line
     assert honest["score"] == 1
+
+
+def test_a_limit_names_its_line(grade):
+    # The last line keeps a vast result from reaching the comparison, which belongs to no line.
+    rows = grade([code_of(line) + "\nfor _ in 'ab': 0" for line in runaways()], work=1)
+    for line, row in zip(runaways(), rows, strict=True):
+        mark = row["exercises"][0]
+        assert mark["status"] != "limit" or re.search(r"Line \d", mark["message"]), line
 
 
 def test_no_answer_changes_the_next(grade):
