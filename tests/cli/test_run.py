@@ -53,7 +53,13 @@ def test_a_warning_appears_once_for_each_place(run):
 
 
 def test_a_notebook_echoes_values_and_stops_at_an_error(run, tmp_path):
-    sources = ["%matplotlib inline\nx = 'a'\nx", "x; display(x, 1);", "!ls\nprint(x)", "x + 1", "print('unreached')"]
+    sources = [
+        "%matplotlib inline\nx = 'a'\nx",
+        "x; display(x, 1);",
+        "!ls\nprint(x)",
+        "x + 1",
+        "print('unreached')",
+    ]
     cells = [{"cell_type": "code", "source": source} for source in sources]
     notebook = tmp_path / "notes.ipynb"
     notebook.write_text(json.dumps({"nbformat": 4, "cells": cells}))

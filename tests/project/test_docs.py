@@ -75,7 +75,8 @@ def test_the_man_page_has_every_command_and_option(tensortutor):
 )
 def test_bash_completes(binary, tmp_path, line, offered):
     script = f"""source {ROOT}/packaging/tensortutor.bash
-        COMP_WORDS=(tensortutor {line}); COMP_CWORD={len(line.split())}; _tensortutor {binary}; echo "${{COMPREPLY[@]}}" """
+        COMP_WORDS=(tensortutor {line}); COMP_CWORD={len(line.split())}
+        _tensortutor {binary}; echo "${{COMPREPLY[@]}}" """
     settings = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
     done = subprocess.run(["bash", "-c", script], env=settings, capture_output=True, text=True, check=True)
     assert done.stdout.split() == [offered]
