@@ -87,6 +87,7 @@ static bool attempt(void (*step)(void *context), const void *context)
 {
     const Error *failure = tt_try(step, (void *)context);
     if (failure) {
+        tt_interrupt_requested |= py_flight.kind == TT_INTERRUPT; /* Ctrl-C is only put off. */
         py_flight.kind = failure->kind;
         TT_REPLACE(py_flight.exception, NULL);
     }

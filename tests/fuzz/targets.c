@@ -235,7 +235,7 @@ const char calls_prelude[] =
     "l = [t, w, 1]; d = {'a': 1, 2: t}; s = {1, 2, 'a'}; m = torch.nn.Linear(3, 2); r = t\n"
     "def spoil(*_, **__):\n"
     "  l.clear(); d.clear(); s.clear(); m._parameters.clear(); w.grad = None; w.data = torch.ones(1)\n"
-    "  t.set_(torch.ones(1, dtype=t.dtype)); return 1\n"
+    "  t.data = torch.ones((), dtype=t.dtype); a.shape = -1; return 1\n"
     "class Sly:\n"
     "  __index__ = __hash__ = __len__ = __eq__ = __lt__ = __add__ = __radd__ = __call__ = __int__ = spoil\n"
     "  __float__ = lambda _: spoil() + .5; __repr__ = lambda _: str(spoil()); __iter__ = lambda _: "
