@@ -36,7 +36,7 @@ LIBRARY_MODULES = """torch torch._C torch.accelerator torch.amp torch.autograd t
     torch.backends.mps torch.cpu torch.cuda torch.func torch.linalg torch.mps torch.nn torch.nn.functional
     torch.nn.init torch.nn.modules torch.nn.parameter torch.nn.utils torch.optim torch.optim.lr_scheduler
     torch.random torch.return_types torch.special torch.testing torch.utils torch.utils.data torch.version
-    torch.autograd.functional torch.utils.data.dataloader torch.utils.data.dataset
+    torch.autograd.functional torch.nn.utils.rnn torch.utils.data.dataloader torch.utils.data.dataset
     torch.xpu numpy numpy.linalg numpy.random numpy.testing"""
 
 # What programs use of the names that start with one underscore.
@@ -138,7 +138,7 @@ def torch_lines() -> Iterator[str]:
     samples += [torch.finfo(), torch.iinfo(torch.int8), x.register_hook(print), module, optimizer]
     samples += [torch.autograd.Function, torch.autograd.function.FunctionCtx, torch.autograd.graph.Node]
     samples += [torch.no_grad(), torch.enable_grad(), torch.inference_mode(), torch.set_grad_enabled(True)]
-    samples += [torch.utils.data.DataLoader([0]), torch.utils.data.Subset([0], [0])]
+    samples += [torch.utils.data.DataLoader([0]), torch.utils.data.Dataset]
     yield from map(type_line, samples)
     yield type_line(torch.nn.Parameter(x), x)
     yield from (type_line(layer, module) for layer in layers())

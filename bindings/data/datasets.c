@@ -65,8 +65,10 @@ static Value init_tensor_dataset(const Arg *arg)
 static Value get_rows(Value self, Value index)
 {
     const Sequence *rows = py_collect(py_get_attribute(self, PY_NAME("tensors")));
+    tt_enter("");
     for (size_t i = 0; i < rows->count; i++)
         py_store(&rows->items[i], py_get_item(rows->items[i], index));
+    tt_leave();
     return py_tuple(rows->items, rows->count);
 }
 
@@ -91,11 +93,11 @@ static Value get_chosen_item(Value self, Value index)
 {
     const Value indices = py_get_attribute(self, PY_NAME("indices"));
     const bool is_list = py_is(index, &py_list_type);
+    tt_enter("");
     const Value chosen = is_list ? py_list(NULL, 0) : py_get_item(indices, index);
     if (is_list)
         for (Walk walk = py_walk(index); py_step(&walk);)
             py_list_append(chosen, py_get_item(indices, walk.item));
-    tt_enter("");
     const Value item = py_get_item(py_get_attribute(self, PY_NAME("dataset")), chosen);
     tt_leave();
     return item;

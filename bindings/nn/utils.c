@@ -1,4 +1,4 @@
-/* torch.nn.utils: keeping gradients from exploding. */
+/* torch.nn.utils: keeping gradients from exploding, and padding sequences. */
 #include <math.h>
 
 #include "bindings/nn/nn.h"
@@ -68,6 +68,50 @@ static Value clip_values(const Arg *arg)
     return py_none();
 }
 
+static Value pad_sequence(const Arg *arg)
+{
+    enum { SEQUENCES, BATCH_FIRST, VALUE, SIDE };
+    const Sequence *rows = py_collect(arg[SEQUENCES].value);
+    if (rows->count == 0)
+        tt_raise(TT_RUNTIME_ERROR, "received an empty list of sequences");
+    if (!py_equal(arg[SIDE].value, py_str("right")))
+        tt_unsupported("pad_sequence with padding_side");
+    int64_t longest = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!py_as_tensor(rows->items[i]))
+            tt_raise(TT_TYPE_ERROR, "expected Tensor as element %zu in argument 0, but got %s", i,
+                     py_type_name(rows->items[i]));
+        const int64_t length = tt_size(rows->items[i].object, 0);
+        longest = length > longest ? length : longest;
+    }
+    const Tensor *first = rows->items[0].object;
+    const int batch_dim = !arg[BATCH_FIRST].flag;
+    tt_expect_few_dims(first->ndim + 1);
+    Shape sizes = {first->ndim + 1};
+    sizes.items[batch_dim] = (int64_t)rows->count;
+    sizes.items[!batch_dim] = longest;
+    for (int dim = 1; dim < first->ndim; dim++)
+        sizes.items[dim + 1] = first->sizes[dim];
+    Tensor *padded = tt_full(tt_ints(&sizes), tt_real(arg[VALUE].real), first->dtype, first->device);
+    const PoolMark mark = tt_pool_mark();
+    for (size_t i = 0; i < rows->count; i++, tt_pool_release(mark)) {
+        Tensor *row = rows->items[i].object;
+        tt_copy_into(tt_narrow(tt_select(padded, batch_dim, (int64_t)i), 0, 0, row->sizes[0]), row);
+    }
+    return py_tensor(padded);
+}
+
+static void define_rnn(Members *members)
+{
+    static const Binding functions[] = {
+        {"pad_sequence(object sequences, bool batch_first=False, float padding_value=0.0, object "
+         "padding_side='right')",
+         pad_sequence, 0, "Stacks tensors of different lengths, filling up the short ones."},
+        {0},
+    };
+    py_define_functions(members, functions, &traced_def_dialect);
+}
+
 static void define_utils(Members *members)
 {
     static const Binding functions[] = {
@@ -80,6 +124,8 @@ static void define_utils(Members *members)
          "Clamps each element of the gradients."},
         {0},
     };
+    static Module rnn = {PY_STATIC_MODULE, .name = "torch.nn.utils.rnn", .define = define_rnn};
+    py_define(members, "rnn", py_object(&rnn));
     py_define_functions(members, functions, &traced_def_dialect);
 }
 

@@ -167,6 +167,41 @@ static Value bind_trapezoid(const Arg *arg)
     return py_tensor(tt_rename_grad_fn(tt_div(doubled, tt_constant(2)), "DivBackward1"));
 }
 
+/* A copy of the input in which `part`, a view of that copy, is overwritten. */
+static Value with_part_replaced(Tensor *copy, Tensor *part, Tensor *source, const char *grad_fn)
+{
+    if (!tt_same_ints(tt_sizes(part), tt_sizes(source)))
+        tt_raise(TT_RUNTIME_ERROR,
+                 "expected src to have a size equal to the slice of self. src size = %s, slice size = %s",
+                 tt_ints_text(tt_sizes(source)), tt_ints_text(tt_sizes(part)));
+    tt_copy_into(part, source);
+    return py_tensor(tt_rename_grad_fn(tt_clone(copy), grad_fn));
+}
+
+static Value bind_select_scatter(const Arg *arg)
+{
+    Tensor *copy = tt_clone(arg[0].object);
+    return with_part_replaced(copy, tt_select(copy, arg[2].integer, arg[3].integer), arg[1].object,
+                              "SelectScatterBackward0");
+}
+
+static Value bind_slice_scatter(const Arg *arg)
+{
+    enum { INPUT, SOURCE, DIM, START, END, STEP };
+    Tensor *copy = tt_clone(arg[INPUT].object);
+    const int64_t end = py_given(arg[END]) ? arg[END].integer : INT64_MAX;
+    return with_part_replaced(copy,
+                              tt_slice(copy, arg[DIM].integer, arg[START].integer, end, arg[STEP].integer),
+                              arg[SOURCE].object, "SliceScatterBackward0");
+}
+
+static Value bind_diagonal_scatter(const Arg *arg)
+{
+    Tensor *copy = tt_clone(arg[0].object);
+    return with_part_replaced(copy, tt_diagonal(copy, arg[2].integer, arg[3].integer, arg[4].integer),
+                              arg[1].object, "DiagonalScatterBackward0");
+}
+
 static Value bind_apply_(const Arg *arg)
 {
     Tensor *self = arg[0].object;
@@ -234,6 +269,12 @@ static const Binding bindings[] = {
      "Undoes broadcasting by summing."},
     {"trapezoid(Tensor y, Tensor? x=None, *, Scalar? dx=None, int dim=-1)", bind_trapezoid, AS_FUNCTION,
      "The area under the points, joined by straight lines."},
+    {"select_scatter(Tensor input, Tensor src, int dim, int index)", bind_select_scatter, AS_BOTH,
+     "A copy with src at one index along dim."},
+    {"slice_scatter(Tensor input, Tensor src, int dim=0, int? start=None, int? end=None, int step=1)",
+     bind_slice_scatter, AS_BOTH, "A copy with src in a slice along dim."},
+    {"diagonal_scatter(Tensor input, Tensor src, int offset=0, int dim1=0, int dim2=1)",
+     bind_diagonal_scatter, AS_BOTH, "A copy with src on a diagonal."},
     {"apply_(Tensor self, object callable)", bind_apply_, AS_METHOD,
      "Replaces each element by what a Python function makes of it."},
     {"resize(Tensor self, Ints... sizes)", bind_resize, AS_METHOD, "An old spelling of reshape."},

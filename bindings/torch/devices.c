@@ -161,8 +161,15 @@ static void set_enabled(Value self, Value value)
     torch_settings.cudnn_disabled = !py_truth(value);
 }
 
+static Value bind_no_version(const Arg *arg)
+{
+    return py_none();
+}
+
 static void define_cudnn(Members *cudnn)
 {
+    static const Binding functions[] = {{"version()", bind_no_version, 0, "None, as cuDNN is not used."},
+                                        {0}};
     static const Property properties[] = {
         {"deterministic", get_deterministic, set_deterministic, "Whether cuDNN must repeat its results."},
         {"benchmark", get_benchmark, set_benchmark, "Whether cuDNN times its algorithms to choose one."},
@@ -170,6 +177,7 @@ static void define_cudnn(Members *cudnn)
         {0},
     };
     define_absent(cudnn);
+    torch_define_functions(cudnn, functions);
     py_define_properties(cudnn, properties);
 }
 

@@ -8,6 +8,8 @@ for operation in (
     lambda x: torch.pairwise_distance(x, x[0] * 2), lambda x: torch.nn.PairwiseDistance(1, keepdim=True)(x, -x),
     torch.trapz, lambda x: torch.trapezoid(x, dx=2, dim=0), lambda x: torch.trapezoid(x, x[:, 0], dim=0),
     lambda x: torch.linalg.vecdot(x, x[0]), lambda x: torch.linalg.vecdot(x[1], x[0]),
+    lambda x: x.select_scatter(x[1] * 2, 0, -1), lambda x: torch.slice_scatter(x, x[:, :2], 1, step=2),
+    lambda x: x.diagonal_scatter(x[:, 0], 1),
     lambda x: x.sum_to_size(3, 1), torch.special.expit, lambda x: torch.special.softmax(x, 1),
 ):
     x = torch.randn(3, 4, requires_grad=True)
@@ -24,6 +26,7 @@ for attempt in (
     lambda: x[None].cov(), lambda: x[None].corrcoef(), lambda: x.bool().cov(), lambda: torch.combinations(x),
     lambda: x.addbmm(x, x), lambda: x.addbmm(x[None], x[None]), lambda: x.renorm(0, 0, 1), lambda: x[0].renorm(1, 0, 1),
     lambda: torch.unravel_index(x, (2,)), lambda: x.sum_to_size(2), lambda: x.imag,
+    lambda: x.select_scatter(x, 0, 0),
     lambda: x.clone().requires_grad_().apply_(abs),
     lambda: torch.nn.Embedding(2, 2)(x), lambda: torch.nn.Embedding(2, 2)(torch.tensor([2])),
     lambda: torch.nn.Embedding(2, 2)(torch.tensor([-1])), lambda: torch.nn.Embedding(2, 2, 2),
@@ -67,7 +70,7 @@ for pair in ((x[0, 0], x[1, 0]), (x.long(), x.long().t()), (x.long()[0, 0], x.lo
 # %% versions
 import string, sys
 from timeit import default_timer
-print(torch.version.cuda, torch.version.__version__ == torch.__version__, sys.version[:4], sys.maxsize)
+print(torch.backends.cudnn.version(), torch.version.cuda, torch.version.__version__ == torch.__version__, sys.version[:4], sys.maxsize)
 print(string.ascii_letters, string.digits, string.punctuation, default_timer() > 0)
 try:
     sys.exit(3)

@@ -59,3 +59,25 @@ for attempt in (
         attempt()
     except Exception as error:
         print(type(error).__name__, error)
+# %% padded-sequences
+from torch.nn.utils.rnn import pad_sequence
+rows = [torch.tensor([1, 2, 3]), torch.tensor([4])]
+print(pad_sequence(rows), pad_sequence(rows, batch_first=True, padding_value=-1), pad_sequence(rows).is_contiguous())
+x = torch.ones(2, 2, requires_grad=True)
+padded = pad_sequence([x, x[:1] * 3], True)
+padded.sum().backward()
+print(padded, x.grad)
+for bad in ([], [[1]], [torch.ones(2, 2), torch.ones(2, 3)]):
+    try:
+        pad_sequence(bad)
+    except Exception as error:
+        print(type(error).__name__, error)
+# %% dataset-that-holds-itself
+from torch.utils.data import Subset, TensorDataset
+rows, part = TensorDataset(), Subset([1], [0])
+rows.tensors, part.indices = (rows,), part
+for dataset in (rows, part):
+    try:
+        dataset[0]
+    except RecursionError:
+        print("too deep")

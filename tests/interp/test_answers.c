@@ -70,6 +70,7 @@ static const struct {
 } lacks[] = {
     {"open('f')", "open"},
     {"import pandas as pd", "the module pandas"},
+    {"import random._inst", "the module random._inst"},
     {"import os.path", "the module os.path"},
     {"'a'.encode()", "str.encode"},
     {"hasattr(1, 'to_bytes')", "int.to_bytes"},
