@@ -26,6 +26,8 @@ static bool place_positionals(Match *match)
     const Value *values = match->call->values;
     const int given = match->call->count - match->call->keyword_count;
     const int placed = given < overload->positional_count ? given : overload->positional_count;
+    if (placed > PY_MAX_PARAMETERS)
+        __builtin_unreachable(); /* No signature has more, which gcc cannot see, and warns of. */
 
     for (int i = 0; i < placed; i++) {
         match->values[i] = py_copy(values[i]);

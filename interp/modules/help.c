@@ -5,7 +5,7 @@
 #include "interp/types/str.h"
 #include "interp/vm/objects.h"
 
-enum { LINE_WIDTH = 76 };
+enum { LINE_WIDTH = 68 };
 static const char indent[] = "    ";
 
 /* As Python spells it: `Dims? dim=None` is `dim=None`, and `int... size` is `*size`. */

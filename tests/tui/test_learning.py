@@ -11,7 +11,9 @@ def test_the_first_run_opens_the_first_lesson_and_the_next_the_map(tutor):
     first.see("Your progress is saved")
     second = tutor(lessons=None)
     second.see("Welcome back", "Creating tensors", ">  1 First tensors")
-    second.press("Enter")
+    second.press("PgDn")
+    second.see("12 Joining and splitting ░")
+    second.press("PgUp", "Enter")
     second.see("First tensors /", " 1 of ")
 
 
@@ -45,6 +47,14 @@ def test_an_error_points_at_its_span_and_output_is_shown(tutor):
     screen = tutor("swap")
     screen.enter("print('so far');", "x + x.view(5)")
     screen.see("2 │ x + x.view(5)", "        ^^^^^^^^^", "RuntimeError: shape '[5]'", "printed  so far")
+
+
+def test_the_cause_stays_in_sight_beside_a_long_message_or_a_hidden_input(tutor):
+    screen = tutor("dice-without-sixes", lessons=None)
+    screen.enter("torch.randint(1, 7, n)")
+    screen.see("TypeError: randint()", "the middle is left out", without="PgDn")
+    screen.enter(":go words-as-rows", "sentences.view(-1, 3)")
+    screen.see("not for a hidden one", "Read the size from the shape")
 
 
 def test_a_large_tensor_folds_around_the_first_difference(tutor):

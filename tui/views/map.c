@@ -43,9 +43,9 @@ static void put_lesson(Lines *out, const Tutor *tutor, int index, int title_widt
     put_pointer(out, is_chosen, !tutor->map.is_among_steps);
     lines_putf(out, ROLE_FAINT, "%2d ", index + 1);
     const int start = lines_column(out);
-    const Lines *title =
-        lines_of(is_chosen ? ROLE_SELECTED : ROLE_PLAIN, tt_format("%s ", prose_text(lesson->title)));
-    lines_put_line(out, &title->items[0], title_width + 1);
+    Lines *title = lines_of(is_chosen ? ROLE_SELECTED : ROLE_PLAIN, prose_text(lesson->title));
+    lines_pad(title, 1);
+    lines_put_line(out, &title->items[0], title_width);
     lines_pad(out, start + title_width + 1);
     if (has_bar) {
         const int filled = tally.solved ? MAX(1, BAR_WIDTH * tally.solved / tally.total) : 0;
@@ -172,7 +172,7 @@ void draw_map(Frame *frame, const Tutor *tutor, int width, int height)
             tutor->map.is_among_steps ? step_list(tutor, width, rows) : lesson_list(tutor, width, rows);
         return;
     }
-    const int left_width = MIN(width * 3 / 5, 50);
+    const int left_width = MIN(width * 5 / 8, 50);
     const Lines *left = lesson_list(tutor, left_width, rows),
                 *right = step_list(tutor, width - left_width - 3, rows);
     frame->divider = left_width + 1;

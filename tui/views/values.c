@@ -44,7 +44,7 @@ static const char *safe_repr(Value value)
     return failure ? tt_format("<%s>", py_type_name(value)) : describing.text;
 }
 
-static Lines *shortened(const Lines *lines, int height)
+Lines *lines_shortened(const Lines *lines, int height)
 {
     Lines *kept = lines_new();
     height = MAX(height, 3);
@@ -81,14 +81,14 @@ static const char *with_nuls_spelt_out(const Text *output)
 
 Lines *output_lines(const Text *output, int width, int height)
 {
-    return shortened(lines_wrapped(ends_of(with_nuls_spelt_out(output), width, height), width), height);
+    return lines_shortened(lines_wrapped(ends_of(with_nuls_spelt_out(output), width, height), width), height);
 }
 
 Lines *repr_lines(Value value, int width, int height)
 {
     if (py_is_nothing(value))
         return lines_of(ROLE_FAINT, _("no value"));
-    return shortened(lines_wrapped(ends_of(safe_repr(value), width, height), width), height);
+    return lines_shortened(lines_wrapped(ends_of(safe_repr(value), width, height), width), height);
 }
 
 Lines *value_lines(Value value, int width, int height)

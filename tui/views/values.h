@@ -15,7 +15,8 @@ Lines *value_lines(Value value, int width, int height);
 /* Each variable that the learner is shown, sharing the height among them. */
 Lines *given_lines(const Run *run, int width, int height);
 
-/* Past `height` lines, the middle is left out. */
+/* Past `height` lines, these leave out the middle. */
+Lines *lines_shortened(const Lines *lines, int height);
 Lines *output_lines(const Text *output, int width, int height);
 /* What came of a cell: its output, and its error with the place. */
 Lines *cell_lines(const Cell *cell, int width);

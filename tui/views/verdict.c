@@ -161,12 +161,14 @@ static void put_summary(Lines *out, const Verdict *verdict, int width)
         put_markdown(out, _("It works for the shown case, but not for a hidden one."), width);
 }
 
-static void put_error(Lines *out, const Verdict *verdict, int width)
+static void put_error(Lines *out, const Verdict *verdict, int width, int height)
 {
+    enum { LEAST_MESSAGE = 6 };
     lines_gap(out);
     lines_add(out, place_lines(failure_place(verdict->failure, verdict->source), width));
     if (verdict->status == STATUS_ERROR)
-        lines_add(out, error_lines(verdict->failure, width));
+        lines_add(out, lines_shortened(error_lines(verdict->failure, width),
+                                       MAX(height - out->count, LEAST_MESSAGE)));
 }
 
 static Lines *printed_lines(const Run *run, int width, int height)
@@ -186,25 +188,30 @@ static Lines *printed_lines(const Run *run, int width, int height)
 
 static void put_failure(Lines *out, const Tutor *tutor, int width, int height)
 {
-    enum { LEAST_GRID = 5 };
+    enum { LEAST_GRID = 5, GAPS_TO_SPARE = 2 };
     const Verdict *verdict = tutor->visit.verdict;
     put_summary(out, verdict, width);
     if (tutor->visit.hidden_given)
         put_labelled(out, _("with"),
                      given_lines(tutor->visit.hidden_given, width - text_width(_("with")) - 2, height / 3));
-    if (verdict->failure && verdict->status != STATUS_FAIL)
-        put_error(out, verdict, width);
 
-    /* The grids get what the words leave. */
+    /* A long message and the grids get what the diagnosis leaves. */
     Lines *rest = lines_new();
     put_markdown(rest, verdict->diagnosis, width);
     put_block(rest, printed_lines(verdict->run, width, MAX(height / 3, 6)));
+    if (verdict->failure && verdict->status != STATUS_FAIL)
+        put_error(out, verdict, width, height - rest->count - 1);
+
     const Comparison *comparison = &verdict->comparison;
+    const int room = height - out->count - rest->count - 2;
+    const Lines *grids = lines_new();
     if (verdict->exercise->kind == EXERCISE_CODE && comparison->yours && comparison->expected &&
         (comparison->failed & (ASPECT_TYPE | ASPECT_SHAPE | ASPECT_VALUES)))
-        put_block(out, comparison_lines(verdict, tutor->is_plain, width,
-                                        MAX(height - out->count - rest->count - 2, LEAST_GRID)));
-    put_block(out, rest);
+        grids = comparison_lines(verdict, tutor->is_plain, width, MAX(room, LEAST_GRID));
+    /* Where something must scroll out of sight, it is not the cause. */
+    const bool grids_fit = grids->count <= room + GAPS_TO_SPARE;
+    put_block(out, grids_fit ? grids : rest);
+    put_block(out, grids_fit ? rest : grids);
 }
 
 static bool is_same_code(const char *a, const char *b)
