@@ -27,8 +27,10 @@ libraries = [
 ]
 
 list = ['sh', '-c', 'find "$@" 2>/dev/null | LC_ALL=C sort', 'list']
+bulk = ['-path', 'engine/cpu/*', '-o', '-path', 'engine/create/draws.c', '-o', '-path', 'runtime/chance.c']
+kernel_sources = files(run_command(list, 'runtime', 'engine', '-name', '*.c', '(', bulk, ')', check: true).stdout().split())
 sources = files(run_command(list, 'runtime', 'interp', 'engine', 'bindings', 'grader', 'tui', 'cli',
-  '-name', '*.c', '!', '-path', 'cli/main.c', '!', '-path', 'engine/cuda/*', check: true).stdout().split())
+  '-name', '*.c', '!', '-path', 'cli/main.c', '!', '-path', 'engine/cuda/*', '!', '(', bulk, ')', check: true).stdout().split())
 lessons = files(run_command(list, 'lessons', '-name', '*.json', check: true).stdout().split())
 translations = files(run_command(list, 'po/ko', '-name', '*.po', check: true).stdout().split())
 
@@ -51,8 +53,13 @@ foreach name, file : embedded
     command: [cc.cmd_array()[-1], '-c', '-DNAME=' + name, '-DPATH="@INPUT1@"', '-o', '@OUTPUT@', '@INPUT0@'])
 endforeach
 
+# Outside the kernels, loops are short and structs small: vectors and `rep stos` there only stall the processor.
+scalar = get_option('optimization') == '0' ? [] : cc.get_supported_arguments(
+  '-fno-tree-slp-vectorize', '-fvect-cost-model=very-cheap', '-mstringop-strategy=libcall')
+kernels = static_library('kernels', kernel_sources, include_directories: root, dependencies: libraries,
+                         pic: false, c_args: '-fPIE')
 core = static_library('tensortutor', sources, include_directories: root, dependencies: libraries,
-                      pic: false, c_args: '-fPIE')
+                      pic: false, c_args: ['-fPIE', scalar], link_whole: kernels)
 product = declare_dependency(link_with: core, include_directories: root, dependencies: libraries)
 
 tensortutor = executable('tensortutor', 'cli/main.c', dependencies: product, install: true)
