@@ -105,11 +105,11 @@ typedef struct {
     Exercise *exercise;
     Case which;
     const Run *run;
-    double ***allowances;
+    double ***errors;
 } Survey;
 
 /* Hands each datum of the reference to `visit`, with its cells in up to three reruns, where all have them. */
-typedef void (*Visit)(const Datum *datum, const double *const *reruns, double *allowances);
+typedef void (*Visit)(const Datum *datum, const double *const *reruns, double *errors);
 
 static const double *cells_in(const Run *rerun, int check, size_t index, const Datum *like)
 {
@@ -131,32 +131,32 @@ static void survey_reruns(const Survey *survey, const Run *const *reruns, int re
                    (cells[found] = cells_in(reruns[found], check, i, datum)))
                 found++;
             if (datum->cells && found == rerun_count)
-                visit(datum, cells, survey->allowances[check][i]);
+                visit(datum, cells, survey->errors[check][i]);
             tt_pool_release(mark);
         }
     }
 }
 
-static void skip_uninitialised(const Datum *datum, const double *const *reruns, double *allowances)
+static void skip_uninitialised(const Datum *datum, const double *const *reruns, double *errors)
 {
     const double *cells = datum_reals(datum);
     for (int64_t i = 0; i < datum->cells->numel; i++)
         if (cells[i] != reruns[0][i] && !(isnan(cells[i]) && isnan(reruns[0][i])))
-            allowances[i] = INFINITY;
+            errors[i] = INFINITY;
 }
 
-static void allow_for_sensitivity(const Datum *datum, const double *const *reruns, double *allowances)
+static void allow_for_sensitivity(const Datum *datum, const double *const *reruns, double *errors)
 {
     const double scaling = rounding_of(precision_of(datum)) / (NUDGE_GROWTH * smallest_nudge);
     for (int64_t i = 0; is_real(datum) && i < datum->cells->numel; i++) {
         const double small = reruns[1][i] - reruns[0][i], large = reruns[2][i] - reruns[0][i];
         /* A step, as in floor or a comparison, does not grow with the nudge, and is no rounding error. */
         if (fabs(large / small - NUDGE_GROWTH) < 1)
-            allowances[i] = fmax(allowances[i], fabs(large) * scaling);
+            errors[i] = fmax(errors[i], fabs(large) * scaling);
     }
 }
 
-static void allow_for_own_error(const Datum *datum, const double *const *reruns, double *allowances)
+static void allow_for_own_error(const Datum *datum, const double *const *reruns, double *errors)
 {
     if (!is_real(datum))
         return;
@@ -165,33 +165,33 @@ static void allow_for_own_error(const Datum *datum, const double *const *reruns,
     double lost_to_cancelling = 0;
     for (int64_t i = 0; i < datum->cells->numel; i++) {
         const double error = fabs(cells[i] - reruns[0][i]);
-        if (!(error <= fmax(plausible, error_margin * allowances[i])))
+        if (!(error <= fmax(plausible, error_margin * errors[i])))
             continue; /* The rerun fell on the other side of a step. */
-        allowances[i] = fmax(allowances[i], error_margin * error);
+        errors[i] = fmax(errors[i], error_margin * error);
         if (error <= plausible) /* A cell that a huge term has swamped says nothing of the others. */
             lost_to_cancelling = fmax(lost_to_cancelling, error - rtol * fabs(cells[i]));
     }
     for (int64_t i = 0; i < datum->cells->numel; i++)
-        allowances[i] = fmax(allowances[i], error_margin * lost_to_cancelling);
+        errors[i] = fmax(errors[i], error_margin * lost_to_cancelling);
 }
 
 /* With no input to nudge, nothing measures a float64 result's error. */
-static void allow_for_float64(const Datum *datum, const double *const *reruns, double *allowances)
+static void allow_for_float64(const Datum *datum, const double *const *reruns, double *errors)
 {
     for (int64_t i = 0;
          datum->kind != DATUM_NUMBER && datum->cells->dtype == TT_FLOAT64 && i < datum->cells->numel; i++)
-        allowances[i] = fmax(allowances[i], float64_noise);
+        errors[i] = fmax(errors[i], float64_noise);
 }
 
 /* Half of the nudge is left to the relative tolerance, so that little but cancelling terms adds to it. */
-static void allow_for_half_precision(const Datum *datum, const double *const *reruns, double *allowances)
+static void allow_for_half_precision(const Datum *datum, const double *const *reruns, double *errors)
 {
     const double *cells = datum_reals(datum), nudge = half_roundings * half_epsilon(datum->cells->dtype);
     for (int64_t i = 0; nudge && i < datum->cells->numel; i++) {
         const double moved = fabs(reruns[0][i] - cells[i]);
         const bool is_step = cells[i] == round(cells[i]) && reruns[0][i] == round(reruns[0][i]);
         if (isfinite(moved) && !is_step)
-            allowances[i] = fmax(allowances[i], moved - fabs(cells[i]) * nudge / 2);
+            errors[i] = fmax(errors[i], moved - fabs(cells[i]) * nudge / 2);
     }
 }
 
@@ -256,6 +256,7 @@ static const Run *run_nudged(const Survey *survey, Nudge *nudge)
     const Observer observer = {.after = nudge_made, .context = nudge};
     return run_solution(survey->exercise, survey->which,
                         (RunOptions){.observer = &observer,
+                                     .remaps_seeds = survey->run->drew_unseeded,
                                      .widens_floats = !nudge->is_for_half,
                                      .adjust_given = nudge_given,
                                      .adjust_context = nudge});
@@ -314,42 +315,65 @@ static void read_stored(double *const *allowances, const cJSON *stored, Result e
     }
 }
 
+static double ***zeros_for(Exercise *exercise, const Run *run)
+{
+    Arena *arena = exercise->reference->arena;
+    double ***cells = tt_arena_alloc(arena, (size_t)exercise->checks.count, sizeof(double **));
+    for (int check = 0; check < exercise->checks.count; check++)
+        cells[check] = zero_allowances(arena, run->results[check]);
+    return cells;
+}
+
 static void measure(const Survey *survey)
 {
-    Exercise *exercise = survey->exercise;
-    if (exercise->expected.count) {
-        for (int check = 0; check < exercise->checks.count; check++)
-            read_stored(survey->allowances[check], exercise->expected.items[check].allowances,
-                        survey->run->results[check]);
-        return;
-    }
     if (survey->run->made_uninitialised) {
-        const Run *refilled = run_solution(exercise, survey->which, (RunOptions){.refills = true});
+        const RunOptions options = {.refills = true, .remaps_seeds = survey->run->drew_unseeded};
+        const Run *refilled = run_solution(survey->exercise, survey->which, options);
         survey_reruns(survey, &refilled, 1, skip_uninitialised);
     }
     if (has_datum(survey, is_real))
         measure_rounding(survey);
     if (has_datum(survey, is_half))
         measure_half_rounding(survey);
-    for (int check = 0; check < exercise->checks.count; check++)
-        settle(survey->allowances[check], &exercise->checks.items[check], survey->run->results[check]);
+}
+
+const double *const *rounding_errors(Exercise *exercise, Case which, int check)
+{
+    Expected *expected = expected_in(exercise, which);
+    if (!expected->errors) {
+        const PoolMark mark = tt_pool_mark();
+        const Survey survey = {exercise, which, expected->run, zeros_for(exercise, expected->run)};
+        measure(&survey);
+        expected->errors = survey.errors;
+        tt_pool_release(mark);
+    }
+    return (const double *const *)expected->errors[check];
+}
+
+static void fill_allowances(double *const *allowances, Exercise *exercise, Case which, int check)
+{
+    const Result result = reference_run(exercise, which)->results[check];
+    if (exercise->expected.count) {
+        read_stored(allowances, exercise->expected.items[check].allowances, result);
+        return;
+    }
+    const double *const *errors = rounding_errors(exercise, which, check);
+    for (size_t i = 0; i < result.count; i++)
+        for (int64_t cell = 0; errors[i] && cell < result.items[i].cells->numel; cell++)
+            allowances[i][cell] = errors[i][cell];
+    settle(allowances, &exercise->checks.items[check], result);
 }
 
 const double *const *allowances_for(Exercise *exercise, Case which, const Run *solved, int check)
 {
-    if (solved->drew_unseeded)
-        return default_allowances(tt_arena(), &exercise->checks.items[check], solved->results[check]);
     Expected *expected = expected_in(exercise, which);
+    if (solved != expected->run)
+        return default_allowances(tt_arena(), &exercise->checks.items[check], solved->results[check]);
     if (!expected->allowances) {
-        const PoolMark mark = tt_pool_mark();
-        Arena *arena = exercise->reference->arena;
-        const Survey survey = {exercise, which, expected->run,
-                               tt_arena_alloc(arena, (size_t)exercise->checks.count, sizeof(double **))};
+        double ***allowances = zeros_for(exercise, solved);
         for (int i = 0; i < exercise->checks.count; i++)
-            survey.allowances[i] = zero_allowances(arena, expected->run->results[i]);
-        measure(&survey);
-        expected->allowances = (const double ***)survey.allowances;
-        tt_pool_release(mark);
+            fill_allowances(allowances[i], exercise, which, i);
+        expected->allowances = allowances;
     }
-    return expected->allowances[check];
+    return (const double *const *)expected->allowances[check];
 }

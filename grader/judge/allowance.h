@@ -8,6 +8,9 @@
 /* assert_close's absolute tolerance, narrowed where every expected value is tiny. */
 const double *const *default_allowances(Arena *arena, const Check *check, Result expected);
 
-/* The same, widened by the rounding error that any right route may have. Measured by rerunning the solution,
- * once; a solution that draws gets the defaults. */
+/* The rounding error that any right route may have, before it is raised to the usual tolerance. Measured by
+ * rerunning the solution, once. */
+const double *const *rounding_errors(Exercise *exercise, Case which, int check);
+
+/* The defaults, widened by those errors where `solved` is the reference's own run. */
 const double *const *allowances_for(Exercise *exercise, Case which, const Run *solved, int check);

@@ -30,6 +30,7 @@ typedef struct {
     int draws, feature_count;
     double *values;
     double slacks[MOST_FEATURES];
+    int checks[FEATURE_GROUPS];
 } Sample;
 
 struct Sampling {
@@ -94,10 +95,10 @@ bool has_random_shape(Exercise *exercise, Case which)
     return false;
 }
 
-static void record_draw(Sample *sample, int draw, const Exercise *exercise, const Run *run)
+static void record_draw(Sample *sample, int draw, Exercise *exercise, Case which, const Run *run)
 {
     Features features;
-    features_of(exercise, run, &features);
+    features_of(exercise, which, run, &features);
     for (int i = 0; i < sample->feature_count; i++) {
         sample->values[(size_t)i * (size_t)sample->draws + (size_t)draw] = features.values[i];
         sample->slacks[i] = fmax(sample->slacks[i], features.slacks[i]);
@@ -107,9 +108,10 @@ static void record_draw(Sample *sample, int draw, const Exercise *exercise, cons
 static Sample *new_sample(Arena *arena, Exercise *exercise, Case which, int draws)
 {
     Features features;
-    features_of(exercise, reference_run(exercise, which), &features);
+    features_of(exercise, which, reference_run(exercise, which), &features);
     Sample *sample = tt_arena_alloc(arena, 1, sizeof(Sample));
     sample->draws = draws;
+    memcpy(sample->checks, features.checks, sizeof features.checks);
     sample->feature_count = features.count ? features.count : FEATURES_PER_GROUP;
     sample->values = tt_arena_alloc(arena, (size_t)sample->feature_count * (size_t)draws, sizeof(double));
     return sample;
@@ -129,7 +131,7 @@ static const Sample *solution_sample(Exercise *exercise, Case which, int stage, 
     Sample *sample = new_sample(exercise->reference->arena, exercise, which, draws);
     for (int draw = 0; draw < draws; draw++) {
         const PoolMark mark = tt_pool_mark();
-        record_draw(sample, draw, exercise, draw_solution(exercise, which, draw));
+        record_draw(sample, draw, exercise, which, draw_solution(exercise, which, draw));
         tt_pool_release(mark);
     }
     sort_sample(sample);
@@ -181,7 +183,8 @@ static bool can_tell_apart(Walk walk)
     return fmax(exclusive_bits[0], exclusive_bits[1]) > EVIDENCE;
 }
 
-static const char *first_difference(const Sample *solution, const Sample *answer)
+/* The first feature that tells the two apart, or -1. */
+static int first_difference(const Sample *solution, const Sample *answer)
 {
     for (int i = 0; i < solution->feature_count; i++) {
         const size_t start = (size_t)i * (size_t)solution->draws;
@@ -189,9 +192,9 @@ static const char *first_difference(const Sample *solution, const Sample *answer
                                   {0, 0},
                                   solution->draws,
                                   solution->slacks[i]}))
-            return feature_meaning(i);
+            return i;
     }
-    return NULL;
+    return -1;
 }
 
 /* Whether one side's smallest or largest value came up several times, and never on the other side. */
@@ -230,15 +233,17 @@ static Sampled compare_at_stage(Exercise *exercise, Case which, RunOptions answe
         if (run->failure || run->unsupported)
             return (Sampled){.failed_run = run};
         *work_left -= run->work;
-        record_draw(sample, draw, exercise, run);
+        record_draw(sample, draw, exercise, which, run);
         tt_pool_release(mark);
     }
     sort_sample(sample);
     const Sample *solution = solution_sample(exercise, which, stage, draws);
-    const char *difference = first_difference(solution, sample);
-    if (difference && never_varies(sample) && !never_varies(solution))
-        difference = _("it is the same every time");
-    return (Sampled){.difference = difference, .has_doubtful_bound = has_doubtful_bound(solution, sample)};
+    const int feature = first_difference(solution, sample);
+    if (feature < 0)
+        return (Sampled){.has_doubtful_bound = has_doubtful_bound(solution, sample)};
+    const bool is_constant = never_varies(sample) && !never_varies(solution);
+    return (Sampled){is_constant ? _("it is the same every time") : feature_meaning(feature),
+                     solution->checks[feature / FEATURES_PER_GROUP]};
 }
 
 /* At a stage after the first; 0 if the solution is too slow for that to tell more than the stage before. */

@@ -17,6 +17,7 @@ bool has_random_shape(Exercise *exercise, Case which);
 
 typedef struct {
     const char *difference;  /* What tells the two apart, as a phrase; NULL if nothing does. */
+    int check;               /* In whose value. */
     Run *failed_run;         /* A run in which the answer raised, if there was one. */
     bool has_doubtful_bound; /* More draws might tell them apart. */
 } Sampled;

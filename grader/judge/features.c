@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/judge/allowance.h"
 #include "grader/judge/compare.h"
 #include "grader/sorting.h"
 #include "runtime/chance.h"
@@ -65,6 +66,8 @@ typedef struct {
     Text *cells; /* Doubles. */
     int64_t rows;
     double precision; /* Relative; 0 for whole numbers. */
+    double noise;     /* Absolute: the largest rounding error that was measured. */
+    int check;
 } Group;
 
 typedef struct {
@@ -85,12 +88,16 @@ static void add_cell(Group *group, double cell)
     tt_append_bytes(group->cells, (const char *)&bounded, sizeof bounded);
 }
 
-static void add_datum(Group *group, const Datum *datum)
+static void add_datum(Group *group, const Datum *datum, const double *errors)
 {
     if (datum->cells && datum->cells->numel <= MOST_CELLS) {
         const double *cells = datum_reals(datum);
-        for (int64_t i = 0; i < datum->cells->numel; i++)
-            add_cell(group, cells[i]);
+        for (int64_t i = 0; i < datum->cells->numel; i++) {
+            const bool is_compared = !errors || isfinite(errors[i]);
+            add_cell(group, is_compared ? cells[i] : 0);
+            if (errors && is_compared && errors[i] > group->noise)
+                group->noise = errors[i];
+        }
         group->rows = datum->cells->ndim ? datum->cells->sizes[0] : 0;
         if (tt_is_floating(datum->cells->dtype))
             group->precision = fmax(group->precision, 4 * default_tolerance(precision_of(datum)).rtol);
@@ -102,14 +109,23 @@ static void add_datum(Group *group, const Datum *datum)
     }
 }
 
-static Group *next_group(Group *groups, int *count)
+static Group *next_group(Group *groups, int *count, int check)
 {
     if (*count < FEATURE_GROUPS)
-        groups[(*count)++] = (Group){.cells = tt_text()};
+        groups[(*count)++] = (Group){.cells = tt_text(), .check = check};
     return &groups[*count - 1];
 }
 
-static int gather_groups(const Exercise *exercise, const Run *run, Group *groups)
+/* NULL where a random shape keeps the datum from lining up with the reference's. */
+static const double *errors_of(Exercise *exercise, Case which, int check, Result result, size_t index)
+{
+    const Result reference = reference_run(exercise, which)->results[check];
+    const Tensor *own = result.items[index].cells;
+    const Tensor *other = result.count == reference.count ? reference.items[index].cells : NULL;
+    return own && other && own->numel == other->numel ? rounding_errors(exercise, which, check)[index] : NULL;
+}
+
+static int gather_groups(Exercise *exercise, Case which, const Run *run, Group *groups)
 {
     int count = 0;
     for (int check = 0; check < exercise->checks.count; check++) {
@@ -118,23 +134,24 @@ static int gather_groups(const Exercise *exercise, const Run *run, Group *groups
         for (size_t i = 0; i < result.count && !(exercise->checks.items[check].ignored & ASPECT_VALUES);
              i++) {
             const Datum *datum = &result.items[i];
+            const double *errors = errors_of(exercise, which, check, result, i);
             if (datum->cells && datum->cells->ndim > 0)
-                add_datum(next_group(groups, &count), datum);
+                add_datum(next_group(groups, &count, check), datum, errors);
             else if (datum->cells || datum->text)
-                add_datum(loose = loose ? loose : next_group(groups, &count), datum);
+                add_datum(loose = loose ? loose : next_group(groups, &count, check), datum, errors);
         }
     }
     return count;
 }
 
-static double distinct_count(Table table)
+static double distinct_count(Table table, double slack)
 {
     double sorted[MOST_SORTED];
     const size_t count = table.count < MOST_SORTED ? (size_t)table.count : MOST_SORTED;
     sort_doubles(memcpy(sorted, table.cells, count * sizeof(double)), count);
     int distinct = 1;
     for (size_t i = 1; i < count; i++)
-        distinct += sorted[i] != sorted[i - 1];
+        distinct += sorted[i] - sorted[i - 1] > slack;
     return distinct;
 }
 
@@ -181,7 +198,6 @@ static void describe_group(Table table, double *values)
     values[SPREAD] = root_mean_square_of_lines(table, table.count, 1, 1, mean);
     values[ROW_MEANS] = root_mean_square_of_lines(table, table.rows, table.columns, 1, mean);
     values[COLUMN_MEANS] = root_mean_square_of_lines(table, table.columns, 1, table.columns, mean);
-    values[DISTINCT] = distinct_count(table);
     values[BLEND] = blend(table.cells, table.count, 0);
     for (int i = 0; i < SINGLE_CELLS; i++)
         values[FIRST_CELL + i] = table.cells[(table.count - 1) * i / (SINGLE_CELLS - 1)];
@@ -198,11 +214,11 @@ static double distance_between_rows(Table a, Table b)
     return sqrt(sum / (double)a.rows);
 }
 
-void features_of(const Exercise *exercise, const Run *run, Features *features)
+void features_of(Exercise *exercise, Case which, const Run *run, Features *features)
 {
     const PoolMark mark = tt_pool_mark();
     Group groups[FEATURE_GROUPS];
-    const int group_count = gather_groups(exercise, run, groups);
+    const int group_count = gather_groups(exercise, which, run, groups);
     *features = (Features){.count = group_count * FEATURES_PER_GROUP};
 
     double first_rows = 0, total = 0, largest_slack = 0, total_slack = 0;
@@ -210,14 +226,16 @@ void features_of(const Exercise *exercise, const Run *run, Features *features)
         const Table table = table_of(&groups[g]);
         double *values = features->values + (size_t)g * FEATURES_PER_GROUP;
         double *slacks = features->slacks + (size_t)g * FEATURES_PER_GROUP;
+        features->checks[g] = groups[g].check;
         if (!table.count)
             continue;
         describe_group(table, values);
         values[FIRST_ROWS] = first_rows += blend(table.cells, table.columns, g + 1);
         values[PAIRED_ROWS] = g ? distance_between_rows(table, table_of(&groups[g - 1])) : 0;
 
-        const double slack =
-            fmax(groups[g].precision, 1e-12) * fmax(fabs(values[LOWEST]), fabs(values[HIGHEST]));
+        const double slack = fmax(groups[g].noise, fmax(groups[g].precision, 1e-12) *
+                                                       fmax(fabs(values[LOWEST]), fabs(values[HIGHEST])));
+        values[DISTINCT] = distinct_count(table, slack);
         largest_slack = fmax(largest_slack, slack);
         for (int i = LOWEST; i < FEATURES_PER_GROUP; i++)
             slacks[i] = i == DISTINCT ? 0 : i >= FIRST_ROWS ? largest_slack : slack;

@@ -11,9 +11,11 @@ typedef struct {
     int count;
     double values[MOST_FEATURES];
     double slacks[MOST_FEATURES]; /* Two values this close may differ only by rounding. */
+    int checks[FEATURE_GROUPS];   /* Which check each group came from. */
 } Features;
 
-void features_of(const Exercise *exercise, const Run *run, Features *features);
+/* Cells that the solution leaves uninitialised count as 0. */
+void features_of(Exercise *exercise, Case which, const Run *run, Features *features);
 
 /* What a difference in that feature means, as a phrase. The features of a group come in order of how much
  * they tell. */

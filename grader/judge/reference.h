@@ -22,7 +22,7 @@ typedef struct Sampling Sampling;
 typedef struct {
     const Run *run;
     /* All the rest is worked out when it is first needed. */
-    const double ***allowances; /* By check, datum and cell; see allowance.h. */
+    double ***errors, ***allowances; /* By check, datum and cell; see allowance.h. */
     Sampling *sampling;
 } Expected;
 

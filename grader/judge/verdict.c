@@ -166,7 +166,6 @@ static bool judge_by_distribution(const Trial *trial, const Run *run, const Run 
         return true;
     }
     const bool shape_is_free = (outcome->failed & ASPECT_SHAPE) && has_random_shape(exercise, trial->which);
-    const Comparison by_cell = outcome->comparison;
     *outcome = compare_checks(trial, expected, run, ASPECT_VALUES | (shape_is_free ? ASPECT_SHAPE : 0));
     if (outcome->failed)
         return true;
@@ -176,9 +175,13 @@ static bool judge_by_distribution(const Trial *trial, const Run *run, const Run 
         return decide(trial, sampled.failed_run, expected, (Outcome){0});
     outcome->compared |= ASPECT_VALUES;
     outcome->failed = sampled.difference ? ASPECT_VALUES : 0;
-    outcome->comparison =
-        (Comparison){outcome->compared, outcome->failed,  by_cell.yours,
-                     by_cell.expected,  .lines_up = true, .random_finding = sampled.difference};
+    outcome->check = sampled.check;
+    outcome->comparison = (Comparison){outcome->compared,
+                                       outcome->failed,
+                                       run->results[sampled.check].items,
+                                       expected->results[sampled.check].items,
+                                       .lines_up = true,
+                                       .random_finding = sampled.difference};
     return true;
 }
 
