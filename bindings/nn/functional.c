@@ -7,6 +7,7 @@
 #include "engine/nn/nn.h"
 #include "engine/reduce/reduce.h"
 #include "engine/shapes/shapes.h"
+#include "runtime/memory.h"
 
 /* In place, these are differentiated from their result, by a grad_fn with another name. */
 static const char *const in_place_grad_fns[MAP_OP_COUNT] = {
@@ -144,6 +145,27 @@ static Value bind_normalize(const Arg *arg)
         tt_normalize(tensor_with_method(arg[0].value, "norm"), arg[1].real, arg[2].ints, arg[3].real));
 }
 
+/* What PyTorch refuses here, such as a vector, or padding wider than the input, is unsupported. */
+static Tensor *pad_from_edges(Tensor *t, Ints widths, EdgeRule rule, double value)
+{
+    static const char *const grad_fns[][3] = {
+        [TT_REPEAT_EDGE] = {"ReplicationPad1DBackward0", "ReplicationPad2DBackward0",
+                            "ReplicationPad3DBackward0"},
+        [TT_WRAP_AROUND] = {"CopySlices", "CopySlices", "CopySlices"},
+        [TT_MIRROR] = {"ReflectionPad1DBackward0", "ReflectionPad2DBackward0", "ReflectionPad3DBackward0"},
+    };
+    const int count = widths.count / 2, others = t->ndim - count;
+    bool is_valid =
+        count >= 1 && count <= 3 && (others == 1 || others == 2) && value == 0 && t->dtype != TT_BOOL;
+    for (int i = 0; rule != TT_REPEAT_EDGE && i < widths.count; i++)
+        is_valid &= widths.items[i] <= t->sizes[t->ndim - 1 - i / 2] - (rule == TT_MIRROR);
+    if (!is_valid)
+        tt_unsupported("torch.nn.functional.pad with this mode and these sizes");
+    for (int i = 0; i < count; i++)
+        t = tt_extend_edges(t, t->ndim - 1 - i, widths.items[2 * i], widths.items[2 * i + 1], rule);
+    return tt_rename_grad_fn(t, grad_fns[rule][count - 1]);
+}
+
 static Value bind_pad(const Arg *arg)
 {
     enum { INPUT, PAD, MODE, VALUE };
@@ -158,8 +180,10 @@ static Value bind_pad(const Arg *arg)
                  arg[PAD].ints.count, input->ndim);
     if (strcmp(mode, "constant") == 0)
         return py_tensor(tt_constant_pad(input, arg[PAD].ints, tt_real(arg[VALUE].real)));
-    if (strcmp(mode, "reflect") == 0 || strcmp(mode, "replicate") == 0 || strcmp(mode, "circular") == 0)
-        tt_unsupported("torch.nn.functional.pad with mode='%s'", mode);
+    static const char *const edge_modes[] = {"replicate", "circular", "reflect"};
+    for (size_t rule = 0; rule < TT_COUNT(edge_modes); rule++)
+        if (strcmp(mode, edge_modes[rule]) == 0)
+            return py_tensor(pad_from_edges(input, arg[PAD].ints, (EdgeRule)rule, arg[VALUE].real));
     tt_raise(TT_NOT_IMPLEMENTED_ERROR, "Unrecognised padding mode %s", mode);
 }
 

@@ -25,18 +25,13 @@ static Scalar pair_item(Tensor *pairs, int dim, int side)
     return tt_item(tt_select(tt_select(pairs, 0, dim), 0, side));
 }
 
-/* Where each element of the padded dimension comes from. */
-static Tensor *padded_positions(const char *mode, int64_t size, int64_t before, int64_t after)
+static EdgeRule edge_rule(const char *mode)
 {
-    Tensor *positions = tt_sub(np_counting(before + size + after), tt_whole(before));
-    if (strcmp(mode, "edge") == 0 || size == 1)
-        return tt_clamp(positions, tt_whole(0), tt_whole(size - 1));
-    if (strcmp(mode, "wrap") == 0)
-        return tt_remainder(positions, tt_whole(size));
-    const bool repeats_edge = strcmp(mode, "symmetric") == 0;
-    const int64_t period = repeats_edge ? 2 * size : 2 * size - 2;
-    positions = tt_remainder(positions, tt_whole(period));
-    return tt_minimum(positions, tt_sub(tt_whole(period - repeats_edge), positions));
+    static const char *const names[] = {"edge", "wrap", "reflect", "symmetric"};
+    for (size_t rule = 0; rule < TT_COUNT(names); rule++)
+        if (strcmp(mode, names[rule]) == 0)
+            return (EdgeRule)rule;
+    tt_unsupported("numpy.pad with mode='%s'", mode);
 }
 
 static Tensor *block_like(const Tensor *t, int dim, int64_t size, Scalar value)
@@ -52,9 +47,8 @@ static Value bind_pad(const Arg *arg)
     const char *mode = arg[MODE].string;
     const bool is_constant = strcmp(mode, "constant") == 0;
     Tensor *t = np_copy(arg[ARRAY].object, TT_NO_DTYPE, 'C');
-    if (!is_constant && (!strstr(" edge wrap reflect symmetric ", tt_format(" %s ", mode)) ||
-                         py_given(arg[VALUES]) || t->numel == 0))
-        tt_unsupported("this use of numpy.pad with mode='%s'", mode);
+    if (!is_constant && py_given(arg[VALUES]))
+        tt_raise(TT_VALUE_ERROR, "unsupported keyword arguments for mode '%s': {'constant_values'}", mode);
     if (tt_kind(((Tensor *)arg[WIDTHS].object)->dtype) != TT_INTEGER_KIND)
         tt_raise(TT_TYPE_ERROR, "`pad_width` must be of integral type.");
     Tensor *widths = as_pairs(arg[WIDTHS].object, t->ndim),
@@ -63,12 +57,10 @@ static Value bind_pad(const Arg *arg)
         const int64_t before = pair_item(widths, dim, 0).integer, after = pair_item(widths, dim, 1).integer;
         if (before < 0 || after < 0)
             tt_raise(TT_VALUE_ERROR, "index can't contain negative values");
-        if (before > INT32_MAX || after > INT32_MAX)
-            tt_unsupported("padding by more than %d", INT32_MAX);
         t = is_constant ? tt_cat((Tensor *[]){block_like(t, dim, before, pair_item(values, dim, 0)), t,
                                               block_like(t, dim, after, pair_item(values, dim, 1))},
                                  3, dim)
-                        : np_take(t, padded_positions(mode, t->sizes[dim], before, after), dim);
+                        : tt_extend_edges(t, dim, before, after, edge_rule(mode));
     }
     return np_array(t);
 }

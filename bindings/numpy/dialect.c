@@ -116,10 +116,16 @@ static bool may_be_real_keyword(const char *keyword)
     return tt_is_among(keyword, keywords);
 }
 
+/* A Generator's methods are RandomState's, without the parameters that NumPy has added to them. */
+static bool lacks_many_parameters(const Native *function)
+{
+    return function->owner && tt_ends_with(function->owner->name, ".Generator");
+}
+
 static _Noreturn void reject_keyword(const Native *function, const char *keyword)
 {
     const char *name = py_name_text(function->name);
-    if (may_be_real_keyword(keyword) || (function->owner && strstr(function->owner->name, "Generator")))
+    if (may_be_real_keyword(keyword) || lacks_many_parameters(function))
         tt_unsupported("%s= in NumPy's %s", keyword, name);
     /* The reducing methods pass their arguments on to helpers, which the message names. */
     const bool is_passed_on = function->owner && function->flags & TRIPS_TENSOR;
@@ -138,7 +144,8 @@ static void reject(const Native *function, const Call *call, Mismatch mismatch)
         reject_keyword(function, py_name_text(call->keywords[mismatch.argument - given]));
 
     const Overload *overload = py_overload(function, function->overload_count - 1);
-    if (mismatch.kind == PY_TOO_MANY && py_is_str(call->values[given - 1]))
+    if (mismatch.kind == PY_TOO_MANY &&
+        (py_is_str(call->values[given - 1]) || lacks_many_parameters(function)))
         tt_unsupported("this many arguments to NumPy's %s", py_name_text(function->name));
     int required = 0;
     for (int i = 0; i < overload->positional_count; i++)

@@ -314,6 +314,8 @@ static Value get_name(Value self, Name name)
 
 static Value bind_outer(const Arg *arg)
 {
+    if (py_is_exactly(arg[0].value, &ufunc_type) && ((const Ufunc *)arg[0].value.object)->arity != 2)
+        tt_raise(TT_VALUE_ERROR, "outer product only supported for binary functions");
     Tensor *first = tt_alias(arg[1].object), *second = tt_alias(arg[2].object);
     for (int dim = 0; dim < second->ndim; dim++)
         first = tt_unsqueeze(first, -1);

@@ -68,6 +68,8 @@ Tensor *tt_triu(Tensor *t, int64_t diagonal);
 Tensor *tt_diag(Tensor *t, int64_t offset);
 Tensor *tt_diag_embed(Tensor *t, int64_t offset, int64_t dim1, int64_t dim2);
 Tensor *tt_constant_pad(Tensor *t, Ints padding, Scalar value); /* Pairs, from the last dimension back. */
+typedef enum { TT_REPEAT_EDGE, TT_WRAP_AROUND, TT_MIRROR, TT_MIRROR_WITH_EDGE } EdgeRule;
+Tensor *tt_extend_edges(Tensor *t, int dim, int64_t before, int64_t after, EdgeRule rule);
 
 Tensor *tt_cat(Tensor *const *tensors, int count, int64_t dim);
 Tensor *tt_stack(Tensor *const *tensors, int count, int64_t dim);

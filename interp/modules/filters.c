@@ -7,7 +7,9 @@ typedef enum { FILTER_FALSE, TAKE_WHILE, DROP_WHILE, COMPRESS } Filter;
 
 static Value ask(const Cursor *cursor, Value item)
 {
-    return py_is_none(cursor->helper) ? item : py_call(cursor->helper, PY_CALL(item));
+    return cursor->step == FILTER_FALSE && py_is_none(cursor->helper)
+               ? item
+               : py_call(cursor->helper, PY_CALL(item));
 }
 
 /* `step` is the Filter, and `position` says that the function has said no. For compress, `helper` gives the

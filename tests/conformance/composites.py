@@ -10,6 +10,8 @@ for operation in (
     lambda x: torch.linalg.vecdot(x, x[0]), lambda x: torch.linalg.vecdot(x[1], x[0]),
     lambda x: x.select_scatter(x[1] * 2, 0, -1), lambda x: torch.slice_scatter(x, x[:, :2], 1, step=2),
     lambda x: x.diagonal_scatter(x[:, 0], 1),
+    lambda x: torch.nn.functional.pad(x, (1, 4), "circular"), lambda x: torch.nn.functional.pad(x, (0, 2), "replicate"),
+    lambda x: torch.nn.functional.pad(x[None], (3, 0, 1, 1), "reflect"),
     lambda x: x.sum_to_size(3, 1), torch.special.expit, lambda x: torch.special.softmax(x, 1),
 ):
     x = torch.randn(3, 4, requires_grad=True)
