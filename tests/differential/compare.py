@@ -113,7 +113,7 @@ def run_apart(options: argparse.Namespace, seeds: range) -> Tally:
         try:
             sender.send(run_batch(options, seeds))
         except Exception:
-            sender.send(RuntimeError(traceback.format_exc()))
+            traceback.print_exc()
         os._exit(0)
     sender.close()
     try:
@@ -121,10 +121,8 @@ def run_apart(options: argparse.Namespace, seeds: range) -> Tally:
     except EOFError:
         outcome = None
     os.waitpid(child, 0)
-    if isinstance(outcome, Exception):
-        raise outcome
     if outcome or len(seeds) == 1:
-        return outcome or Tally(Counter({"programs that crash PyTorch": 1}))
+        return outcome or Tally(Counter({"programs that crash PyTorch or this script": 1}))
     tally = run_apart(options, seeds[: len(seeds) // 2])
     tally.add(run_apart(options, seeds[len(seeds) // 2 :]))
     return tally

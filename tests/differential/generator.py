@@ -38,6 +38,13 @@ def dtype_of(value: Any) -> str:
     return str(value.dtype).removeprefix("torch.")
 
 
+def is_leaf(tensor: Any) -> bool:
+    try:
+        return bool(tensor.is_leaf)
+    except RuntimeError:  # A view whose base was written to in a way that autograd forbids.
+        return False
+
+
 class Generator:
     def __init__(self, reference: Reference, seed: int) -> None:
         self.reference = reference
@@ -156,11 +163,11 @@ class Generator:
     def tracked(self, leaves: bool) -> list[str]:
         tensors = ((name, self.value(name)) for name in self.operands)
         return [
-            name for name, t in tensors if getattr(t, "requires_grad", False) and (not leaves or t.is_leaf)
+            name for name, t in tensors if getattr(t, "requires_grad", False) and (not leaves or is_leaf(t))
         ]
 
-    def tracked_operand(self, is_leaf: bool) -> str:
-        names = self.tracked(is_leaf)
+    def tracked_operand(self, wants_leaf: bool) -> str:
+        names = self.tracked(wants_leaf)
         name = self.chance.choice(names + names[-1:]) if names else self.operand("F", "*", None)
         if not self.context.name:
             self.focus(name)
