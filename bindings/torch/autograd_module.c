@@ -156,8 +156,15 @@ static Type variable_type = {PY_STATIC_TYPE,
                              .has_instance = is_tensor,
                              .slots.construct = construct_variable};
 
+static void define_function_class(Members *module)
+{
+    py_define(module, "Function", py_object(&py_autograd_function_type));
+}
+
 static void define_autograd(Members *module)
 {
+    static Module function_module = {PY_STATIC_MODULE, .name = "torch.autograd.function",
+                                     .define = define_function_class};
     static const Binding functions[] = {
         {"backward(object tensors, object grad_tensors=None, object retain_graph=None, object "
          "create_graph=False, object grad_variables=None, object inputs=None)",
@@ -176,7 +183,8 @@ static void define_autograd(Members *module)
     define_grad_modes(module);
     py_define(module, "functional", py_object(&autograd_functional_module));
     py_define(module, "Variable", py_object(&variable_type));
-    py_define(module, "Function", py_object(&py_autograd_function_type));
+    define_function_class(module);
+    py_define(module, "function", py_object(&function_module));
 }
 
 Module autograd_module = {PY_STATIC_MODULE, .name = "torch.autograd", .define = define_autograd};

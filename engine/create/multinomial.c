@@ -130,12 +130,17 @@ Tensor *tt_multinomial(Tensor *weights, int64_t sample_count, bool replacement, 
     tt_twister_begin(urn.twister);
 
     const bool by_race = !replacement || sample_count == 1;
+    for (int64_t i = 0; i < rows; i++) {
+        Urn row = urn;
+        row.weights += i * urn.count;
+        tt_charge(1 + urn.count);
+        expect_weights(&row, by_race); /* Before any draw, so that a refusal leaves the generator alone. */
+    }
     const double *waits = by_race ? draw_waits(weights, urn.twister) : NULL;
     const PoolMark mark = tt_pool_mark();
     for (int64_t row = 0; row < rows; row++, urn.weights += urn.count, urn.samples += sample_count) {
         urn.waits = by_race ? waits + row * urn.count : NULL;
         tt_charge(COST_OF_ITEM * (urn.count + sample_count));
-        expect_weights(&urn, by_race);
         (by_race ? draw_by_race : draw_with_replacement)(&urn);
         tt_pool_release(mark);
     }

@@ -66,3 +66,12 @@ for call in (lambda: torch.broadcast_shapes((4,), (2, 2)), lambda: np.where(np.a
         print(error)
 # %% a-display-of-constants-orders-its-set
 print({1, 20, 3, 40, 5}, {-1, 8, 16}, {(1, 2), 3, 9}, {8, 1})
+# %% the-module-of-function
+from torch.autograd.function import Function
+print(Function is torch.autograd.Function)
+# %% a-refused-draw-leaves-the-generator-alone
+torch.manual_seed(0)
+try:
+    torch.zeros(4).multinomial(2)
+except RuntimeError as error:
+    print(error, torch.rand(2))

@@ -144,7 +144,9 @@ def gradient_grad_fn(e: Evidence) -> bool:
     is_printed = e.key == "printed" and re.sub(r"grad_fn=<\w+>|\\n| ", "", e.expected) == re.sub(
         r"grad_fn=<\w+>|\\n| ", "", e.actual
     )
-    is_printed = is_printed or (e.key == "object" and e.step_has(r"\.grad_fn\."))
+    is_printed = is_printed or (
+        e.key == "object" and (e.step_has(r"\.grad_fn\.") or "Backward" in e.expected)
+    )
     return (is_named or is_printed) and e.program_has("create_graph=True") and (is_printed or is_gradient(e))
 
 
@@ -197,7 +199,7 @@ def sign_of_zero(e: Evidence) -> bool:
     if not e.is_of_reals or not (
         e.is_backward
         or e.step_has(
-            rf"{PRODUCTS}|{SOLVERS}|{ORDERINGS}|cumsum|lerp|[eE]ntropy|_norm|nll_loss|NLL|scatter_reduce"
+            rf"{PRODUCTS}|{SOLVERS}|{ORDERINGS}|cumsum|lerp|[eE]ntropy|_norm|nll_loss|NLL|scatter_reduce|alpha=0"
         )
     ):
         return False
@@ -207,12 +209,18 @@ def sign_of_zero(e: Evidence) -> bool:
     )
 
 
+def has_ties(e: Evidence) -> bool:
+    return any(len(t.unique()) < t.numel() for t in e.tensors)
+
+
 @rule(Reach.REST_OF_STEP)
 def ties(e: Evidence) -> bool:
     """Along some dimension, both sides' indices pick the same values."""
+    if e.is_backward and e.is_of_reals and e.program_has(r"quantile\("):  # Its indices show only here.
+        return has_ties(e) and math.isclose(sum(numbers(e.expected)), sum(numbers(e.actual)), abs_tol=1e-4)
     if (
         e.key != "int64"
-        or not e.step_has(r"\b(kthvalue|topk|(arg)?sort|(nan)?median)\(")
+        or not e.step_has(r"\b(kthvalue|topk|(arg)?sort|(nan)?median|mode|multinomial)\(")
         or e.step_has("stable")
     ):
         return False
@@ -295,7 +303,7 @@ def non_finite_inputs(e: Evidence) -> bool:
     is_affected = is_half_power or e.involves(rf"{SOLVERS}|{SENSITIVE_TO_NAN}")
     if is_affected and e.key != "grad_fn" and any(not t.isfinite().all() for t in e.tensors):
         return True
-    return e.is_of_reals and (overflows(e) or e.involves(rf"({PRODUCTS}).*math\.(inf|nan)"))
+    return e.is_of_reals and (overflows(e) or e.involves(rf"({PRODUCTS}).*(math\.(inf|nan)|alpha=0)"))
 
 
 @rule(Reach.FIELD)
