@@ -23,6 +23,7 @@ enum {
     WORK_FOR_DRAWS = 20000000,
     ANSWER_LUCK = 1 << 20, /* Far from the solution's, so that the two samples are independent. */
     STAGES = 3,
+    SHARED_BUDGETS = 3,
 };
 
 /* By feature, then by draw. */
@@ -271,12 +272,15 @@ Sampled compare_distributions(Exercise *exercise, Case which, const RunOptions *
 {
     const int64_t work = reference_run(exercise, which)->work + 1;
     /* The draws share a budget, or a slow answer would cost a thousand budgets. */
-    int64_t work_left = exercise->budget.work + 4 * FEWEST_DRAWS * work;
+    const int64_t shared_work = SHARED_BUDGETS * (exercise->budget.work + FEWEST_DRAWS * work);
+    int64_t work_left = shared_work;
 
     Sampled sampled = compare_at_stage(exercise, which, *answer, 0, FEWEST_DRAWS, &work_left);
+    const int64_t work_per_draw = (shared_work - work_left) / FEWEST_DRAWS;
     for (int stage = 1; stage < STAGES && !sampled.difference && !sampled.failed_run; stage++) {
         const int draws = later_draws(exercise, which, stage);
-        if (!draws || (stage == STAGES - 1 && !sampled.has_doubtful_bound))
+        const bool is_too_slow = work_per_draw * draws > work_left / 2; /* Which is not to be wrong. */
+        if (!draws || is_too_slow || (stage == STAGES - 1 && !sampled.has_doubtful_bound))
             break;
         sampled = compare_at_stage(exercise, which, *answer, stage, draws, &work_left);
     }

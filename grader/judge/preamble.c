@@ -9,6 +9,8 @@
 #include "interp/types.h"
 #include "runtime/chance.h"
 
+enum { FORGIVEN_RUNAWAYS = 2 };
+
 static const Budget trial_budget = {.work = 100000000, .memory = 256 << 20, .output = 1 << 20};
 
 typedef struct Statement {
@@ -169,7 +171,7 @@ static void try_statements(void *context)
     tt_settings.fills_uninitialised = true;
     tt_settings.uninitialised_value = 0;
     const char *text = reading->text, *counted = text;
-    int line = 1;
+    int line = 1, runaways = 0;
     for (const Token *token = py_tokenize(text); token->kind != TOKEN_END;) {
         if (token->kind == TOKEN_COMMENT || token->kind == TOKEN_NEWLINE || token->kind == TOKEN_DEDENT) {
             token++;
@@ -185,7 +187,10 @@ static void try_statements(void *context)
         const char *end = text + statement_end(text, &token);
         Trial trial = {interpreter, py_source(reading->name, tt_substring(start, (size_t)(end - start)))};
         trial.source->first_line = line;
+        const Meter before = tt_meter;
         try_statement(reading->preamble, &trial, reading->notes);
+        if ((tt_meter.work < 0 || tt_meter.output < 0) && runaways++ < FORGIVEN_RUNAWAYS)
+            tt_budget_end(before); /* It is left out, so the statements after it get back what it spent. */
         tt_pool_release(mark);
         if (token->kind != TOKEN_END && token->depth > 0) /* Forget the bracket that was never closed. */
             token = py_tokenize(text = end);

@@ -30,24 +30,14 @@ static const char *last_part(const char *name)
     return dot ? dot + 1 : name;
 }
 
-#define IS_ONE_OF(name, ...) is_one_of(name, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_one_of(const char *name, const char *const *names)
-{
-    for (; *names; names++)
-        if (strcmp(name, *names) == 0)
-            return true;
-    return false;
-}
-
 /* A dtype or a special float. Any other name stands for itself, as an exception's does. */
 static Value named_value(const char *name)
 {
     const char *last = last_part(name);
-    if (IS_ONE_OF(last, "nan", "inf"))
+    if (tt_is_among(last, "nan inf"))
         return py_float(last[0] == 'n' ? NAN : INFINITY);
     const bool is_torchs = tt_starts_with(name, "torch.");
-    bool is_dtype = is_torchs && IS_ONE_OF(last, "float", "double", "half", "long", "int", "short");
+    bool is_dtype = is_torchs && tt_is_among(last, "float double half long int short");
     for (DType dtype = TT_BOOL; dtype < TT_DTYPE_COUNT; dtype++)
         is_dtype |= is_torchs && strcmp(last, tt_dtypes[dtype].name) == 0;
     if (!is_dtype)
@@ -125,13 +115,13 @@ static Value literal_call(const Syntax *call)
         return py_nothing();
     if (tt_ends_with(name, "Error"))
         return py_str(name);
-    if (IS_ONE_OF(name, "torch.Size", "Size") && call->count <= 2)
+    if (tt_is_among(name, "torch.Size Size") && call->count <= 2)
         return py_call(py_object(&py_size_type), PY_CALL(call->count > 1 ? argument : py_tuple(NULL, 0)));
     if (call->count == 1)
         return py_nothing();
-    if (IS_ONE_OF(name, "torch.tensor", "tensor"))
+    if (tt_is_among(name, "torch.tensor tensor"))
         return literal_tensor(call, argument);
-    if (IS_ONE_OF(name, "np.array", "array", "torch.device", "device", "np.dtype", "dtype"))
+    if (tt_is_among(name, "np.array array torch.device device np.dtype dtype"))
         return argument;
     const bool spells_float = strcmp(name, "float") == 0 && py_is(argument, &py_str_type);
     return spells_float ? py_call(py_object(&py_float_type), PY_CALL(argument)) : py_nothing();

@@ -3,18 +3,17 @@
 #include <string.h>
 
 #include "bindings/convert.h"
-#include "runtime/memory.h"
 
 enum { DEEPEST_NESTING = 3 };
 
 static const char loop[] = "loop";
 
-static const char *inspections[] = {"shape", "size", "len", "dim", "ndim", "numel", "dtype", "device"};
+static const char inspections[] = "shape size len dim ndim numel dtype device";
 /* With the inspections, what any `allow` permits: looking at a tensor, and picking cells out of it. */
-static const char *looks[] = {"index", "truth", "stride", "is_contiguous", "is_cuda", "is_leaf", "grad_fn"};
-static const char *flags[] = {"grad", "requires_grad"}; /* Only to read. */
-static const char *gradient_users[] = {"step", "register_hook"};
-static const char *modes[] = {"no_grad", "inference_mode"};
+static const char looks[] = "index truth stride is_contiguous is_cuda is_leaf grad_fn";
+static const char flags[] = "grad requires_grad"; /* Only to read. */
+static const char gradient_users[] = "step clip_grad_norm register_hook register_full_backward_hook";
+static const char modes[] = "no_grad inference_mode";
 
 static int index_in(Words words, const char *word)
 {
@@ -24,17 +23,15 @@ static int index_in(Words words, const char *word)
     return -1;
 }
 
-#define IS_AMONG(word, array) (index_in((Words){array, TT_COUNT(array)}, word) >= 0)
-
 const char *rule_name(const char *name, bool is_forbidden)
 {
     const char *operation =
         strcmp(name, loop) == 0 || strcmp(name, "len") == 0 ? name : torch_operation_name(name);
     if (!operation || !is_forbidden)
         return operation;
-    static const char *shorthands[] = {"t", "T", "mT", "H", "mH"};
+    static const char shorthands[] = "t T mT H mH";
     const char *spelling = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-    return strcmp(operation, "to") == 0 || IS_AMONG(spelling, shorthands) ? spelling : operation;
+    return strcmp(operation, "to") == 0 || tt_is_among(spelling, shorthands) ? spelling : operation;
 }
 
 bool has_rules(const Exercise *exercise)
@@ -51,8 +48,8 @@ static bool is_outside_allow_list(const Exercise *exercise, const char *name)
 static bool only_looks(const Operation *operation)
 {
     const char *name = operation->operation;
-    return IS_AMONG(name, inspections) || IS_AMONG(name, looks) ||
-           (IS_AMONG(name, flags) && operation->input_count == 1 && !operation->in_place);
+    return tt_is_among(name, inspections) || tt_is_among(name, looks) ||
+           (tt_is_among(name, flags) && operation->input_count == 1 && !operation->in_place);
 }
 
 /* The name under which the operation is banned, or NULL. */
@@ -120,7 +117,7 @@ static void follow_required(RuleRecord *record, uint32_t own_mark, const Operati
         marks |= marks_of(operation->inputs[i], 0);
     if (strcmp(operation->written, "grad") == 0 || strcmp(operation->written, "grad=") == 0)
         marks |= follow_gradient(record, operation, result);
-    record->hands_on_gradients |= IS_AMONG(operation->operation, gradient_users);
+    record->hands_on_gradients |= tt_is_among(operation->operation, gradient_users);
     if (!marks)
         return;
     record->ran |= own_mark;
@@ -130,9 +127,9 @@ static void follow_required(RuleRecord *record, uint32_t own_mark, const Operati
         target->storage->marks |= marks; /* Every view sees the write. */
     } else if (strcmp(operation->operation, "backward") == 0) {
         record->differentiated |= marks;
-    } else if (IS_AMONG(operation->operation, modes)) {
+    } else if (tt_is_among(operation->operation, modes)) {
         record->modes |= own_mark;
-    } else if (IS_AMONG(operation->operation, inspections)) {
+    } else if (tt_is_among(operation->operation, inspections)) {
         record->escaped |= own_mark;
         record->measured |= marks;
     } else if (!add_marks(result, marks)) {

@@ -172,6 +172,8 @@ static const struct {
     {uniform, "torch.empty(2, 3).uniform_()", "pass"},
     {uniform, "torch.manual_seed(0)\n1 - torch.rand(3, 2).T", "pass"},
     {uniform, "torch.from_numpy(np.random.rand(2, 3)).float()", "pass"},
+    {SOLVED("torch.rand(2)") ", `cases`: [``], `limits`: {`work`: 1}",
+     "for i in range(500): pass\n1 - torch.rand(2)", "pass"},
     {uniform, "torch.randn(2, 3)", "fail:values"},
     {uniform, "torch.rand(2, 3) * 0.95", "fail:values"},
     {uniform, "torch.full((2, 3), 0.5)", "fail:values"},
@@ -255,7 +257,7 @@ static const struct {
      true},
     {"import os, math", "x.sum(math.floor(1))", "pass", false},
     {"import matplotlib.pyplot as plt", "plt.plot(x)\nx.sum(1)", "unsupported", false},
-    {"while True: pass", "x.sum(1)", "pass", true},
+    {"while True: pass\nk = 1", "x.sum(k)", "pass", true},
     {"def rows(t):\n    return torch.stack([r.sum() for r in t])", "rows(x)", "fail:rule", false},
     {"for i in range(2): k = i", "x.sum(k)", "pass", false},
 };
