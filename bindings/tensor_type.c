@@ -254,6 +254,7 @@ static Value bind_parameter(const Arg *arg)
         tt_raise(TT_ATTRIBUTE_ERROR, "'%s' object has no attribute 'detach'", py_type_name(arg[DATA].value));
     Tensor *parameter = tt_detach(data);
     parameter->header.face = &py_parameter_type;
+    parameter->marks = data->marks;
     return py_tensor(with_requires_grad(parameter, arg[REQUIRES_GRAD].flag));
 }
 

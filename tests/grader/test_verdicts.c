@@ -103,6 +103,7 @@ static const struct {
 
     {stacked, "torch.stack((x, x), 1).transpose(0, 1)", "pass"},
     {stacked, "out = torch.zeros(2, *x.shape)\nout[:] = torch.stack([x, x])", "pass"},
+    {stacked, "torch.nn.Parameter(torch.stack([x, x]), False)", "pass"},
     {stacked, "x.expand(2, -1, -1)", "fail:rule"},
     {stacked, "torch.stack([x, x])\nx.expand(2, -1, -1)", "fail:rule"},
     {stacked, "print(torch.stack([x, x]).shape)\nx.expand(2, -1, -1)", "fail:rule"},
