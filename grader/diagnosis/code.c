@@ -152,3 +152,9 @@ const Syntax *find_name(const Syntax *tree, const char *names)
     }
     return NULL;
 }
+
+bool is_callee(const Syntax *tree, const Syntax *node)
+{
+    const Syntax *parent = parent_in(tree, node);
+    return is_kind(parent, SYNTAX_CALL) && parent->children[0] == node;
+}

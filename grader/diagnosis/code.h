@@ -41,6 +41,7 @@ const Syntax *keyword_in(const Syntax *call, const char *names); /* The SYNTAX_K
 bool read_integer(const Syntax *node, int64_t *integer); /* A literal, which may be negative. */
 bool is_number_literal(const Syntax *node);
 
+bool is_callee(const Syntax *tree, const Syntax *node);
 const Syntax *parent_in(const Syntax *tree, const Syntax *node);
 const Syntax *enclosing(const Syntax *tree, const Syntax *node, SyntaxKind kind); /* The innermost. */
 const Syntax *statement_of(const Syntax *tree, const Syntax *node);

@@ -39,11 +39,10 @@ bool diagnose_precedence(Inquiry *inquiry)
         const bool raised_here = inquiry->failing && is_inside(inquiry->failing->span, node->span) &&
                                  (inquiry->failing == join || error_says(inquiry, "ambiguous"));
         if (raised_here || mends(inquiry, &patch))
-            return conclude(
-                inquiry, PICTURE_TRACE, N_("& or | without parentheses"),
-                _("`%s` is worked out before a comparison, so Python first computed `%s`. Put each "
-                  "comparison in parentheses of its own."),
-                py_binary_symbol((BinaryOp)join->op), quoted(inquiry, join));
+            return conclude(inquiry, PICTURE_TRACE, N_("& or | without parentheses"),
+                            _("`%s` is worked out before a comparison, so Python first computed `%s`. Put "
+                              "each comparison in parentheses of its own."),
+                            py_binary_symbol((BinaryOp)join->op), quoted(inquiry, join));
     }
     return false;
 }
@@ -53,23 +52,20 @@ static bool explain_truth_test(Inquiry *inquiry, const Syntax *node)
     switch (node ? node->kind : SYNTAX_PASS) {
     case SYNTAX_AND:
     case SYNTAX_OR:
-        return conclude(
-            inquiry, PICTURE_NONE, N_("and, or or not on a mask"),
-            _("The word `%s` wants a single True or False, but a mask has one for each element. Join "
-              "masks with `%s`, with each comparison in parentheses."),
-            node->kind == SYNTAX_AND ? "and" : "or", node->kind == SYNTAX_AND ? "&" : "|");
+        return conclude(inquiry, PICTURE_NONE, N_("and, or or not on a mask"),
+                        _("The word `%s` wants a single True or False, but a mask has one for each element. "
+                          "Join masks with `%s`, with each comparison in parentheses."),
+                        node->kind == SYNTAX_AND ? "and" : "or", node->kind == SYNTAX_AND ? "&" : "|");
     case SYNTAX_NOT:
-        return conclude(
-            inquiry, PICTURE_NONE, N_("and, or or not on a mask"),
-            _("The word `not` wants a single True or False, but a mask has one for each element. Turn "
-              "a mask over with `~`, with the comparison in parentheses."));
+        return conclude(inquiry, PICTURE_NONE, N_("and, or or not on a mask"),
+                        _("The word `not` wants a single True or False, but a mask has one for each element. "
+                          "Turn a mask over with `~`, with the comparison in parentheses."));
     case SYNTAX_COMPARE:
         return node->count > 2 &&
-               conclude(
-                   inquiry, PICTURE_NONE, N_("chained comparison of a tensor"),
-                   _("Python joins the two halves of `%s` with `and`, which wants a single True or False. "
-                     "Write two comparisons, each in parentheses, and join them with `&`."),
-                   quoted(inquiry, node));
+               conclude(inquiry, PICTURE_NONE, N_("chained comparison of a tensor"),
+                        _("Python joins the two halves of `%s` with `and`, which wants a single True or "
+                          "False. Write two comparisons, each in parentheses, and join them with `&`."),
+                        quoted(inquiry, node));
     case SYNTAX_IF:
     case SYNTAX_WHILE:
     case SYNTAX_CONDITIONAL:
@@ -80,11 +76,10 @@ static bool explain_truth_test(Inquiry *inquiry, const Syntax *node)
               "`torch.where` chooses element by element, and `any` or `all` boils a mask down to one."));
     case SYNTAX_CALL:
         return is_kind(node->children[0], SYNTAX_NAME) && is_call_of(node, "max min sorted any all") &&
-               conclude(
-                   inquiry, PICTURE_NONE, N_("Python's function on a tensor"),
-                   _("This `%s` is Python's own, which needs each item to be a single value. Use PyTorch's "
-                     "function for it, which works on whole tensors."),
-                   name_of(node));
+               conclude(inquiry, PICTURE_NONE, N_("Python's function on a tensor"),
+                        _("This `%s` is Python's own, which needs each item to be a single value. Use "
+                          "PyTorch's function for it, which works on whole tensors."),
+                        name_of(node));
     default:
         return false;
     }

@@ -5,6 +5,7 @@
 #include "grader/diagnosis/patch.h"
 
 bool diagnose_syntax(Inquiry *inquiry);          /* syntax_slips.c */
+bool diagnose_prompt(Inquiry *inquiry);          /* syntax_slips.c */
 bool diagnose_prediction(Inquiry *inquiry);      /* predictions.c */
 bool diagnose_endless_loop(Inquiry *inquiry);    /* endless_loops.c */
 bool diagnose_hard_coding(Inquiry *inquiry);     /* hard_coding.c */
@@ -30,7 +31,16 @@ bool diagnose_lone_aspect(Inquiry *inquiry);     /* origins.c */
 bool diagnose_any_aspect(Inquiry *inquiry);      /* origins.c */
 bool diagnose_by_repair(Inquiry *inquiry);       /* repairs.c */
 bool diagnose_substitution(Inquiry *inquiry);    /* substitutions.c */
+bool diagnose_statements(Inquiry *inquiry);      /* statements.c */
+bool diagnose_by_graft(Inquiry *inquiry);        /* grafts.c */
+bool diagnose_layers(Inquiry *inquiry);          /* layers.c */
+bool diagnose_floats(Inquiry *inquiry);          /* floats.c */
+bool diagnose_non_finite(Inquiry *inquiry);      /* floats.c */
+bool diagnose_plain_python(Inquiry *inquiry);    /* plain_python.c */
 bool diagnose_relation(Inquiry *inquiry);        /* relations.c */
+
+/* Whether the result has the expected numbers, in any order. From relations.c. */
+bool is_rearranged(const Inquiry *inquiry);
 
 /* Explanations that several diagnosers end in, from names.c and tracking.c. */
 bool explain_misspelt(Inquiry *inquiry, const char *name, const char *meant); /* False if `meant` is NULL. */

@@ -1,7 +1,7 @@
 /* PyTorch's errors about dtypes, devices and gradients, explained from the operands of what raised. */
 #include <string.h>
 
-#include "grader/diagnosis/diagnosers.h"
+#include "grader/diagnosis/repairs.h"
 #include "runtime/memory.h"
 
 /* The tensors among an operation's inputs, also those in a list, with the code that gave each. */
@@ -61,11 +61,10 @@ static bool mixed_dtypes(Inquiry *inquiry, const Event *event)
         break;
     }
     if (came_from_numpy(inquiry))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("float64 from NumPy"),
-            _("NumPy's floats are float64 and a tensor made from them keeps that, but `%s` needs one "
-              "dtype on both sides. Convert it, as `.float()` does."),
-            event->written);
+        return conclude(inquiry, PICTURE_TRACE, N_("float64 from NumPy"),
+                        _("NumPy's floats are float64 and a tensor made from them keeps that, but `%s` needs "
+                          "one dtype on both sides. Convert it, as `.float()` does."),
+                        event->written);
     return conclude(
         inquiry, PICTURE_TRACE, N_("two dtypes in a product"),
         _("`%s` does not mix dtypes as `+` and `*` do. Convert one side so that both have the same dtype."),
@@ -81,18 +80,21 @@ static bool mixed_devices(Inquiry *inquiry, const Event *event)
     if (on_cpu >= 0 && on_gpu >= 0) {
         observe(inquiry, _("`%s` is on the GPU and `%s` is on the CPU."), operands.items[on_gpu].name,
                 operands.items[on_cpu].name);
+        if (strcmp(event->operation, "linear") == 0 && !is_call_of(event->syntax, "linear"))
+            return conclude(
+                inquiry, PICTURE_TRACE, N_("tensors on two devices"),
+                _("A model's weights and its input must be on one device, and PyTorch moves neither for you. "
+                  "`.to` moves a model itself, but of a tensor it returns a copy that you must keep."));
         const Event *maker =
             event_that_made(inquiry->recording, event, operands.items[on_cpu].snapshot->value);
         if (maker && event_input(maker, "device") && maker->input_count && !maker->inputs[0].tensor)
-            return conclude(
-                inquiry, PICTURE_TRACE, N_("tensors on two devices"),
-                _("New tensors start on the CPU, and PyTorch never moves one for you. Make it where the "
-                  "other one lives, with `device=` or a `_like` function."));
+            return conclude(inquiry, PICTURE_TRACE, N_("tensors on two devices"),
+                            _("New tensors start on the CPU, and PyTorch never moves one for you. Make it "
+                              "where the other one lives, with `device=` or a `_like` function."));
     }
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("tensors on two devices"),
-        _("An operation needs all its tensors on one device, and PyTorch never moves one for you. Move "
-          "one of them with `.to` first."));
+    return conclude(inquiry, PICTURE_TRACE, N_("tensors on two devices"),
+                    _("An operation needs all its tensors on one device, and PyTorch never moves one for "
+                      "you. Move one of them with `.to` first."));
 }
 
 static bool needs_floats(Inquiry *inquiry, const Event *event)
@@ -103,8 +105,8 @@ static bool needs_floats(Inquiry *inquiry, const Event *event)
     const char *name = quoted_input(inquiry, event, 0);
     observe(inquiry, _("`%s` is %s."), name, dtype_of(input));
     return conclude(inquiry, PICTURE_TRACE, N_("floats needed"),
-                    _("`%s` works only on floats: its result is usually no whole number, and PyTorch will "
-                      "not guess a dtype for integers or booleans. Convert `%s` first, as `.float()` does."),
+                    _("`%s` usually gives a fraction, so it works only on floats, and PyTorch will not guess "
+                      "a dtype for integers or booleans. Convert `%s` first, as `.float()` does."),
                     event->written, name);
 }
 
@@ -133,11 +135,38 @@ static bool cannot_hold_result(Inquiry *inquiry, const Event *event)
         return false;
     const char *name = quoted_input(inquiry, event, 0);
     observe(inquiry, _("`%s` is %s."), name, dtype_of(event->inputs[0].tensor));
-    return conclude(
-        inquiry, PICTURE_NONE, N_("in-place operation cannot change the dtype"),
-        _("`%s` works in place, writing back into `%s`, whose cells cannot hold this result, such as a "
-          "fraction. The plain form of the operation makes a new tensor with the dtype that it needs."),
-        event->written, name);
+    return conclude(inquiry, PICTURE_NONE, N_("in-place operation cannot change the dtype"),
+                    _("`%s` writes its result back into `%s`, whose cells keep their dtype and so cannot "
+                      "hold it: integer cells have no room for a fraction. The plain operation, which is not "
+                      "in place, makes a new tensor with the dtype that it needs."),
+                    event->written, name);
+}
+
+static bool used_up_graph(Inquiry *inquiry, const Event *event)
+{
+    const Event *maker = event_that_made(inquiry->recording, event, event->inputs[0].value);
+    if (event->visit && (!maker || !maker->visit))
+        return conclude(inquiry, PICTURE_GRAPH, N_("second backward through one graph"),
+                        _("`%s` is computed only once, before the loop, and the first `backward` frees its "
+                          "graph. Compute it afresh in every turn."),
+                        quoted_input(inquiry, event, 0));
+    return conclude(inquiry, PICTURE_GRAPH, N_("second backward through one graph"),
+                    _("The first `backward` freed the values that the graph had saved. Compute the result "
+                      "again before the next one, or pass `retain_graph=True` to the first."));
+}
+
+static bool saved_value_overwritten(Inquiry *inquiry, const Event *backward)
+{
+    const Event *write = NULL;
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->in_place && event->inputs[0].tensor && (event->inputs[0].requires_grad || !write))
+            write = event;
+    if (write)
+        observe(inquiry, _("`%s` writes in place."),
+                quoted(inquiry, statement_of(inquiry->tree, write->syntax)));
+    return conclude(inquiry, PICTURE_GRAPH, N_("saved value overwritten"),
+                    _("`backward` needs a value that an in-place operation, such as `+=` or a method that "
+                      "ends in `_`, has since overwritten. Use the form that makes a new tensor."));
 }
 
 static bool backward_of_many(Inquiry *inquiry, const Event *event)
@@ -145,25 +174,27 @@ static bool backward_of_many(Inquiry *inquiry, const Event *event)
     const char *name = quoted_input(inquiry, event, 0);
     if (event->inputs[0].tensor)
         observe(inquiry, _("`%s` has shape %s."), name, shape_of(event->inputs[0].tensor));
-    return conclude(
-        inquiry, PICTURE_GRAPH, N_("backward from more than one number"),
-        _("`backward` starts from a single number, and `%s` holds several. Reduce it to one first, as "
-          "`sum` or `mean` does."),
-        name);
+    return conclude(inquiry, PICTURE_GRAPH, N_("backward from more than one number"),
+                    _("`backward` starts from a single number, and `%s` holds several. Reduce it to one "
+                      "first, as `sum` or `mean` does."),
+                    name);
 }
 
 static bool no_history(Inquiry *inquiry, const Event *event)
 {
+    FOR_EACH_EVENT (earlier, inquiry)
+        if (earlier < event && is_call_of(earlier->syntax, "grad") &&
+            !keyword_in(earlier->syntax, "create_graph"))
+            return explain_option(inquiry, earlier->syntax, "create_graph", NULL);
     return explain_untracked(inquiry);
 }
 
 static bool numpy_of_tracked(Inquiry *inquiry, const Event *event)
 {
-    return conclude(
-        inquiry, PICTURE_GRAPH, N_("tracked tensor given to NumPy"),
-        _("`%s` is tracked for gradients, and NumPy cannot carry that history. Take it out of the graph "
-          "with `.detach()` first."),
-        quoted(inquiry, subject_of(inquiry->failing)));
+    return conclude(inquiry, PICTURE_GRAPH, N_("tracked tensor given to NumPy"),
+                    _("`%s` is tracked for gradients, and NumPy cannot carry that history. Take it out of "
+                      "the graph with `.detach()` first."),
+                    quoted(inquiry, subject_of(inquiry->failing)));
 }
 
 static const struct {
@@ -181,6 +212,8 @@ static const struct {
     {"can't be cast to the desired output type", cannot_hold_result},
     {"only for scalar outputs", backward_of_many},
     {"does not require grad", no_history},
+    {"backward through the graph a second time", used_up_graph},
+    {"modified by an inplace operation", saved_value_overwritten},
     {"Can't call numpy() on Tensor that requires grad", numpy_of_tracked},
 };
 
@@ -192,12 +225,10 @@ static const struct {
 } by_message[] = {
     {"step must be greater than zero", PICTURE_NONE, N_("negative step in a slice"),
      N_("Lists and NumPy arrays can be sliced backwards, but tensors cannot. To reverse one, use `flip` and "
-        "name "
-        "the dimension.")},
+        "name the dimension.")},
     {"cannot be converted to Scalar", PICTURE_NONE, N_("item of many elements"),
-     N_("`.item()` takes out a single number, and `%s` does not hold exactly one. `.tolist()` gives them "
-        "all; or "
-        "pick or reduce to one first.")},
+     N_("`.item()` takes out a single number, and `%s` does not hold exactly one. Use `.tolist()` to get "
+        "them all, or first pick one element or reduce them to one.")},
     {"device type tensor to numpy", PICTURE_NONE, N_("GPU tensor given to NumPy"),
      N_("NumPy can only see the CPU's memory, and `%s` is on the GPU. Bring a copy back with `.cpu()` "
         "first.")},
@@ -207,32 +238,20 @@ static const struct {
     {"leaf Variable that requires grad is being used in an in-place", PICTURE_GRAPH,
      N_("leaf changed while autograd is recording"),
      N_("`%s` needs gradients, so autograd is watching it and will not let it be changed in place. An update "
-        "is not part of the "
-        "calculation, "
-        "so do it inside `with torch.no_grad():`.")},
-    {"backward through the graph a second time", PICTURE_GRAPH, N_("second backward through one graph"),
-     N_("The first `backward` freed the values that the graph had saved. Compute the result again before the "
-        "next one, or pass `retain_graph=True` to the first.")},
-    {"modified by an inplace operation", PICTURE_GRAPH, N_("saved value overwritten"),
-     N_("`backward` needs a value that an in-place operation, such as `+=` or a method that ends in `_`, has "
-        "since "
-        "overwritten. Use the form that makes a new tensor.")},
+        "is not part of the calculation, so do it inside `with torch.no_grad():`.")},
+
     {"floating point and complex dtype can require gradients", PICTURE_NONE, N_("gradient of integers"),
      N_("Only floats can have gradients, and whole numbers make an integer tensor. Write the numbers with a "
-        "point, "
-        "or give a float `dtype`.")},
+        "point, or give a float `dtype`.")},
     {"floating point dtype can require gradients", PICTURE_NONE, N_("gradient of integers"),
      N_("Only floats can have gradients, and whole numbers make an integer tensor. Write the numbers with a "
-        "point, "
-        "or give a float `dtype`.")},
+        "point, or give a float `dtype`.")},
     {"requires_grad flags of leaf variables", PICTURE_GRAPH, N_("requires_grad set on a result"),
      N_("`%s` is the result of a tracked operation, so its flag cannot be changed. `.detach()` gives the "
-        "same "
-        "numbers outside the graph.")},
+        "same numbers outside the graph.")},
     {"tensors used as indices must be", PICTURE_NONE, N_("floats used as an index"),
      N_("An index must hold integers, as positions, or booleans, as a mask. This one holds floats, so "
-        "convert it "
-        "first.")},
+        "convert it first.")},
     {"to be a boolean tensor", PICTURE_NONE, N_("mask is not boolean"),
      N_("A mask must be a bool tensor, even if it holds only 0 and 1. A comparison or `.bool()` gives one.")},
     {"only supports boolean masks", PICTURE_NONE, N_("mask is not boolean"),
@@ -253,8 +272,24 @@ static const struct {
         "through.")},
     {"values to unpack", PICTURE_NONE, N_("wrong number of names to unpack"),
      N_("The number of names before the `=` must equal the number of items after it. A shape has one item "
-        "for each "
-        "dimension.")},
+        "for each dimension.")},
+    {"TensorBase' objects is not writable", PICTURE_NONE, N_("attribute cannot be set"),
+     N_("The shape, dtype and device of `%s` can be read but not set. Methods such as `reshape` and `to` "
+        "return a new tensor with another.")},
+    {"assigned grad expected to be", PICTURE_NONE, N_("number assigned to grad"),
+     N_("The `.grad` of `%s` holds a whole tensor or `None`, never a plain number. Set it to `None`, or "
+        "clear it in place with `zero_`.")},
+    {"refers to a single memory location", PICTURE_MEMORY, N_("write to an expanded tensor"),
+     N_("`%s` was stretched without copying, so several of its cells are one place in memory and cannot be "
+        "written apart. `repeat` or `clone` makes real copies.")},
+    {"given numpy array is negative", PICTURE_MEMORY, N_("reversed array given to PyTorch"),
+     N_("`%s` reads its memory backwards, which a tensor cannot do. Copy the array first, or reverse the "
+        "tensor with `flip`.")},
+    {"passed to Tensor.__format__", PICTURE_NONE, N_("format of many elements"),
+     N_("A format such as `.2f` is for one number, and this tensor has dimensions. Pick or reduce to one "
+        "number first, and take it out with `.item()`.")},
+    {"No module named 'pytorch'", PICTURE_NONE, N_("wrong name for the torch module"),
+     N_("The library is called PyTorch, but its module is `torch`, and that is already imported for you.")},
     {"maximum recursion depth", PICTURE_NONE, N_("endless recursion"),
      N_("A function keeps calling itself, and never reaches a case in which it stops.")},
 };
@@ -265,10 +300,9 @@ static bool many_as_one_number(Inquiry *inquiry)
         !error_says(inquiry, "tensors of a single element"))
         return false;
     if (is_call_of(inquiry->failing, "tensor as_tensor Tensor"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("torch.tensor on a list of tensors"),
-            _("`torch.tensor` builds from numbers, not from whole tensors. Tensors are joined with "
-              "`torch.stack` or `torch.cat`."));
+        return conclude(inquiry, PICTURE_NONE, N_("torch.tensor on a list of tensors"),
+                        _("`torch.tensor` builds from numbers, not from whole tensors. Tensors are joined "
+                          "with `torch.stack` or `torch.cat`."));
     return is_call_of(inquiry->failing, "int float") &&
            conclude(inquiry, PICTURE_NONE, N_("Python's function on a tensor"),
                     _("Python's `%s` makes one number, and `%s` holds several. `.tolist()` gives them all, "

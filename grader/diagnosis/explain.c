@@ -18,6 +18,7 @@ static const struct {
     bool (*diagnose)(Inquiry *inquiry);
     unsigned symptoms;
 } diagnosers[] = {
+    {diagnose_prompt, BAD_SYNTAX | RAISED | DIFFERS},
     {diagnose_syntax, BAD_SYNTAX},
     {diagnose_prediction, BAD_PREDICTION},
     {diagnose_endless_loop, STOPPED},
@@ -29,6 +30,8 @@ static const struct {
     {diagnose_caret, RAISED | DIFFERS},
     {diagnose_discarded, RAISED | DIFFERS},
 
+    {diagnose_layers, RAISED | DIFFERS},
+    {diagnose_plain_python, RAISED | DIFFERS},
     {diagnose_name, RAISED},
     {diagnose_truth_test, RAISED},
     {diagnose_shape_error, RAISED},
@@ -39,17 +42,21 @@ static const struct {
     {diagnose_draws, DIFFERS},
     {diagnose_writes, DIFFERS},
     {diagnose_overflow, DIFFERS},
+    {diagnose_floats, DIFFERS},
     {diagnose_training, DIFFERS},
     {diagnose_tracking, DIFFERS},
     {diagnose_lone_aspect, DIFFERS},
     {diagnose_kind, DIFFERS},
 
     {diagnose_by_repair, RAISED | DIFFERS},
+    {diagnose_non_finite, DIFFERS},
+    {diagnose_statements, RAISED | DIFFERS},
     {diagnose_substitution, RAISED | DIFFERS},
 
     {diagnose_missing_product, DIFFERS},
     {diagnose_relation, DIFFERS},
     {diagnose_any_aspect, DIFFERS},
+    {diagnose_by_graft, RAISED | DIFFERS},
 };
 
 static unsigned symptom_of(const Verdict *verdict)

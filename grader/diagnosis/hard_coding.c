@@ -87,11 +87,10 @@ static bool typed_in_position(Inquiry *inquiry)
                 : NULL;
         if (subscript && is_inside(node->span, subscript->children[1]->span) &&
             (mends_replacing(inquiry, node->span, "-1") || mends_replacing(inquiry, node->span, "-2")))
-            return conclude(
-                inquiry, PICTURE_TRACE, N_("position of the example typed in"),
-                _("In `%s`, the `%s` is the right position only at the example's size. Negative positions "
-                  "count from the end, whatever the size."),
-                quoted(inquiry, subscript), quoted(inquiry, node));
+            return conclude(inquiry, PICTURE_TRACE, N_("position of the example typed in"),
+                            _("In `%s`, the `%s` is the right position only at the example's size. Negative "
+                              "positions count from the end, whatever the size."),
+                            quoted(inquiry, subscript), quoted(inquiry, node));
     }
     return false;
 }
@@ -101,10 +100,9 @@ bool diagnose_hard_coding(Inquiry *inquiry)
     const Verdict *verdict = inquiry->verdict;
     if (verdict->deciding.without_gpu && answer_uses(inquiry, "cuda") &&
         !answer_uses(inquiry, "is_available"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("GPU taken for granted"),
-            _("The code asks for `cuda` whether there is a GPU or not. Take the device from a tensor that "
-              "you were given, or choose it with `torch.cuda.is_available()`."));
+        return conclude(inquiry, PICTURE_NONE, N_("GPU taken for granted"),
+                        _("The code asks for `cuda` whether there is a GPU or not. Take the device from a "
+                          "tensor that you were given, or choose it with `torch.cuda.is_available()`."));
     if (!is_hidden_case(verdict->deciding))
         return false;
     const Run *shown = reference_run(verdict->exercise, (Case){0});
@@ -113,6 +111,5 @@ bool diagnose_hard_coding(Inquiry *inquiry)
     return shown->given.count && !uses_a_given(inquiry, shown) &&
            conclude(inquiry, PICTURE_NONE, N_("result of the example typed in"),
                     _("The answer uses none of the given variables, so it fits only the example. Compute the "
-                      "result "
-                      "from them, since their values change from case to case."));
+                      "result from them, since their values change from case to case."));
 }

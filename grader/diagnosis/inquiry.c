@@ -19,13 +19,20 @@ enum {
     FEWEST_REPAIRS = 3,
 };
 
-static void list_nodes(Inquiry *inquiry, const Syntax *node)
+static void list_nodes(Nodes *nodes, const Syntax *node)
 {
-    for (int i = 0; i < node->count && inquiry->nodes.count < MOST_NODES; i++)
+    for (int i = 0; i < node->count && nodes->count < MOST_NODES; i++)
         if (node->children[i])
-            list_nodes(inquiry, node->children[i]);
-    if (inquiry->nodes.count < MOST_NODES)
-        inquiry->nodes.items[inquiry->nodes.count++] = node;
+            list_nodes(nodes, node->children[i]);
+    if (nodes->count < MOST_NODES)
+        nodes->items[nodes->count++] = node;
+}
+
+static Nodes nodes_of(const Syntax *tree)
+{
+    Nodes nodes = {.items = tt_scratch(MOST_NODES, sizeof(Syntax *))};
+    list_nodes(&nodes, tree);
+    return nodes.count < MOST_NODES ? nodes : (Nodes){.items = nodes.items};
 }
 
 static const Syntax *failing_node(const Inquiry *inquiry)
@@ -63,6 +70,7 @@ static void allot_repairs(Inquiry *inquiry, int64_t affordable_work)
     inquiry->repairs_left = count > MOST_REPAIRS     ? MOST_REPAIRS
                             : count < FEWEST_REPAIRS ? FEWEST_REPAIRS
                                                      : (int)count;
+    inquiry->repairs_per_round = (inquiry->repairs_left + 1) / 2;
     inquiry->repair_work = 4 * work; /* Another case may be larger. */
 }
 
@@ -75,10 +83,7 @@ static void rerun(Inquiry *inquiry)
                                 .remaps_seeds = verdict->reference_run->drew_unseeded};
     inquiry->recording = record_case(verdict->exercise, verdict->deciding, verdict->source, options);
     inquiry->tree = inquiry->recording->tree;
-    inquiry->nodes.items = tt_scratch(MOST_NODES, sizeof(Syntax *));
-    list_nodes(inquiry, inquiry->tree);
-    if (inquiry->nodes.count == MOST_NODES)
-        inquiry->nodes.count = 0;
+    inquiry->nodes = nodes_of(inquiry->tree);
     inquiry->failing = failing_node(inquiry);
     inquiry->result = result_in_rerun(inquiry);
     allot_repairs(inquiry, affordable_work);
@@ -251,6 +256,20 @@ const Syntax *answer_expression(const Inquiry *inquiry)
             node = assignment->children[assignment->count - 1];
     }
     return node->kind < SYNTAX_BLOCK ? node : NULL;
+}
+
+const Solution *solution_of(Inquiry *inquiry)
+{
+    if (!inquiry->solution) {
+        const char *text = inquiry->exercise->solution.text;
+        Solution *solution = tt_scratch(1, sizeof(Solution));
+        solution->source = py_source("<solution>", text ? text : "");
+        solution->tree = py_parse(tt_arena(), solution->source);
+        solution->nodes = nodes_of(solution->tree);
+        solution->nodes.count *= text != NULL;
+        inquiry->solution = solution;
+    }
+    return inquiry->solution;
 }
 
 static bool is_name_byte(char byte)

@@ -7,6 +7,8 @@
 #include "grader/diagnosis/recording.h"
 #include "grader/judge/verdict.h"
 
+typedef LIST_OF(const Syntax *) Nodes;
+
 typedef struct {
     Verdict *verdict;
     const Exercise *exercise;
@@ -15,23 +17,25 @@ typedef struct {
     /* A rerun of the deciding case. These are empty unless the answer compiled. */
     const Recording *recording;
     const Syntax *tree;
-    LIST_OF(const Syntax *) nodes; /* Children first, so roughly as they run. None if there are too many. */
-    const Syntax *failing;         /* Where in the answer the exception came from, or NULL. */
+    Nodes nodes;           /* Children first, so roughly as they run. None if there are too many. */
+    const Syntax *failing; /* Where in the answer the exception came from, or NULL. */
 
     const char *error;             /* The exception's message, or "". */
     const Datum *yours, *expected; /* The first parts that differ; NULL if nothing was compared. */
     Value result;                  /* What stands for `yours` in the rerun. */
 
-    int repairs_left;
+    int repairs_left, repairs_per_round;
     int64_t repair_work; /* For each run of a repair. */
     bool is_guided;      /* See worth_trying. */
     bool is_confirmed;   /* A repair has passed. */
     const char *observation;
+    const struct Solution *solution; /* See solution_of. */
 } Inquiry;
 
-#define FOR_EACH_NODE(node, inquiry)                         \
-    for (const Syntax **at_ = (inquiry)->nodes.items, *node; \
-         at_ < (inquiry)->nodes.items + (inquiry)->nodes.count && (node = *at_); at_++)
+/* Of an Inquiry or a Solution. */
+#define FOR_EACH_NODE(node, code)                         \
+    for (const Syntax **at_ = (code)->nodes.items, *node; \
+         at_ < (code)->nodes.items + (code)->nodes.count && (node = *at_); at_++)
 #define FOR_EACH_EVENT(event, inquiry)                            \
     for (const Event *event = (inquiry)->recording->events.items; \
          event < (inquiry)->recording->events.items + (inquiry)->recording->events.count; event++)
@@ -75,6 +79,15 @@ const Tensor *tensor_of(const Inquiry *inquiry, const Syntax *node);
 bool is_written_to(const Inquiry *inquiry, const Tensor *t); /* Its storage, by any recorded operation. */
 /* The expression that gave the answer, seen through `print` and a last variable; or NULL. */
 const Syntax *answer_expression(const Inquiry *inquiry);
+
+typedef struct Solution {
+    const Source *source;
+    const Syntax *tree;
+    Nodes nodes; /* As in Inquiry. */
+} Solution;
+
+/* Parsed at first use. In a handout it has no nodes. */
+const Solution *solution_of(Inquiry *inquiry);
 
 /* Whether a right answer that the lesson holds has one of these names or operators in its text. */
 bool solution_uses(const Inquiry *inquiry, const char *words);

@@ -11,6 +11,9 @@ static const struct {
     {DATUM_SEQUENCE, DATUM_TENSOR, "torch.stack(", ")", N_("list in place of a tensor"),
      N_("These are the right pieces, but they are still separate tensors in a list. `torch.stack` makes one "
         "tensor of them.")},
+    {DATUM_OTHER, DATUM_TENSOR, "torch.tensor(list(", "))", N_("list in place of a tensor"),
+     N_("The numbers are right, but Python's own `range` or iterator gives them, not a tensor. "
+        "`torch.arange` and `torch.tensor` make tensors.")},
     {DATUM_SEQUENCE, DATUM_ARRAY, "np.array(", ")", N_("list in place of an array"),
      N_("The numbers are right, but they are in a plain Python list, which is not a NumPy array.")},
     {DATUM_NUMBER, DATUM_TENSOR, "torch.tensor(", ")", N_("number in place of a tensor"),
@@ -32,11 +35,10 @@ static bool whole_shape(Inquiry *inquiry, const Syntax *answer)
     if (!py_is_exactly(inquiry->yours->value, &py_size_type) || inquiry->expected->kind != DATUM_NUMBER)
         return false;
     if (mends_appending(inquiry, answer, ".numel()"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("shape in place of a count"),
-            _("`%s` is the shape, with one size for each dimension. The number of elements is their "
-              "product, which `numel` gives."),
-            quoted(inquiry, answer));
+        return conclude(inquiry, PICTURE_NONE, N_("shape in place of a count"),
+                        _("`%s` is the shape, with one size for each dimension. The number of elements is "
+                          "their product, which `numel` gives."),
+                        quoted(inquiry, answer));
     return conclude(
         inquiry, PICTURE_NONE, N_("shape in place of one size"),
         _("`%s` is the whole shape, with one size for each dimension. The task asks for a single number."),

@@ -12,7 +12,7 @@ enum { MOST_NAMES_LISTED = 8, SHORTEST_TELLING_NAME = 5 };
 static const struct {
     const char *foreign, *library, *native;
 } spellings[] = {
-    {"astype", "NumPy", "`.to(dtype)` (`.float()`, `.long()`)"},
+    {"astype", "NumPy", "`.to(dtype)`"},
     {"copy", "NumPy", "`clone`"},
     {"array", "NumPy", "`torch.tensor`"},
     {"ndarray", "NumPy", "`torch.tensor`"},
@@ -90,13 +90,11 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
 {
     const char *name = quoted(inquiry, node), *suggestion = inquiry->verdict->failure->suggestion;
     const Syntax *parent = parent_in(inquiry->tree, node);
-    const bool is_called = is_kind(parent, SYNTAX_CALL) && parent->children[0] == node;
     if (is_one_of(name, "cpu cuda gpu"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("device name without quotes"),
-            _("Without quotes `%s` is read as a variable. A device is named by a string: `'cpu'` or "
-              "`'cuda'`."),
-            name);
+        return conclude(inquiry, PICTURE_NONE, N_("device name without quotes"),
+                        _("Without quotes `%s` is read as a variable. A device is named by a string: `'cpu'` "
+                          "or `'cuda'`."),
+                        name);
     if (is_kind(parent, SYNTAX_ATTRIBUTE) &&
         (is_one_of(name, "nn F optim numpy") || inquiry->verdict->failure->forgotten_import))
         return conclude(
@@ -107,7 +105,8 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
         return explain_misspelt(inquiry, name, *name == 't' ? "True" : *name == 'f' ? "False" : "None");
     if (differs_in_capitals(name, suggestion))
         return explain_misspelt(inquiry, name, suggestion);
-    if (is_torch_function(name) && (is_called || mends_wrapping(inquiry, node, "torch.", "")))
+    if (is_torch_function(name) &&
+        (is_callee(inquiry->tree, node) || mends_wrapping(inquiry, node, "torch.", "")))
         return conclude(inquiry, PICTURE_NONE, N_("torch. missing before a name"),
                         _("`%s` belongs to PyTorch, so it needs `torch.` in front."), name);
     FOR_EACH_NODE (other, inquiry)
@@ -118,11 +117,10 @@ static bool unknown_variable(Inquiry *inquiry, const Syntax *node)
         return true;
     if (*given_names(inquiry))
         observe(inquiry, _("This exercise gives you %s."), given_names(inquiry));
-    return conclude(
-        inquiry, PICTURE_NONE, N_("unknown variable"),
-        _("Nothing is called `%s`. Every try starts afresh, so a variable of your own must be set in "
-          "the answer itself."),
-        name);
+    return conclude(inquiry, PICTURE_NONE, N_("unknown variable"),
+                    _("Nothing is called `%s`. Every try starts afresh, so a variable of your own must be "
+                      "set in the answer itself."),
+                    name);
 }
 
 static bool missing_from_pytorch(Inquiry *inquiry, const Syntax *node, bool is_of_module)
@@ -138,28 +136,29 @@ static bool missing_from_pytorch(Inquiry *inquiry, const Syntax *node, bool is_o
         return explain_misspelt(inquiry, name, suggestion);
     for (size_t i = 0; i < TT_COUNT(spellings); i++)
         if (strcmp(name, spellings[i].foreign) == 0)
-            return conclude(
-                inquiry, PICTURE_NONE, N_("name from another library"),
-                _("`%s` is %s's name, which PyTorch does not have. Its own way to do that is %s."), name,
-                spellings[i].library, spellings[i].native);
+            return conclude(inquiry, PICTURE_NONE, N_("name from another library"),
+                            _("`%s` comes from %s, and PyTorch has no such name. Here you use %s."), name,
+                            spellings[i].library, spellings[i].native);
+    if (!is_of_module && is_one_of(name, "zero_grad step parameters"))
+        return conclude(inquiry, PICTURE_NONE, N_("optimizer's method on a tensor"),
+                        _("`%s` belongs to optimizers or models, and `%s` is a single tensor. Its gradient "
+                          "is in `.grad`, which you can use or clear yourself."),
+                        name, quoted(inquiry, node->children[0]));
     if (is_of_module && is_tensor_method(name))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("method used as a function"),
-            _("`%s` is not a function of `torch`. It belongs to a tensor, so it goes after the tensor "
-              "and a dot."),
-            name);
+        return conclude(inquiry, PICTURE_NONE, N_("method used as a function"),
+                        _("`%s` is not a function of `torch`. It belongs to a tensor, so it goes after the "
+                          "tensor and a dot."),
+                        name);
     if (!is_of_module && is_tensor_method(tt_format("%s_", name)))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("underscore missing"),
-            _("`%s` exists only as a method that changes the tensor itself, and the names of those "
-              "end in an underscore."),
-            name);
+        return conclude(inquiry, PICTURE_NONE, N_("underscore missing"),
+                        _("`%s` exists only as a method that changes the tensor itself, and the names of "
+                          "those end in an underscore."),
+                        name);
     if (!is_of_module && is_torch_function(name))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("function used as a method"),
-            _("`%s` is not a method of a tensor. It is a function of `torch`, which takes tensors as "
-              "its arguments."),
-            name);
+        return conclude(inquiry, PICTURE_NONE, N_("function used as a method"),
+                        _("`%s` is not a method of a tensor. It is a function of `torch`, which takes "
+                          "tensors as its arguments."),
+                        name);
     return explain_misspelt(inquiry, name, suggestion);
 }
 
@@ -172,7 +171,7 @@ static bool unknown_attribute(Inquiry *inquiry, const Syntax *node)
         return missing_from_pytorch(inquiry, node, true);
     if (error_says(inquiry, "module 'torch.random'"))
         return conclude(inquiry, PICTURE_NONE, N_("name from another library"),
-                        _("`%s` is %s's name, which PyTorch does not have. Its own way to do that is %s."),
+                        _("`%s` comes from %s, and PyTorch has no such name. Here you use %s."),
                         tt_format("random.%s", name), "NumPy",
                         "`torch.rand`, `torch.randn`, `torch.randint`");
     if (!is_tensor_method(name))
@@ -184,11 +183,10 @@ static bool unknown_attribute(Inquiry *inquiry, const Syntax *node)
             _("`%s` is a NumPy array, and `%s` belongs to tensors. Turn the array into a tensor first."),
             owner, name);
     if (error_says(inquiry, "'list' object") || error_says(inquiry, "'tuple' object"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("list used as a tensor"),
-            _("`%s` is a plain Python list or tuple, and `%s` belongs to tensors. Make a tensor of it "
-              "first."),
-            owner, name);
+        return conclude(inquiry, PICTURE_NONE, N_("list used as a tensor"),
+                        _("`%s` is a plain Python list or tuple, and `%s` belongs to tensors. Make a tensor "
+                          "of it first."),
+                        owner, name);
     if (error_says(inquiry, "'float' object") || error_says(inquiry, "'int' object"))
         return (is_one_of(name, "backward grad") && explain_untracked(inquiry)) ||
                conclude(inquiry, PICTURE_NONE, N_("number used as a tensor"),

@@ -61,16 +61,14 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
 {
     const char *code = quoted_event(inquiry, origin);
     if (origin->input_count && origin->inputs[0].is_array && !origin->result.is_array)
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("dtype from NumPy"),
-            _("`%s` keeps the array's dtype, and NumPy's floats are float64 where PyTorch's are float32. "
-              "Convert the tensor, as `.float()` or `.to` does."),
-            code);
+        return conclude(inquiry, PICTURE_TRACE, N_("dtype from NumPy"),
+                        _("`%s` keeps the array's dtype, and NumPy's floats are float64 where PyTorch's are "
+                          "float32. Convert the tensor, as `.float()` or `.to` does."),
+                        code);
     if (strcmp(origin->written, "Tensor") == 0)
-        return conclude(
-            inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
-            _("With a capital T, `torch.Tensor` always makes float32. Lower-case `torch.tensor` picks the "
-              "dtype from the data."));
+        return conclude(inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
+                        _("With a capital T, `torch.Tensor` always makes float32. Lower-case `torch.tensor` "
+                          "picks the dtype from the data."));
     const Event *source =
         origin->input_count ? event_that_made(inquiry->recording, origin, origin->inputs[0].value) : NULL;
     if (source && strcmp(source->written, "tolist") == 0)
@@ -80,8 +78,8 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
     if (is_one_of(origin->written, "tensor as_tensor array arange full"))
         return conclude(
             inquiry, PICTURE_NONE, N_("dtype taken from the numbers"),
-            _("`%s` picks the dtype from the numbers that it is given: whole numbers give int64, and "
-              "numbers with a point give floats. Write them as the kind that you need, or pass `dtype=`."),
+            _("`%s` picks the dtype from the numbers that it is given: whole numbers give int64, and numbers "
+              "with a point give floats. Write them as the kind that you need, or pass `dtype=`."),
             origin->written);
     return event_input(origin, "dtype") && !origin->inputs[0].tensor &&
            conclude(inquiry, PICTURE_NONE, N_("default dtype"),
@@ -90,22 +88,45 @@ static bool dtype_from_data(Inquiry *inquiry, const Event *origin)
                     origin->written);
 }
 
+static bool names_python_type(const Inquiry *inquiry, const Event *conversion)
+{
+    FOR_EACH_NODE (node, inquiry)
+        if (node->kind == SYNTAX_NAME && is_one_of(name_of(node), "float int") &&
+            is_inside(node->span, conversion->span) && !is_callee(inquiry->tree, node))
+            return true;
+    return false;
+}
+
+static bool lost_conversion(Inquiry *inquiry, Likeness is_alike)
+{
+    FOR_EACH_EVENT (event, inquiry)
+        if (strcmp(event->operation, "to") == 0 && event->result.tensor && !passed_on_by(event, is_alike) &&
+            is_alike(event->result.tensor, inquiry->expected->cells))
+            return conclude(inquiry, PICTURE_TRACE, N_("conversion not kept"),
+                            _("`%s` makes a converted copy and leaves the original as it was, and that copy "
+                              "never reaches your result. Keep it in the variable that you go on with."),
+                            quoted_event(inquiry, event));
+    return false;
+}
+
 static bool explain_dtype(Inquiry *inquiry)
 {
     const Event *origin = origin_of(inquiry, same_dtype);
+    if (!origin && lost_conversion(inquiry, same_dtype))
+        return true;
     if (!origin)
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("dtype never converted"),
-            _("Nothing here changes the dtype, so the result keeps that of its input. Convert it, with "
-              "`.to` or a short form such as `.float()` or `.long()`."));
+        return conclude(inquiry, PICTURE_TRACE, N_("dtype never converted"),
+                        _("Nothing here changes the dtype, so the result keeps that of its input. Convert "
+                          "it, with `.to` or a short form such as `.float()` or `.long()`."));
     const char *code = quoted_event(inquiry, origin);
     if (strcmp(origin->operation, "to") == 0 || is_given(event_input(origin, "dtype"))) {
         observe(inquiry, _("`%s` is %s."), code, dtype_of(origin->result.tensor));
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("converted to another dtype"),
-            _("The dtype that `%s` asks for is not the one that the task needs. `float` is float32, `double` "
-              "float64, `int` int32 and `long` int64."),
-            code);
+        return conclude(inquiry, PICTURE_TRACE, N_("converted to another dtype"), "%s",
+                        names_python_type(inquiry, origin)
+                            ? _("As a dtype, Python's own `float` means float64 and its `int` means int64. "
+                                "PyTorch's dtypes have `torch.` in front.")
+                            : _("You ask for another dtype than the task needs. In PyTorch's short names, "
+                                "`float` is float32, `double` float64, `int` int32 and `long` int64."));
     }
     if (dtype_from_data(inquiry, origin))
         return true;
@@ -124,21 +145,21 @@ static bool explain_dtype(Inquiry *inquiry)
 static bool explain_device(Inquiry *inquiry)
 {
     const Event *origin = origin_of(inquiry, same_device);
+    if (!origin && lost_conversion(inquiry, same_device))
+        return true;
     if (!origin)
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("tensor never moved"),
-            _("A result stays on the device of its inputs, and nothing here moves it. `.to` gives a copy on "
-              "another device."));
+        return conclude(inquiry, PICTURE_TRACE, N_("tensor never moved"),
+                        _("A result stays on the device of its inputs, and nothing here moves it. `.to` "
+                          "gives a copy on another device."));
     if (strcmp(origin->operation, "to") == 0 || is_given(event_input(origin, "device")))
         return conclude(
             inquiry, PICTURE_TRACE, N_("moved to another device"),
             _("`%s` decides the device of the result, and it is not the one that the task needs."),
             quoted_event(inquiry, origin));
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("new tensor on the CPU"),
-        _("`%s` makes its tensor on the CPU unless you say otherwise. Pass `device=`, or use a `_like` "
-          "function, which copies it from a tensor."),
-        origin->written);
+    return conclude(inquiry, PICTURE_TRACE, N_("new tensor on the CPU"),
+                    _("`%s` makes its tensor on the CPU unless you say otherwise. Pass `device=`, or use a "
+                      "`_like` function, which copies it from a tensor."),
+                    origin->written);
 }
 
 static bool explain_memory(Inquiry *inquiry)
@@ -160,8 +181,7 @@ static bool explain_memory(Inquiry *inquiry)
     return check->copy_of && !check->view_of &&
            conclude(inquiry, PICTURE_MEMORY, N_("view in place of a copy"),
                     _("`%s` is only another way to look at the memory of `%s`, so a change to one shows in "
-                      "the other. "
-                      "`clone` makes a separate copy."),
+                      "the other. `clone` makes a separate copy."),
                     quoted(inquiry, answer_expression(inquiry)), check->copy_of);
 }
 
@@ -211,18 +231,16 @@ bool diagnose_unset_memory(Inquiry *inquiry)
              value_of(inquiry, event->syntax->children[1]).tag == PY_INT) &&
             !inquiry->verdict->reference_run->made_uninitialised &&
             (failed_in(inquiry, ASPECT_SHAPE) || !solution_uses(inquiry, "zeros ones full rand randn")))
-            return conclude(
-                inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
-                _("With a capital T, `%s` reads the numbers as sizes, and gives that many uninitialised "
-                  "cells. Lower-case `torch.tensor` takes the data itself."),
-                quoted_event(inquiry, event));
+            return conclude(inquiry, PICTURE_NONE, N_("torch.Tensor in place of torch.tensor"),
+                            _("With a capital T, `%s` reads the numbers as sizes, and gives that many "
+                              "uninitialised cells. Lower-case `torch.tensor` takes the data itself."),
+                            quoted_event(inquiry, event));
         if (inquiry->verdict->reads_uninitialised &&
             (tt_ends_with(event->written, "Tensor") || strstr(event->written, "empty")))
-            return conclude(
-                inquiry, PICTURE_NONE, N_("uninitialised memory"),
-                _("`%s` only reserves memory and leaves whatever was in it. `zeros`, `ones` and `full` set "
-                  "every cell."),
-                event->written);
+            return conclude(inquiry, PICTURE_NONE, N_("uninitialised memory"),
+                            _("`%s` only reserves memory and leaves whatever was in it. `zeros`, `ones` and "
+                              "`full` set every cell."),
+                            event->written);
     }
     return false;
 }

@@ -86,16 +86,14 @@ bool diagnose_overflow(Inquiry *inquiry)
             !solution_uses(inquiry, "clamp clip long int float to where"))
             return false;
         if (strcmp(event->operation, "to") == 0)
-            return conclude(
-                inquiry, PICTURE_TRACE, N_("integer overflow"),
-                _("In `%s`, values that do not fit the new dtype wrap around. Bring them into its range "
-                  "first, as `clamp` does, or choose a wider dtype."),
-                quoted_event(inquiry, event));
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("integer overflow"),
-            _("`%s` is computed in a small integer dtype, so it overflows and wraps around; converting "
-              "afterwards is too late. Convert to a wider dtype first, then compute."),
-            quoted_event(inquiry, event));
+            return conclude(inquiry, PICTURE_TRACE, N_("integer overflow"),
+                            _("In `%s`, values that do not fit the new dtype wrap around. Bring them into "
+                              "its range first, as `clamp` does, or choose a wider dtype."),
+                            quoted_event(inquiry, event));
+        return conclude(inquiry, PICTURE_TRACE, N_("integer overflow"),
+                        _("`%s` is computed in a small integer dtype, so it overflows and wraps around; "
+                          "converting afterwards is too late. Convert to a wider dtype first, then compute."),
+                        quoted_event(inquiry, event));
     }
     return false;
 }

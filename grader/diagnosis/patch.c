@@ -54,6 +54,12 @@ bool mends(Inquiry *inquiry, const Patch *patch)
     return passed;
 }
 
+void begin_repair_round(Inquiry *inquiry)
+{
+    if (inquiry->repairs_left < inquiry->repairs_per_round)
+        inquiry->repairs_left = inquiry->repairs_per_round;
+}
+
 bool mends_replacing(Inquiry *inquiry, Span span, const char *text)
 {
     Patch patch = {0};
@@ -96,6 +102,11 @@ bool mends_swapping(Inquiry *inquiry, const Syntax *first, const Syntax *second)
     patch_replace(&patch, first->span, second_text);
     patch_replace(&patch, second->span, first_text);
     return mends(inquiry, &patch);
+}
+
+const char *line_break_at(const Inquiry *inquiry, const Syntax *statement)
+{
+    return tt_format("\n%*s", py_column_of((Place){inquiry->verdict->source, statement->span}) - 1, "");
 }
 
 const char *node_text(const Inquiry *inquiry, const Syntax *node)

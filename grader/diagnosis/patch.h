@@ -21,6 +21,9 @@ void patch_add_argument(Patch *patch, const Inquiry *inquiry, const Syntax *call
 /* Whether the patched answer passes every case. False, without a try, once the repairs are used up. */
 bool mends(Inquiry *inquiry, const Patch *patch);
 
+/* Lets a further kind of repair have some tries, even if the earlier kinds used them all. */
+void begin_repair_round(Inquiry *inquiry);
+
 /* The same for a single edit. */
 bool mends_replacing(Inquiry *inquiry, Span span, const char *text);
 bool mends_wrapping(Inquiry *inquiry, const Syntax *node, const char *before, const char *after);
@@ -28,6 +31,8 @@ bool mends_appending(Inquiry *inquiry, const Syntax *node, const char *suffix); 
 bool mends_adding_argument(Inquiry *inquiry, const Syntax *call, const char *argument);
 bool mends_swapping(Inquiry *inquiry, const Syntax *first, const Syntax *second);
 
+/* A newline and the indentation of the statement. */
+const char *line_break_at(const Inquiry *inquiry, const Syntax *statement);
 const char *node_text(const Inquiry *inquiry, const Syntax *node);
 const char *operand_text(const Inquiry *inquiry,
                          const Syntax *node); /* In parentheses where it needs them. */

@@ -4,14 +4,12 @@
 static bool wrong_shape(Inquiry *inquiry, const Sequence *predicted, const Sequence *actual)
 {
     if (predicted->count != actual->count)
-        return conclude(
-            inquiry, PICTURE_NONE, N_("number of dimensions mispredicted"),
-            _("The number of dimensions is not right. For each step, ask whether it adds a dimension, "
-              "removes one or keeps them all."));
+        return conclude(inquiry, PICTURE_NONE, N_("number of dimensions mispredicted"),
+                        _("The number of dimensions is not right. For each step, ask whether it adds a "
+                          "dimension, removes one or keeps them all."));
     return conclude(
         inquiry, PICTURE_NONE, N_("sizes mispredicted"),
-        _("The number of dimensions is right, but not every size is. Write down the shape after each "
-          "step."));
+        _("The number of dimensions is right, but not every size is. Write down the shape after each step."));
 }
 
 bool diagnose_prediction(Inquiry *inquiry)

@@ -331,7 +331,9 @@ const Snapshot *event_input(const Event *event, const char *name)
 static const Syntax *call_argument(const Event *event, int input)
 {
     const Syntax *call = event->syntax;
-    const bool is_method = is_method_call(call);
+    /* In `self.layer(x)`, the operation is not a method of `self`. */
+    const bool is_method = is_method_call(call) && strcmp(name_of(call), event->written) == 0 &&
+                           strcmp(name_of(subject_of(call)), "self") != 0;
     if (is_method && input == 0)
         return subject_of(call);
     const Name name = event->input_names ? event->input_names[input] : NULL;

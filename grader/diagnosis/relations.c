@@ -104,6 +104,13 @@ static bool is_reordered(Cells yours, Cells expected)
            yours.tensor->dtype != TT_BOOL && are_near(sorted(yours), sorted(expected), yours.count);
 }
 
+bool is_rearranged(const Inquiry *inquiry)
+{
+    Cells yours, expected;
+    return read_cells(inquiry->yours, &yours) && read_cells(inquiry->expected, &expected) &&
+           is_reordered(yours, expected);
+}
+
 /* Whether yours is factor * expected + offset in every cell. */
 static bool follows_line(Cells yours, Cells expected, double factor, double offset)
 {
@@ -196,12 +203,10 @@ static const struct {
         "many.")},
     {lacks_one, N_("dimension of size 1 missing"),
      N_("The numbers are right, but a dimension of size 1 is missing. An integer index or a reduction drops "
-        "one; "
-        "`unsqueeze`, a slice or `keepdim=True` gives or keeps it.")},
+        "one; `unsqueeze`, a slice or `keepdim=True` gives or keeps it.")},
     {differs_in_ones, N_("dimension of size 1 misplaced"),
      N_("The numbers are right, but the dimension of size 1 is in another place. Before the others it makes "
-        "a row; "
-        "after them, a column.")},
+        "a row; after them, a column.")},
     {is_transposed, N_("result transposed"),
      N_("Your result is the transpose of what is asked: rows and columns have changed places.")},
     {has_same_order, N_("right numbers in another shape"),
@@ -220,9 +225,7 @@ static const struct {
      N_("Every value is off by the same amount. Check where the counting starts, and what is added or taken "
         "away.")},
     {is_scaled, N_("values scaled by a constant"),
-     N_("Every value is off by the same factor. Look for a missing or extra multiplication or division, such "
-        "as a "
-        "sum in place of a mean.")},
+     N_("Every value is off by the same factor. Check each number that you multiply or divide by.")},
     {is_unrounded, N_("not rounded as asked"),
      N_("Each value is less than 1 from the whole number that is wanted, so it is the rounding that differs. "
         "Converting to integers only cuts off the fraction; `round`, `floor` and `ceil` do the rounding.")},
@@ -230,8 +233,7 @@ static const struct {
      N_("Each value has all the earlier ones added to it, as in a running total.")},
     {is_one_short, N_("one item too few"),
      N_("The values are right, but one is missing at an end. Ranges and slices start at 0 and stop just "
-        "before their "
-        "end.")},
+        "before their end.")},
     {is_one_long, N_("one item too many"),
      N_("The values are right, but there is one too many at an end. Check where the range or slice starts "
         "and stops.")},

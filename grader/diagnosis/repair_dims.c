@@ -16,9 +16,8 @@ static int dim_input(const Event *event)
 
 static bool is_reduction(const Event *event)
 {
-    return is_one_of(event->operation,
-                     "sum mean prod std var max min amax amin argmax argmin any all norm median "
-                     "logsumexp count_nonzero nansum nanmean");
+    return is_one_of(event->operation, "sum mean prod std var max min amax amin argmax argmin any all norm "
+                                       "median logsumexp count_nonzero nansum nanmean");
 }
 
 /* Of the first input, or of the first piece of a list; -1 if there is none. */
@@ -64,6 +63,10 @@ static bool explain_dropped_dim(Inquiry *inquiry, const Syntax *call)
         return conclude(inquiry, PICTURE_TRACE, N_("keepdim missing"),
                         _("`%s` drops the dimension that it reduces. `keepdim=True` keeps it, with size 1."),
                         name_of(call));
+    const Event *event = event_at(inquiry, call);
+    if (event && event->inputs[0].tensor && event->result.tensor && !inquiry->observation)
+        observe(inquiry, _("`%s` turns %s into %s."), event->written, shape_of(event->inputs[0].tensor),
+                shape_of(event->result.tensor));
     return conclude(inquiry, PICTURE_SHAPES, N_("keepdim missing"),
                     _("`%s` drops the dimension that it reduces, so broadcasting lines its results up with "
                       "the wrong dimension, such as row totals with the columns. `keepdim=True` keeps it "
@@ -87,15 +90,16 @@ bool repair_keepdim(Inquiry *inquiry, const Syntax *call)
     if (!lacks_keepdim(event) || !dim_argument(event) ||
         !worth_trying(inquiry, "keepdim keepdims None unsqueeze"))
         return false;
+    const char *keeping = event->inputs[0].is_array ? "keepdims=True" : "keepdim=True";
     Patch all = {0};
     int count = 0;
     FOR_EACH_NODE (other, inquiry)
         if (is_call_of(other, "sum mean std var max min amax amin norm") &&
             !keyword_in(other, "keepdim keepdims") && other->count > first_option(other)) {
-            patch_add_argument(&all, inquiry, other, "keepdims=True");
+            patch_add_argument(&all, inquiry, other, keeping);
             count++;
         }
-    return (mends_adding_argument(inquiry, call, "keepdims=True") || (count > 1 && mends(inquiry, &all))) &&
+    return (mends_adding_argument(inquiry, call, keeping) || (count > 1 && mends(inquiry, &all))) &&
            explain_dropped_dim(inquiry, call);
 }
 
@@ -160,11 +164,10 @@ static bool explain_reduction(Inquiry *inquiry, const Event *event)
 {
     const char *name = quoted_input(inquiry, event, 0);
     if (!dim_argument(event))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("dim missing"),
-            _("With no `dim`, `%s` treats all of `%s` as one long list and gives a single result. For one "
-              "result per row or column, pass the `dim` that should disappear."),
-            event->written, name);
+        return conclude(inquiry, PICTURE_TRACE, N_("dim missing"),
+                        _("With no `dim`, `%s` treats all of `%s` as one long list and gives a single "
+                          "result. For one result per row or column, pass the `dim` that should disappear."),
+                        event->written, name);
     const int dim = current_dim(event, rank_of(event));
     if (rank_of(event) == 2 && dim >= 0 && !inquiry->observation)
         observe(inquiry,
@@ -183,33 +186,41 @@ static bool explain_dim(Inquiry *inquiry, const Event *event)
     if (is_reduction(event))
         return explain_reduction(inquiry, event);
     if (strcmp(event->operation, "cat") == 0)
-        return conclude(
-            inquiry, PICTURE_JOINING, N_("joined along the wrong dim"),
-            _("`%s` joins along the wrong dimension here. `dim` names the one that grows: in a matrix 0, the "
-              "default, adds rows and 1 adds columns."),
-            event->written);
+        return conclude(inquiry, PICTURE_JOINING, N_("joined along the wrong dim"),
+                        _("`%s` joins along the wrong dimension here. `dim` names the one that grows: in a "
+                          "matrix 0, the default, adds rows and 1 adds columns."),
+                        event->written);
     if (strcmp(event->operation, "stack") == 0)
-        return conclude(
-            inquiry, PICTURE_JOINING, N_("stacked along the wrong dim"),
-            _("`stack` puts its new dimension in the wrong place here. `dim` says where it goes: at 0, the "
-              "default, vectors become rows, and at 1 columns."));
+        return conclude(inquiry, PICTURE_JOINING, N_("stacked along the wrong dim"),
+                        _("`stack` puts its new dimension in the wrong place here. `dim` says where it goes: "
+                          "at 0, the default, vectors become rows, and at 1 columns."));
     if (strcmp(event->operation, "squeeze") == 0 && !dim_argument(event))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("squeeze without a dim"),
-            _("With no argument, `squeeze` removes every dimension of size 1, even a batch of one. Name the "
-              "dimension that you mean."));
-    if (event->result.tensor && !inquiry->observation)
-        observe(inquiry, _("`%s` has shape %s."), code, shape_of(event->result.tensor));
+        return conclude(inquiry, PICTURE_TRACE, N_("squeeze without a dim"),
+                        _("With no argument, `squeeze` removes every dimension of size 1, even a batch of "
+                          "one. Name the dimension that you mean."));
+    if (is_one_of(event->operation, "softmax log_softmax"))
+        return conclude(inquiry, PICTURE_TRACE, N_("wrong dim"),
+                        _("`%s` normalises along the wrong dimension. `dim` names the one whose values add "
+                          "up to 1 together: in a matrix, 0 does that for each column and 1 for each row."),
+                        event->written);
+    if (event->result.tensor && event->inputs[0].tensor && !inquiry->observation &&
+        !tt_same_ints(tt_sizes(event->result.tensor), tt_sizes(event->inputs[0].tensor)))
+        observe(inquiry, _("`%s` turns %s into %s."), code, shape_of(event->inputs[0].tensor),
+                shape_of(event->result.tensor));
+    if (strcmp(event->operation, "squeeze") == 0)
+        return conclude(inquiry, PICTURE_TRACE, N_("wrong dim"),
+                        _("`%s` names the wrong dimension. `squeeze` removes just the one that you name, "
+                          "counting from 0, and silently does nothing if its size is not 1."),
+                        code);
     if (is_one_of(event->operation, "unsqueeze expand_dims"))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("new dimension in the wrong place"),
-            _("The number given to `%s` says where the new size-1 dimension goes, and it belongs in another "
-              "place. In front of a vector's own dimension it makes a row; behind it, a column."),
-            event->written);
+        return conclude(inquiry, PICTURE_TRACE, N_("new dimension in the wrong place"),
+                        _("The number given to `%s` is the place that the new size-1 dimension gets in the "
+                          "shape, and it belongs in another. 0 puts it in front, as for a row or a batch; -1 "
+                          "puts it last, as for a column."),
+                        event->written);
     return conclude(inquiry, PICTURE_TRACE, N_("wrong dim"),
-                    _("`%s` works on the wrong dimension. Dimensions count from 0: in a matrix 0 runs down "
-                      "the rows and 1 "
-                      "across the columns."),
+                    _("`%s` works along the wrong dimension. Dimensions count from 0: in a matrix, 0 runs "
+                      "down each column and 1 along each row."),
                     code);
 }
 
@@ -227,11 +238,10 @@ bool repair_dim(Inquiry *inquiry, const Syntax *call)
     if (!has_free_dim(event))
         return false;
     if (mends_reducing_all(inquiry, event))
-        return conclude(
-            inquiry, PICTURE_TRACE, N_("dim not wanted"),
-            _("With a `dim`, `%s` gives one result for each row or column. Without it, it gives one for the "
-              "whole tensor."),
-            event->written);
+        return conclude(inquiry, PICTURE_TRACE, N_("dim not wanted"),
+                        _("With a `dim`, `%s` gives one result for each row or column. Without it, it gives "
+                          "one for the whole tensor."),
+                        event->written);
     const int rank = rank_of(event) + is_one_of(event->operation, "stack unsqueeze expand_dims");
     const bool is_all = !dim_argument(event) && is_reduction(event);
     if (is_all && (rank < 2 || (!inquiry->verdict->failure && !failed_in(inquiry, ASPECT_SHAPE) &&
@@ -243,8 +253,8 @@ bool repair_dim(Inquiry *inquiry, const Syntax *call)
     const char *several = is_reduction(event) ? dims_for_expected_shape(inquiry, event) : NULL;
     return several && mends_dim(inquiry, event, several) &&
            conclude(inquiry, PICTURE_TRACE, N_("reduced along the wrong dim"),
-                    _("`%s` does not reduce the dimensions that should disappear. `dim` can be a tuple of "
-                      "all of them."),
+                    _("`%s` does not reduce the right dimensions. `dim` names those that disappear, not the "
+                      "one that stays, and here several must go: give it a tuple of them."),
                     quoted_event(inquiry, event));
 }
 
@@ -262,16 +272,22 @@ bool repair_joining(Inquiry *inquiry, const Syntax *call)
         patch_dim(&patch, inquiry, event, tt_format("%d", dim));
         if (!mends(inquiry, &patch))
             continue;
+        if (is_cat && rank_of(event) == 0)
+            return conclude(inquiry, PICTURE_JOINING, N_("cat in place of stack"),
+                            _("`%s` joins along a dimension that already exists, and single numbers have "
+                              "none. `stack` adds a new dimension."),
+                            name_of(call));
+        if (event->result.tensor && rank_of(event) >= 0 && event->inputs[0].count)
+            observe(inquiry, _("Pieces of shape %s became %s."), shape_of(event->inputs[0].items[0].tensor),
+                    shape_of(event->result.tensor));
         if (is_cat)
-            return conclude(
-                inquiry, PICTURE_JOINING, N_("cat in place of stack"),
-                _("`%s` joins along a dimension that already exists, so vectors only make a longer vector. "
-                  "`stack` adds a new dimension."),
-                name_of(call));
+            return conclude(inquiry, PICTURE_JOINING, N_("cat in place of stack"),
+                            _("`%s` joins along a dimension that already exists, which only grows longer. "
+                              "`stack` adds a new dimension, with one position for each piece."),
+                            name_of(call));
         return conclude(inquiry, PICTURE_JOINING, N_("stack in place of cat"),
                         _("`stack` adds a new dimension, and needs pieces of one shape. `cat` joins them "
-                          "along a dimension "
-                          "that they already have."));
+                          "along a dimension that they already have."));
     }
     return false;
 }

@@ -63,8 +63,7 @@ static bool integer_mask(Inquiry *inquiry, const Syntax *subscript)
             mends_wrapping(inquiry, indices.items[i], "(torch.as_tensor(", ") != 0)"))
             return conclude(inquiry, PICTURE_TRACE, N_("integers used as a mask"),
                             _("`%s` holds integers, so it is read as a list of positions, with each 0 and 1 "
-                              "picking element "
-                              "0 or 1. Only a bool tensor acts as a mask."),
+                              "picking element 0 or 1. Only a bool tensor acts as a mask."),
                             quoted(inquiry, indices.items[i]));
     }
     return false;
@@ -84,11 +83,11 @@ static bool wrong_dimension(Inquiry *inquiry, const Syntax *subscript, const Ten
         (ends_whole && mends_swapping(inquiry, indices.items[0], indices.items[1])) ||
         (indices.count < indexed->ndim && mends_wrapping(inquiry, index, ":, ", "")) ||
         (indices.count + 1 < indexed->ndim && mends_wrapping(inquiry, index, "..., ", ""));
-    return is_mended && conclude(inquiry, PICTURE_TRACE, N_("index on the wrong dimension"),
-                                 _("`%s` picks along the wrong dimension. Indices go to the dimensions in "
-                                   "order, rows first and then "
-                                   "columns, and a `:` keeps one whole and moves on to the next."),
-                                 quoted(inquiry, subscript));
+    return is_mended &&
+           conclude(inquiry, PICTURE_TRACE, N_("index on the wrong dimension"),
+                    _("`%s` picks along the wrong dimension. Indices go to the dimensions in order, rows "
+                      "first and then columns, and a `:` keeps one whole and moves on to the next."),
+                    quoted(inquiry, subscript));
 }
 
 static bool misplaced_none(Inquiry *inquiry, const Syntax *subscript)
@@ -105,8 +104,8 @@ static bool misplaced_none(Inquiry *inquiry, const Syntax *subscript)
     return is_mended &&
            conclude(
                inquiry, PICTURE_TRACE, N_("new dimension in the wrong place"),
-               _("In `%s`, `None` adds a dimension of size 1 just where it stands, and it belongs in "
-                 "another place. In front of a vector's own dimension it makes a row; behind it, a column."),
+               _("In `%s`, `None` adds a dimension of size 1 just where it stands, and it belongs in another "
+                 "place. In front of a vector's own dimension it makes a row; behind it, a column."),
                quoted(inquiry, subscript));
 }
 
@@ -139,13 +138,33 @@ static bool unpaired_positions(Inquiry *inquiry, const Syntax *subscript)
                     quoted(inquiry, subscript), quoted(inquiry, indices.items[1]));
 }
 
+static bool lists_and_commas(Inquiry *inquiry, const Syntax *subscript)
+{
+    const Indices indices = indices_of(subscript);
+    if (indices.count < 2 || !(failed_in(inquiry, ASPECT_SHAPE) || inquiry->verdict->failure))
+        return false;
+    const Syntax *first = indices.items[0];
+    if (is_number_literal(first) && mends_wrapping(inquiry, subscript->children[1], "[", "]"))
+        return conclude(inquiry, PICTURE_TRACE, N_("positions not in a list"),
+                        _("In `%s`, each number between the commas goes to another dimension. Several "
+                          "positions of one dimension go in a list of their own."),
+                        quoted(inquiry, subscript));
+    return (first->kind == SYNTAX_LIST || tensor_of(inquiry, first)) &&
+           mends_wrapping(inquiry, first, "torch.as_tensor(", ")[:, None]") &&
+           conclude(inquiry, PICTURE_TRACE, N_("lists of positions are paired"),
+                    _("`%s` pairs the two lists up, first with first and second with second, and picks one "
+                      "cell for each pair. For a whole block, pick the rows and then the columns."),
+                    quoted(inquiry, subscript));
+}
+
 bool repair_index_form(Inquiry *inquiry, const Syntax *subscript)
 {
     const Event *event = inquiry->is_guided ? event_at(inquiry, subscript) : NULL;
     return event && event->inputs[0].tensor &&
            (integer_mask(inquiry, subscript) || misplaced_none(inquiry, subscript) ||
             wrong_dimension(inquiry, subscript, event->inputs[0].tensor) ||
-            position_for_slice(inquiry, subscript) || unpaired_positions(inquiry, subscript));
+            position_for_slice(inquiry, subscript) || unpaired_positions(inquiry, subscript) ||
+            lists_and_commas(inquiry, subscript));
 }
 
 static bool is_countable(const Inquiry *inquiry, const Syntax *node)
@@ -204,8 +223,7 @@ static bool wrong_size_read(Inquiry *inquiry, const Syntax *subscript)
         if (mends_replacing(inquiry, subscript->children[1]->span, tt_format("%zu", dim)))
             return conclude(inquiry, PICTURE_TRACE, N_("size of the wrong dimension"),
                             _("`%s` is the size of the wrong dimension. A shape counts from 0: in a matrix, "
-                              "size 0 is the "
-                              "number of rows and size 1 that of columns."),
+                              "size 0 is the number of rows and size 1 that of columns."),
                             quoted(inquiry, subscript));
     return false;
 }
@@ -218,8 +236,7 @@ static bool slice_end(Inquiry *inquiry, const Syntax *slice)
     if (is_minus_one ? mends_replacing(inquiry, stop->span, "") : mends_shifting(inquiry, stop, 1))
         return conclude(inquiry, PICTURE_TRACE, N_("slice stops one early"),
                         _("A slice stops just before its end, so `%s` leaves out the last item that you "
-                          "want. Set the end "
-                          "one further, or leave it out to run to the very end."),
+                          "want. Set the end one further, or leave it out to run to the very end."),
                         quoted(inquiry, slice));
     const Syntax *start = slice->children[0];
     if (solution_uses_more(inquiry, "-") && is_countable(inquiry, start) &&
@@ -231,8 +248,7 @@ static bool slice_end(Inquiry *inquiry, const Syntax *slice)
             mends_shifting(inquiry, slice->children[0], -1)) &&
            conclude(inquiry, PICTURE_TRACE, N_("slice off by one"),
                     _("One end of `%s` is off by one. Positions count from 0, and a slice takes in its start "
-                      "but not its "
-                      "end."),
+                      "but not its end."),
                     quoted(inquiry, slice));
 }
 
@@ -246,8 +262,7 @@ bool repair_position(Inquiry *inquiry, const Syntax *subscript)
     if (mends_counting_from_zero(inquiry, subscript))
         return conclude(inquiry, PICTURE_TRACE, N_("counting from one"),
                         _("`%s` is one position too far. Positions count from 0, so the first is 0, the "
-                          "second is 1, and the "
-                          "last is one less than the size."),
+                          "second is 1, and the last is one less than the size."),
                         quoted(inquiry, subscript));
     for (int i = 0; i < indices.count; i++) {
         const Syntax *index = indices.items[i];
@@ -256,8 +271,7 @@ bool repair_position(Inquiry *inquiry, const Syntax *subscript)
         if (mends_shifting(inquiry, index, 1) || (indices.count > 1 && mends_shifting(inquiry, index, -1)))
             return conclude(inquiry, PICTURE_TRACE, N_("index off by one"),
                             _("In `%s`, the `%s` picks the neighbour of what you want. Positions count from "
-                              "0 at the front, "
-                              "and from -1 at the back."),
+                              "0 at the front, and from -1 at the back."),
                             quoted(inquiry, subscript), quoted(inquiry, index));
     }
     return false;
@@ -272,8 +286,7 @@ static bool range_end(Inquiry *inquiry, const Syntax *call, const Syntax *end, c
     return is_countable(inquiry, end) && mends_wrapping(inquiry, end, "((", past) &&
            conclude(inquiry, PICTURE_NONE, N_("range stops one early"),
                     _("`%s` stops just before its end value, so `%s` itself is left out. Set the end one "
-                      "step past the "
-                      "last number that you want."),
+                      "step past the last number that you want."),
                     name_of(call), quoted(inquiry, end));
 }
 
@@ -308,8 +321,7 @@ bool repair_range(Inquiry *inquiry, const Syntax *call)
         return (mends_shifting(inquiry, steps, 1) || mends_shifting(inquiry, steps, -1)) &&
                conclude(inquiry, PICTURE_NONE, N_("points and gaps confused"),
                         _("`linspace` takes the number of points, with both ends among them, which is one "
-                          "more than the "
-                          "number of gaps. `%s` is off by one."),
+                          "more than the number of gaps. `%s` is off by one."),
                         quoted(inquiry, steps));
     }
     const bool is_random = is_call_of(call, "randint");

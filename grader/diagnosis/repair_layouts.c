@@ -15,8 +15,8 @@ static const Event *broadcast_at(const Inquiry *inquiry, const Syntax *node)
     const bool is_pair = event && event->input_count > 1 && event->inputs[0].tensor &&
                          event->inputs[1].tensor && event_argument(event, 0) && event_argument(event, 1);
     return is_pair && is_one_of(event->operation,
-                                "add sub mul div floor_divide remainder pow eq ne lt le gt ge "
-                                "bitwise_and bitwise_or maximum minimum where masked_fill mse_loss l1_loss")
+                                "add sub mul div floor_divide remainder pow eq ne lt le gt ge bitwise_and "
+                                "bitwise_or maximum minimum where masked_fill mse_loss l1_loss")
                ? event
                : NULL;
 }
@@ -35,13 +35,13 @@ bool repair_outer_broadcast(Inquiry *inquiry, const Syntax *node)
     if (!mends_appending(inquiry, left, tt_format(".reshape(%s.shape)", operand_text(inquiry, right))) &&
         !mends_appending(inquiry, right, tt_format(".reshape(%s.shape)", operand_text(inquiry, left))))
         return false;
-    observe(inquiry, _("`%s` is %s and `%s` is %s, which broadcast to a %s table."), quoted(inquiry, left),
-            shape_of(a), quoted(inquiry, right), shape_of(b), shape_text(tt_ints(&table)));
-    return conclude(
-        inquiry, PICTURE_SHAPES, N_("accidental broadcast"),
-        _("Broadcasting paired every element of `%s` with every element of `%s`, not each with its own. Give "
-          "the two the same shape first, with `squeeze` or `unsqueeze`."),
-        quoted(inquiry, left), quoted(inquiry, right));
+    observe(inquiry, _("`%s` is %s and `%s` is %s, which broadcast to a table of shape %s."),
+            quoted(inquiry, left), shape_of(a), quoted(inquiry, right), shape_of(b),
+            shape_text(tt_ints(&table)));
+    return conclude(inquiry, PICTURE_SHAPES, N_("accidental broadcast"),
+                    _("Broadcasting paired every element of `%s` with every element of `%s`, not each with "
+                      "its own. Give the two the same shape first, with `squeeze` or `unsqueeze`."),
+                    quoted(inquiry, left), quoted(inquiry, right));
 }
 
 /* Indexes each variable of that shape that is an operand, as both `mean` and `spread` may be. */
@@ -98,8 +98,8 @@ bool repair_alignment(Inquiry *inquiry, const Syntax *node)
                 own, other);
         return conclude(inquiry, PICTURE_SHAPES, N_("broadcast along the wrong dimension"),
                         _("Broadcasting lines shapes up from the right, so `%s` is matched with the last "
-                          "dimension of `%s`, its columns. To line it up with an earlier one, such as the "
-                          "rows, add dimensions of size 1 behind it with `unsqueeze` or `None`."),
+                          "dimension of `%s`, not with an earlier one such as its rows. To shift it there, "
+                          "add dimensions of size 1 behind it with `unsqueeze` or `None`."),
                         own, other);
     }
     return false;
@@ -185,20 +185,32 @@ static bool mends_transposing_after(Inquiry *inquiry, const Syntax *call)
     return mends(inquiry, &patch);
 }
 
+bool explain_reshape(Inquiry *inquiry, const Event *reshape)
+{
+    return conclude(inquiry, PICTURE_MEMORY, N_("reshape in place of a transpose"),
+                    _("`%s` reads the numbers of `%s` in the same order and only cuts them into new rows, so "
+                      "the shape is right but the cells are not. Dimensions must change places, which takes "
+                      "a transpose or `permute`."),
+                    reshape->written, quoted_input(inquiry, reshape, 0));
+}
+
+/* Where the sizes are split or merged as well, no single edit mends it; but the numbers tell. */
+static bool only_order_differs(const Inquiry *inquiry, const Event *reshape)
+{
+    return inquiry->is_guided && py_same(reshape->result.value, inquiry->result) &&
+           !answer_uses(inquiry, transposers) && is_rearranged(inquiry);
+}
+
 bool repair_reshape(Inquiry *inquiry, const Syntax *call)
 {
     const Event *event =
         is_call_of(call, "view reshape flatten ravel view_as reshape_as") ? event_at(inquiry, call) : NULL;
     if (!event || !event->result.tensor || failed_in(inquiry, ASPECT_SHAPE) ||
         !worth_trying(inquiry, transposers) ||
-        (!mends_permuting_first(inquiry, event) && !mends_transposing_after(inquiry, call)))
+        (!only_order_differs(inquiry, event) && !mends_permuting_first(inquiry, event) &&
+         !mends_transposing_after(inquiry, call)))
         return false;
-    return conclude(inquiry, PICTURE_MEMORY, N_("reshape in place of a transpose"),
-                    _("`%s` reads the numbers of `%s` in the same order and only cuts them into new rows, so "
-                      "the shape is "
-                      "right but the cells are not. Dimensions must change places, which takes a transpose "
-                      "or `permute`."),
-                    event->written, quoted_input(inquiry, event, 0));
+    return explain_reshape(inquiry, event);
 }
 
 bool repair_permutation(Inquiry *inquiry, const Syntax *node)
@@ -218,25 +230,39 @@ bool repair_permutation(Inquiry *inquiry, const Syntax *node)
                              tt_format("%s%s", subject, permutation_text(event, &order))))
             continue;
         if (event->result.tensor && !inquiry->observation)
-            observe(inquiry, _("`%s` has shape %s."), quoted(inquiry, node), shape_of(event->result.tensor));
+            observe(inquiry, _("`%s` turns %s into %s."), quoted(inquiry, node), shape_of(input),
+                    shape_of(event->result.tensor));
         if (strcmp(event->written, "permute") == 0)
             return conclude(inquiry, PICTURE_TRACE, N_("dimensions in the wrong order"),
-                            _("`permute` has the dimensions in the wrong order. For each place of the "
-                              "result, it names the "
-                              "old dimension that goes there."));
+                            _("`permute` has the dimensions in the wrong order. Each number says which old "
+                              "dimension comes to that place, not where a dimension goes."));
         if (moved_count(&order) > 2)
             return conclude(inquiry, PICTURE_TRACE, N_("transpose in place of permute"),
                             _("`%s` only makes dimensions trade places, and no single swap gives the order "
-                              "that is needed. "
-                              "`permute` takes a whole new order."),
+                              "that is needed. `permute` takes a whole new order."),
                             event->written);
         return conclude(inquiry, PICTURE_TRACE, N_("dimensions in the wrong order"),
                         _("`%s` does not swap the two dimensions that should trade places. `transpose` swaps "
-                          "just the two "
-                          "that you name, counting from 0."),
+                          "just the two that you name, counting from 0."),
                         quoted(inquiry, node));
     }
     return false;
+}
+
+bool repair_vector_transpose(Inquiry *inquiry, const Syntax *node)
+{
+    const Event *event =
+        inquiry->is_guided && is_one_of(name_of(node), "T t") ? event_at(inquiry, node) : NULL;
+    if (!event || !event->inputs[0].tensor || event->inputs[0].tensor->ndim != 1)
+        return false;
+    const Tensor *yours = inquiry->yours ? inquiry->yours->cells : NULL,
+                 *expected = inquiry->expected ? inquiry->expected->cells : NULL;
+    const bool lacks_dimension = yours && expected && yours->ndim < expected->ndim;
+    return (lacks_dimension || mends_appending(inquiry, node, "[:, None]")) &&
+           conclude(inquiry, PICTURE_SHAPES, N_("transpose of a vector"),
+                    _("`%s` has only one dimension, so it is neither a row nor a column, and transposing it "
+                      "changes nothing. A column needs a second dimension, from `unsqueeze` or `None`."),
+                    quoted_input(inquiry, event, 0));
 }
 
 bool repair_product(Inquiry *inquiry, const Syntax *node)

@@ -1,6 +1,8 @@
 /* Repairs that add a step, drop one, or change which comes first. */
 #include <string.h>
 
+#include "grader/diagnosis/cells.h"
+#include "grader/diagnosis/meanings.h"
 #include "grader/diagnosis/repairs.h"
 
 /* Whether it makes integers of floats, in a tensor or in a list. */
@@ -28,6 +30,90 @@ bool repair_rounding(Inquiry *inquiry, const Syntax *call)
     return false;
 }
 
+static bool is_mask(const Inquiry *inquiry, const Syntax *node)
+{
+    const Tensor *t = tensor_of(inquiry, node);
+    return t && t->dtype == TT_BOOL && root_variable(node);
+}
+
+static bool mends_selecting(Inquiry *inquiry, const Syntax *replaced, const Syntax *values,
+                            const Syntax *mask)
+{
+    return mends_replacing(inquiry, replaced->span,
+                           tt_format("%s[%s]", operand_text(inquiry, values), node_text(inquiry, mask)));
+}
+
+bool repair_mask_use(Inquiry *inquiry, const Syntax *call)
+{
+    const Syntax *subject =
+        inquiry->is_guided && is_call_of(call, "len numel sum mean min max") ? subject_of(call) : NULL;
+    if (is_operator(subject, PY_MULTIPLY) && is_mask(inquiry, subject->children[1]))
+        return mends_selecting(inquiry, subject, subject->children[0], subject->children[1]) &&
+               conclude(inquiry, PICTURE_TRACE, N_("masked elements still count"),
+                        _("`%s` only turns the unwanted elements into zeros, and `%s` still counts those. "
+                          "Indexing with the mask leaves them out."),
+                        quoted(inquiry, subject), name_of(call));
+    if (!is_mask(inquiry, subject))
+        return false;
+    if (is_call_of(call, "len numel"))
+        return (mends_appending(inquiry, subject, ".nonzero()") ||
+                mends_replacing(inquiry, call->span,
+                                tt_format("%s.sum()", operand_text(inquiry, subject)))) &&
+               conclude(inquiry, PICTURE_TRACE, N_("length of a mask"),
+                        _("The mask `%s` has a cell for every element, True or False, and `%s` counts them "
+                          "all. Adding a mask up counts the True ones."),
+                        quoted(inquiry, subject), name_of(call));
+    return mends_selecting(inquiry, subject, root_variable(subject), subject) &&
+           conclude(inquiry, PICTURE_TRACE, N_("mask in place of its elements"),
+                    _("`%s` works on the mask `%s` itself, in which True is 1 and False is 0. Use the mask "
+                      "as an index to pick the elements out first."),
+                    name_of(call), quoted(inquiry, subject));
+}
+
+/* What a call or an operator works on. */
+static const Syntax *step_input(const Syntax *node)
+{
+    return is_kind(node, SYNTAX_CALL)     ? subject_of(node)
+           : is_kind(node, SYNTAX_BINARY) ? node->children[0]
+                                          : NULL;
+}
+
+static const char *step_name(const Syntax *step)
+{
+    return step->kind == SYNTAX_BINARY ? py_binary_symbol((BinaryOp)step->op) : name_of(step);
+}
+
+/* The code that does the step to another input. */
+static const char *step_on(const Inquiry *inquiry, const Syntax *step, const char *input)
+{
+    const Source *source = inquiry->verdict->source;
+    const Span own = step_input(step)->span;
+    return tt_format("%s(%s)%s", span_text(source, (Span){step->span.start, own.start}), input,
+                     span_text(source, (Span){own.end, step->span.end}));
+}
+
+bool repair_step_order(Inquiry *inquiry, const Syntax *last)
+{
+    const Syntax *first = inquiry->is_guided ? step_input(last) : NULL, *input = step_input(first);
+    /* Where only the last digits are off, it is the dtype that needs explaining. */
+    return input && !has_right_numbers(inquiry) &&
+           mends_replacing(inquiry, last->span,
+                           tt_format("(%s)", step_on(inquiry, first,
+                                                     step_on(inquiry, last, node_text(inquiry, input))))) &&
+           conclude(inquiry, PICTURE_TRACE, N_("steps in the wrong order"),
+                    _("In `%s`, `%s` runs first and `%s` works on its result. The task needs these two steps "
+                      "the other way round.%s"),
+                    quoted(inquiry, last), step_name(first), step_name(last), meaning_of(step_name(first)));
+}
+
+bool repair_sign(Inquiry *inquiry, const Syntax *node)
+{
+    return !node->is_bound && failed_in(inquiry, ASPECT_VALUES) && worth_trying(inquiry, "-") &&
+           tensor_of(inquiry, node) && mends_wrapping(inquiry, node, "(-", ")") &&
+           conclude(inquiry, PICTURE_TRACE, N_("wrong sign"),
+                    _("`%s` has the wrong sign there: a minus is missing."), quoted(inquiry, node));
+}
+
 bool repair_leak(Inquiry *inquiry, const Syntax *node)
 {
     if (!inquiry->is_guided || node->is_bound || !solution_uses_more(inquiry, "detach no_grad"))
@@ -36,8 +122,7 @@ bool repair_leak(Inquiry *inquiry, const Syntax *node)
     return t && t->requires_grad && mends_appending(inquiry, node, ".detach()") &&
            conclude(inquiry, PICTURE_GRAPH, N_("detach missing"),
                     _("Gradients flow back through `%s` too, though it should count as a constant. `detach` "
-                      "stops them; "
-                      "`clone` does not."),
+                      "stops them; `clone` does not."),
                     quoted(inquiry, node));
 }
 
@@ -52,8 +137,8 @@ bool repair_extra_step(Inquiry *inquiry, const Syntax *node)
     if (event->inputs[0].requires_grad && is_one_of(event->operation, "item detach data tolist"))
         return explain_cut(inquiry, event);
     return conclude(inquiry, PICTURE_TRACE, N_("one step too many"),
-                    _("`%s` is one step too many: `%s` is already what is needed there."), name_of(node),
-                    quoted(inquiry, subject));
+                    _("`%s` is one step too many: `%s` is already what is needed there.%s"), name_of(node),
+                    quoted(inquiry, subject), meaning_of(name_of(node)));
 }
 
 /* The operand at the far end of a tighter expression, such as `b` in `b ** 2` or in `b.sum()`. */

@@ -26,8 +26,8 @@ static const char for_cells[] =
 static const char keeps_fraction[] = N_("A single `/` keeps the fraction and gives floats, even from "
                                         "integers. `//` rounds down to whole numbers.");
 static const char for_positions[] =
-    N_("`%s` gives the values themselves, but the task asks for their "
-       "positions. Those come from `.indices`, or from the functions that start with `arg`.");
+    N_("`%s` gives the values themselves, but the task asks for their positions. Those come from `.indices`, "
+       "or from the functions that start with `arg`.");
 static const char for_values[] = N_("`%s` gives positions, but the task asks for the values that are there.");
 static const char wrong_extreme[] =
     N_("`%s` looks at the wrong end: the smallest and the largest are mixed up.");
@@ -114,6 +114,8 @@ static const Swap siblings[] = {
     {"hstack", "vstack", "vstack cat stack", N_("joined along the wrong dim"), wrong_side},
     {"split", "chunk", "chunk", N_("split and chunk confused"), wrong_cut},
     {"chunk", "split", "split", N_("split and chunk confused"), wrong_cut},
+    {"softmax", "log_softmax", "log_softmax cross_entropy", N_("probabilities in place of their logarithms"),
+     N_("`%s` gives probabilities, but their logarithms are needed here, as `log_softmax` gives them.")},
     {"len", "torch.numel", "numel", N_("len in place of numel"),
      N_("`len` counts only along the first dimension. `numel` counts every element.")},
     {"squeeze", "unsqueeze", "unsqueeze None", N_("squeeze and unsqueeze confused"),
@@ -202,8 +204,8 @@ bool repair_repeat(Inquiry *inquiry, const Syntax *call)
     return is_call_of(call, "repeat tile") && subject_of(call) &&
            worth_trying(inquiry, "repeat_interleave") && mends_interleaving(inquiry, call) &&
            conclude(inquiry, PICTURE_TRACE, N_("repeat in place of repeat_interleave"),
-                    _("PyTorch's `%s` lays whole copies end to end, like NumPy's `tile`. `repeat_interleave` "
-                      "repeats each element where it stands."),
+                    _("`%s` lays whole copies end to end, as `np.tile` does. `repeat_interleave` repeats "
+                      "each element where it stands."),
                     name_of(call));
 }
 
@@ -218,11 +220,18 @@ static bool explain_arguments(Inquiry *inquiry, const Syntax *call, const Syntax
     if (is_call_of(call, "where"))
         return conclude(inquiry, PICTURE_NONE, N_("arguments in the wrong order"),
                         _("`%s` and `%s` are the wrong way round. After the condition, `where` takes the "
-                          "value for True first, "
-                          "then that for False."),
+                          "value for True first, then that for False."),
                         a, b);
     return conclude(inquiry, PICTURE_NONE, N_("arguments in the wrong order"),
                     _("`%s` and `%s` are the wrong way round in the call of `%s`."), a, b, name_of(call));
+}
+
+static bool explain_operands(Inquiry *inquiry, const char *operation, const Syntax *left, const Syntax *right)
+{
+    return conclude(inquiry, is_one_of(operation, "@ matmul mm bmm") ? PICTURE_SHAPES : PICTURE_NONE,
+                    N_("operands in the wrong order"),
+                    _("Order matters for `%s`, and `%s` and `%s` are the wrong way round."), operation,
+                    quoted(inquiry, left), quoted(inquiry, right));
 }
 
 static bool swapped_among(Inquiry *inquiry, const Syntax *call, const Syntax *holder, int first, int last)
@@ -246,6 +255,9 @@ static bool swapped_arguments(Inquiry *inquiry, const Syntax *call)
             swapped_among(inquiry, call, group, 0, group->count - 1))
             return true;
     }
+    if (is_method_call(call) && count == 1 && tensor_of(inquiry, call->children[1]) &&
+        mends_swapping(inquiry, subject_of(call), call->children[1]))
+        return explain_operands(inquiry, name_of(call), subject_of(call), call->children[1]);
     return swapped_among(inquiry, call, call, 1, count);
 }
 
@@ -266,8 +278,5 @@ bool repair_order(Inquiry *inquiry, const Syntax *node)
     if (!is_one_of(py_binary_symbol((BinaryOp)node->op), "- / // % ** @") ||
         !mends_swapping(inquiry, node->children[0], index))
         return false;
-    return conclude(
-        inquiry, node->op == PY_MATMUL ? PICTURE_SHAPES : PICTURE_NONE, N_("operands in the wrong order"),
-        _("Order matters for `%s`, and `%s` and `%s` are the wrong way round."),
-        py_binary_symbol((BinaryOp)node->op), quoted(inquiry, node->children[0]), quoted(inquiry, index));
+    return explain_operands(inquiry, py_binary_symbol((BinaryOp)node->op), node->children[0], index);
 }

@@ -27,10 +27,13 @@ static const struct {
     {repair_index_form, SUBSCRIPTS},
     {repair_dim, CALLS},
     {repair_joining, CALLS},
+    {repair_option, CALLS},
+    {repair_mask_use, CALLS},
     {repair_length, CALLS},
     {repair_range, CALLS},
     {repair_reshape, CALLS},
     {repair_permutation, CALLS | ATTRIBUTES},
+    {repair_vector_transpose, CALLS | ATTRIBUTES},
     {repair_product, BINARIES | CALLS},
     {repair_alignment, OPERATORS | CALLS},
     {repair_piece, CALLS},
@@ -38,7 +41,9 @@ static const struct {
     {repair_position, SUBSCRIPTS},
     {repair_leak, VARIABLES | CALLS},
     {repair_grouping, BINARIES},
+    {repair_step_order, BINARIES | CALLS},
     {repair_extra_step, CALLS | ATTRIBUTES},
+    {repair_sign, VARIABLES | CALLS},
 };
 
 bool worth_trying(const Inquiry *inquiry, const char *words)

@@ -21,6 +21,8 @@ bool repair_reshape(Inquiry *inquiry, const Syntax *call);
 bool repair_permutation(Inquiry *inquiry, const Syntax *node);
 bool repair_product(Inquiry *inquiry, const Syntax *node);
 bool repair_piece(Inquiry *inquiry, const Syntax *call);
+bool repair_vector_transpose(Inquiry *inquiry, const Syntax *node);
+bool explain_reshape(Inquiry *inquiry, const Event *reshape); /* As standing in for a transpose. */
 
 /* repair_indices.c */
 bool repair_chained_brackets(Inquiry *inquiry, const Syntax *outer);
@@ -39,6 +41,14 @@ bool repair_order(Inquiry *inquiry, const Syntax *node);
 
 /* repair_steps.c */
 bool repair_rounding(Inquiry *inquiry, const Syntax *call);
+bool repair_mask_use(Inquiry *inquiry, const Syntax *call);
+bool repair_step_order(Inquiry *inquiry, const Syntax *node);
+bool repair_sign(Inquiry *inquiry, const Syntax *node);
 bool repair_leak(Inquiry *inquiry, const Syntax *node);
 bool repair_extra_step(Inquiry *inquiry, const Syntax *node);
 bool repair_grouping(Inquiry *inquiry, const Syntax *binary);
+
+/* repair_options.c */
+bool repair_option(Inquiry *inquiry, const Syntax *call);
+/* `written` is the argument that sets the option, or NULL where it is left at its default. */
+bool explain_option(Inquiry *inquiry, const Syntax *call, const char *option, const Syntax *written);

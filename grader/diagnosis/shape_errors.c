@@ -41,10 +41,25 @@ static bool no_broadcast(Inquiry *inquiry, const Event *event)
         return diagnose_by_repair(inquiry) || batches_differ(inquiry, event);
     observe_clash(inquiry, event);
     return diagnose_by_repair(inquiry) ||
-           conclude(inquiry, PICTURE_SHAPES, N_("shapes do not broadcast"),
-                    _("Broadcasting compares shapes from the right, and two sizes fit only if they are equal "
-                      "or one "
-                      "is 1. A size-1 dimension, from `unsqueeze` or `None`, changes which sizes meet."));
+           conclude(
+               inquiry, PICTURE_SHAPES, N_("shapes do not broadcast"),
+               _("Broadcasting compares shapes from the right, and two sizes fit only if they are equal or "
+                 "one is 1. A size-1 dimension, from `unsqueeze` or `None`, changes which sizes meet."));
+}
+
+static bool unfit_for_layer(Inquiry *inquiry, const Tensor *input, const Tensor *weight)
+{
+    const int64_t features = size_from_right(weight, 0);
+    observe(inquiry, _("The layer takes %lld features, but its input has shape %s."), (long long)features,
+            shape_of(input));
+    if (input->ndim > 2 && input->numel == input->sizes[0] * features)
+        return conclude(inquiry, PICTURE_SHAPES, N_("input does not fit the layer"),
+                        _("A linear layer reads only the last dimension as the features of one sample. "
+                          "Flatten each sample into one row first, and keep the batch dimension."));
+    return conclude(
+        inquiry, PICTURE_SHAPES, N_("input does not fit the layer"),
+        _("A linear layer reads the last dimension as the features of one sample, so that size must equal "
+          "its `in_features`. After another layer, it is that layer's `out_features`."));
 }
 
 static bool inner_sizes(Inquiry *inquiry, const Event *event)
@@ -53,13 +68,8 @@ static bool inner_sizes(Inquiry *inquiry, const Event *event)
     const Tensor *left = event->inputs[first].tensor;
     const Tensor *right = event->input_count > first + 1 ? event->inputs[first + 1].tensor : NULL;
     if (!left || !right || !is_one_of(event->operation, "matmul mm bmm mv dot addmm addmv baddbmm")) {
-        if (left && left->ndim)
-            observe(inquiry, _("The input has shape %s."), shape_of(left));
-        return strcmp(event->operation, "linear") == 0 &&
-               conclude(inquiry, PICTURE_SHAPES, N_("input does not fit the layer"),
-                        _("A linear layer reads the last dimension as the features of one sample, so that "
-                          "size must "
-                          "equal its `in_features`."));
+        return strcmp(event->operation, "linear") == 0 && left && right &&
+               unfit_for_layer(inquiry, left, right);
     }
     if (size_from_right(left, 0) == size_from_right(right, right->ndim > 1))
         return batches_differ(inquiry, event);
@@ -71,8 +81,7 @@ static bool inner_sizes(Inquiry *inquiry, const Event *event)
     return diagnose_by_repair(inquiry) ||
            conclude(inquiry, PICTURE_SHAPES, N_("inner sizes of a product differ"),
                     _("The last size of `%s` must match the rows of `%s`. Check their order, and whether one "
-                      "must be "
-                      "transposed."),
+                      "must be transposed."),
                     quoted_input(inquiry, event, first), quoted_input(inquiry, event, first + 1));
 }
 
@@ -81,8 +90,7 @@ static bool wrong_rank_for_product(Inquiry *inquiry, const Event *event)
     return is_one_of(event->operation, "mm bmm mv dot") &&
            conclude(inquiry, PICTURE_SHAPES, N_("product for another number of dimensions"),
                     _("`dot` takes two vectors, `mv` a matrix and a vector, `mm` two matrices and `bmm` two "
-                      "batches "
-                      "of them, and `%s` got something else. `@` takes all of these."),
+                      "batches of them, and `%s` got something else. `@` takes all of these."),
                     event->written);
 }
 
@@ -106,19 +114,18 @@ static bool wrong_count(Inquiry *inquiry, const Event *event)
                 name, (long long)input->numel, room);
     if (event_that_made(inquiry->recording, event, event->inputs[0].value) && diagnose_by_repair(inquiry))
         return true;
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("new shape has another element count"),
-        _("`%s` never adds or drops elements, so the sizes must multiply to the number that there are. "
-          "Write -1 for one size and PyTorch works it out."),
-        event->written);
+    return conclude(inquiry, PICTURE_TRACE, N_("new shape has another element count"),
+                    _("`%s` never adds or drops elements, so the sizes must multiply to the number that "
+                      "there are. Write -1 for one size and PyTorch works it out."),
+                    event->written);
 }
 
 static bool not_contiguous(Inquiry *inquiry, const Event *event)
 {
     return conclude(
         inquiry, PICTURE_MEMORY, N_("view of a non-contiguous tensor"),
-        _("`%s` only reads its memory in another order, as a transpose or slice does, so its numbers are "
-          "not stored in the order that `view` needs. `reshape` makes a copy when it has to."),
+        _("A transpose, `permute` or slice changes how memory is read without moving it, so the numbers of "
+          "`%s` are not stored in the order that `view` needs. `reshape` makes a copy when it has to."),
         quoted_input(inquiry, event, 0));
 }
 
@@ -139,21 +146,18 @@ static bool pieces_do_not_fit(Inquiry *inquiry, const Event *event)
     if (diagnose_by_repair(inquiry))
         return true;
     if (strcmp(event->operation, "stack") == 0)
-        return conclude(
-            inquiry, PICTURE_JOINING, N_("stack of different shapes"),
-            _("`stack` lays tensors side by side along a new dimension, so all must have the same shape. "
-              "`cat` lets them differ along the dimension that it joins."));
+        return conclude(inquiry, PICTURE_JOINING, N_("stack of different shapes"),
+                        _("`stack` lays tensors side by side along a new dimension, so all must have the "
+                          "same shape. `cat` lets them differ along the dimension that it joins."));
     if (error_says(inquiry, "Sizes of tensors"))
-        return conclude(
-            inquiry, PICTURE_JOINING, N_("pieces do not fit together"),
-            _("`%s` lets the pieces differ only along the dimension that it joins. All their other sizes "
-              "must be equal."),
-            event->written);
-    return conclude(
-        inquiry, PICTURE_JOINING, N_("pieces with different numbers of dimensions"),
-        _("`%s` never adds a dimension, so every piece needs the same number of them, and at least one. "
-          "`unsqueeze` adds a dimension of size 1."),
-        event->written);
+        return conclude(inquiry, PICTURE_JOINING, N_("pieces do not fit together"),
+                        _("`%s` lets the pieces differ only along the dimension that it joins. All their "
+                          "other sizes must be equal."),
+                        event->written);
+    return conclude(inquiry, PICTURE_JOINING, N_("pieces with different numbers of dimensions"),
+                    _("`%s` never adds a dimension, so every piece needs the same number of them, and at "
+                      "least one. `unsqueeze` adds a dimension of size 1."),
+                    event->written);
 }
 
 static bool no_such_dimension(Inquiry *inquiry, const Event *event)
@@ -167,13 +171,11 @@ static bool no_such_dimension(Inquiry *inquiry, const Event *event)
         return diagnose_by_repair(inquiry) ||
                conclude(inquiry, PICTURE_JOINING, N_("cat along a missing dimension"),
                         _("`cat` joins along a dimension that the pieces already have, and they lack this "
-                          "one. Give "
-                          "it to them with `unsqueeze`, or let `stack` add it."));
-    return conclude(
-        inquiry, PICTURE_TRACE, N_("no such dimension"),
-        _("`%s` names a dimension that is not there. Dimensions count from 0, so the last is one less "
-          "than their number; -1 always means the last."),
-        quoted_event(inquiry, event));
+                          "one. Give it to them with `unsqueeze`, or let `stack` add it."));
+    return conclude(inquiry, PICTURE_TRACE, N_("no such dimension"),
+                    _("`%s` names a dimension that is not there. Dimensions count from 0, so the last is one "
+                      "less than their number; -1 always means the last."),
+                    quoted_event(inquiry, event));
 }
 
 static bool index_out_of_bounds(Inquiry *inquiry, const Event *event)
@@ -187,8 +189,7 @@ static bool index_out_of_bounds(Inquiry *inquiry, const Event *event)
                 quoted_input(inquiry, event, 0), size, size - 1);
     return diagnose_by_repair(inquiry) || conclude(inquiry, PICTURE_TRACE, N_("index past the end"),
                                                    _("`%s` asks for a position that is not there. Positions "
-                                                     "count from 0, so the last is one less "
-                                                     "than the size."),
+                                                     "count from 0, so the last is one less than the size."),
                                                    quoted_event(inquiry, event));
 }
 
@@ -200,8 +201,7 @@ static const struct {
      N_("Each index between the commas uses up one dimension, and `%s` does not have that many.")},
     {"The shape of the mask", N_("mask does not fit"),
      N_("A mask needs one True or False for each position of the dimensions that it indexes, and this one "
-        "does not "
-        "fit `%s` there. Check which dimension it is meant for.")},
+        "does not fit `%s` there. Check which dimension it is meant for.")},
     {"number of dimensions in the tensor input does not match", N_("permute must list every dimension"),
      N_("`permute` takes a whole new order, so it must name every dimension of `%s` exactly once.")},
     {"duplicate dims are not allowed", N_("permute must list every dimension"),
@@ -212,12 +212,13 @@ static const struct {
      N_("PyTorch can work out only one size of `%s` for you, so only one may be -1.")},
     {"doesn't match the broadcast shape", N_("in-place operation cannot change the shape"),
      N_("An in-place operation writes back into `%s`, which cannot grow to the broadcast shape. The plain "
-        "form of "
-        "the operation makes a new tensor.")},
+        "form of the operation makes a new tensor.")},
     {"The expanded size of the tensor", N_("only a size of 1 stretches"),
      N_("Only a dimension of size 1 can be stretched, and shapes line up from the right. So the shape here "
-        "does not "
-        "fit that of `%s`.")},
+        "does not fit that of `%s`.")},
+    {"Index tensor must have the same number of dimensions", N_("index lacks a dimension"),
+     N_("The index must have as many dimensions as `%s`, since it names one position for each cell of the "
+        "result. `unsqueeze` adds a dimension of size 1.")},
     {"split_with_sizes expects", N_("split sizes do not add up"),
      N_("The sizes of the parts must add up to the size of `%s` along the dimension that is split.")},
 };
@@ -242,7 +243,10 @@ static const struct {
     {"cannot be concatenated", pieces_do_not_fit},
     {"stack expects each tensor", pieces_do_not_fit},
     {"Dimension out of range", no_such_dimension},
+    {"is out of bounds for array of dimension", no_such_dimension},
     {"is out of bounds for", index_out_of_bounds},
+    {"cannot reshape array of size", wrong_count},
+    {"mismatch in its core dimension", inner_sizes},
     {"out of range for tensor", index_out_of_bounds},
     {"index out of range in self", index_out_of_bounds},
 };
@@ -252,11 +256,10 @@ static bool past_end_of_shape(Inquiry *inquiry)
     const Syntax *node = inquiry->failing;
     return is_kind(node, SYNTAX_SUBSCRIPT) && error_says(inquiry, "tuple index out of range") &&
            py_is_exactly(value_of(inquiry, node->children[0]), &py_size_type) &&
-           conclude(
-               inquiry, PICTURE_NONE, N_("no such dimension"),
-               _("`%s` names a dimension that is not there. Dimensions count from 0, so the last is one less "
-                 "than their number; -1 always means the last."),
-               quoted(inquiry, node));
+           conclude(inquiry, PICTURE_NONE, N_("no such dimension"),
+                    _("`%s` names a dimension that is not there. Dimensions count from 0, so the last is one "
+                      "less than their number; -1 always means the last."),
+                    quoted(inquiry, node));
 }
 
 bool diagnose_shape_error(Inquiry *inquiry)

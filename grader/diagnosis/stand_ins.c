@@ -11,9 +11,9 @@ static bool shows_type(const Inquiry *inquiry, const char *fragment)
             strstr(py_type_name(inquiry->yours->value), fragment));
 }
 
-static bool is_uncalled_method(const Inquiry *inquiry, const Syntax *node, const Syntax *parent)
+static bool is_uncalled_method(const Inquiry *inquiry, const Syntax *node)
 {
-    if (is_kind(parent, SYNTAX_CALL) && parent->children[0] == node)
+    if (is_callee(inquiry->tree, node))
         return false;
     if (is_one_of(name_of(node), "step zero_grad parameters eval no_grad is_available"))
         return true;
@@ -32,22 +32,19 @@ static bool explain_uncalled(Inquiry *inquiry, const Syntax *node, const Syntax 
 {
     const char *name = name_of(node);
     if (is_kind(parent, SYNTAX_SUBSCRIPT) && parent->children[0] == node)
-        return conclude(
-            inquiry, PICTURE_NONE, N_("square brackets for a call"),
-            _("`%s` is a function, so it must be called with round brackets. Square brackets straight "
-              "after it are read as an index."),
-            quoted(inquiry, node));
+        return conclude(inquiry, PICTURE_NONE, N_("square brackets for a call"),
+                        _("`%s` is a function, so it must be called with round brackets. Square brackets "
+                          "straight after it are read as an index."),
+                        quoted(inquiry, node));
     if (strcmp(name, "size") == 0 && !mends_wrapping(inquiry, node, "", "()") &&
         (mends_replacing(inquiry, name_span(node), "numel()") || solution_uses(inquiry, "numel")))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("size used as in NumPy"),
-            _("In NumPy `.size` is the number of elements, but on a tensor it is a method, and calling "
-              "it gives the shape. The method that counts elements is `numel`."));
-    return conclude(
-        inquiry, PICTURE_NONE, N_("method not called"),
-        _("Without parentheses `%s` is the method itself, and it never runs. Call it by putting `()` "
-          "after `%s`."),
-        quoted(inquiry, node), name);
+        return conclude(inquiry, PICTURE_NONE, N_("size used as in NumPy"),
+                        _("In NumPy `.size` is the number of elements, but on a tensor it is a method, and "
+                          "calling it gives the shape. The method that counts elements is `numel`."));
+    return conclude(inquiry, PICTURE_NONE, N_("method not called"),
+                    _("Without parentheses `%s` is the method itself, and it never runs. Call it by putting "
+                      "`()` after `%s`."),
+                    quoted(inquiry, node), name);
 }
 
 static bool uncalled_method(Inquiry *inquiry)
@@ -57,7 +54,7 @@ static bool uncalled_method(Inquiry *inquiry)
         if (node->kind != SYNTAX_ATTRIBUTE)
             continue;
         const Syntax *parent = parent_in(inquiry->tree, node);
-        if (!is_uncalled_method(inquiry, node, parent))
+        if (!is_uncalled_method(inquiry, node))
             continue;
         const bool is_idle = is_kind(parent, SYNTAX_EXPRESSION) && !inquiry->verdict->failure;
         if (shows_method || is_idle || mends_wrapping(inquiry, node, "", "()"))
@@ -73,6 +70,17 @@ static bool is_taken_apart(const Inquiry *inquiry, const Syntax *pair)
            (is_kind(parent, SYNTAX_ASSIGN) && parent->children[0]->kind != SYNTAX_NAME);
 }
 
+/* `torch.max(x, 0)`, written as Python's `max(x, 0)` would be. */
+static bool is_bound_read_as_dim(Inquiry *inquiry, const Event *event)
+{
+    const Syntax *call = event->syntax;
+    return is_call_of(call, "max min") && positional_count(call) == first_option(call) && subject_of(call) &&
+           mends_replacing(inquiry, call->span,
+                           tt_format("%s.clamp_%s(%s)", operand_text(inquiry, subject_of(call)),
+                                     is_call_of(call, "max") ? "min" : "max",
+                                     node_text(inquiry, call->children[first_option(call)])));
+}
+
 static bool unopened_pair(Inquiry *inquiry)
 {
     FOR_EACH_EVENT (event, inquiry) {
@@ -83,17 +91,40 @@ static bool unopened_pair(Inquiry *inquiry)
         const char *type = py_type_name(event->result.value);
         const bool is_result =
             py_same(event->result.value, inquiry->result) && failed_in(inquiry, ASPECT_TYPE);
+        if (is_bound_read_as_dim(inquiry, event))
+            return conclude(inquiry, PICTURE_TRACE, N_("bound read as a dim"),
+                            _("In `%s`, the number is read as a dimension to reduce, not as a value to "
+                              "compare with. `clamp` keeps every element within a bound."),
+                            quoted_event(inquiry, event));
         const char *part = mends_appending(inquiry, event->syntax, ".values")    ? "`.values`"
                            : mends_appending(inquiry, event->syntax, ".indices") ? "`.indices`"
                            : is_result || error_says(inquiry, type)              ? "`.values`, `.indices`"
                                                                                  : NULL;
         if (part)
-            return conclude(
-                inquiry, PICTURE_TRACE, N_("pair of values and indices"),
-                _("`%s` returns a pair: the values, and the positions where they were found. Take the "
-                  "part that you need from it (%s)."),
-                quoted_event(inquiry, event), part);
+            return conclude(inquiry, PICTURE_TRACE, N_("pair of values and indices"),
+                            _("`%s` returns a pair: the values, and the positions where they were found. "
+                              "Take the part that you need from it (%s)."),
+                            quoted_event(inquiry, event), part);
     }
+    return false;
+}
+
+static bool unopened_tuple(Inquiry *inquiry)
+{
+    FOR_EACH_EVENT (event, inquiry)
+        if (is_call_of(event->syntax, "where") && event->result.count && shows_type(inquiry, "tuple") &&
+            !solution_uses(inquiry, "nonzero )[0]"))
+            return conclude(inquiry, PICTURE_TRACE, N_("where with only a condition"),
+                            _("With only a condition, `where` gives the positions at which it is True, in a "
+                              "tuple. Indexing with the mask gives the elements, and `where` with three "
+                              "arguments chooses between two values."));
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->result.count == 1 && event->result.items[0].tensor && shows_type(inquiry, "tuple") &&
+            mends_appending(inquiry, event->syntax, "[0]"))
+            return conclude(
+                inquiry, PICTURE_TRACE, N_("tuple of one tensor"),
+                _("`%s` returns a tuple of tensors, even when there is only one. Take the tensor out of it."),
+                quoted_event(inquiry, event));
     return false;
 }
 
@@ -129,10 +160,9 @@ static bool none_for_tensor(Inquiry *inquiry)
                              (event->syntax == answer_expression(inquiry) && py_is_none(recording->answer) &&
                               checks_the_answer(inquiry));
         if (strcmp(event->written, "backward") == 0 && is_used)
-            return conclude(
-                inquiry, PICTURE_GRAPH, N_("backward's result used"),
-                _("`backward` returns nothing. It leaves each gradient in the `.grad` of the tensor "
-                  "that it belongs to."));
+            return conclude(inquiry, PICTURE_GRAPH, N_("backward's result used"),
+                            _("`backward` returns nothing. It leaves each gradient in the `.grad` of the "
+                              "tensor that it belongs to."));
     }
     FOR_EACH_NODE (node, inquiry)
         if (node->kind == SYNTAX_FUNCTION && !answer_uses(inquiry, "return yield"))
@@ -144,5 +174,6 @@ static bool none_for_tensor(Inquiry *inquiry)
 
 bool diagnose_stand_in(Inquiry *inquiry)
 {
-    return uncalled_method(inquiry) || unopened_pair(inquiry) || none_for_tensor(inquiry);
+    return uncalled_method(inquiry) || unopened_pair(inquiry) || unopened_tuple(inquiry) ||
+           none_for_tensor(inquiry);
 }

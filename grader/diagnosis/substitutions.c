@@ -2,12 +2,33 @@
  * that the answer lacks, and say where it helped. */
 #include <string.h>
 
+#include "grader/diagnosis/meanings.h"
 #include "grader/diagnosis/repairs.h"
 
-static bool is_callee(const Inquiry *inquiry, const Syntax *node)
+static const char *solution_text(Inquiry *inquiry, const Syntax *node)
 {
-    const Syntax *parent = parent_in(inquiry->tree, node);
-    return is_kind(parent, SYNTAX_CALL) && parent->children[0] == node;
+    return span_text(solution_of(inquiry)->source, node->span);
+}
+
+/* From the first option to the closing parenthesis. */
+static Span options_span(const Syntax *call)
+{
+    const uint32_t closing = call->span.end - 1;
+    if (first_option(call) >= call->count)
+        return (Span){closing, closing};
+    const Syntax *first = call->children[first_option(call)];
+    return (Span){first->span.start - (first->in_parentheses && first->kind != SYNTAX_TUPLE), closing};
+}
+
+static const char *solution_options(Inquiry *inquiry, const Syntax *call)
+{
+    return span_text(solution_of(inquiry)->source, options_span(call));
+}
+
+static const char *pointer_to(const char *operation)
+{
+    const char *meaning = meaning_of(operation);
+    return *meaning ? meaning : tt_format(" %s", tt_format(_("Look at what `%s` does."), operation));
 }
 
 static bool other_function(Inquiry *inquiry, const char *name)
@@ -16,41 +37,46 @@ static bool other_function(Inquiry *inquiry, const char *name)
         if (node->kind == SYNTAX_ATTRIBUTE && !solution_uses(inquiry, name_of(node)) &&
             mends_replacing(inquiry, name_span(node), name))
             return conclude(inquiry, PICTURE_TRACE, N_("wrong operation"),
-                            _("`%s` is not what the task needs there. Compare it with `%s`."), name_of(node),
-                            name);
+                            _("`%s` is the wrong operation here, though the rest of your answer works.%s%s"),
+                            name_of(node), meaning_of(name_of(node)), pointer_to(name));
     return false;
 }
 
-static bool missing_step(Inquiry *inquiry, const char *name, bool is_call)
+static bool missing_step(Inquiry *inquiry, const char *name, const char *before, const char *after)
 {
-    const char *suffix = tt_format(".%s%s", name, is_call ? "()" : "");
     for (int i = inquiry->nodes.count - 1; i >= 0; i--) {
         const Syntax *node = inquiry->nodes.items[i];
-        if (!node->is_bound && tensor_of(inquiry, node) && mends_appending(inquiry, node, suffix))
+        if (!node->is_bound && tensor_of(inquiry, node) &&
+            mends_wrapping(inquiry, node, tt_format("(%s(", before), tt_format(")%s)", after)))
             return conclude(inquiry, PICTURE_TRACE, N_("one step missing"),
-                            _("You are one step short, at `%s`. Look at what `%s` does."),
-                            quoted(inquiry, node), name);
+                            _("`%s` needs one more step, with `%s`, and then your answer works.%s"),
+                            quoted(inquiry, node), name, meaning_of(name));
     }
     return false;
 }
 
-static bool missing_keyword(Inquiry *inquiry, const Source *solution, const Syntax *call,
-                            const Syntax *keyword)
+static bool missing_operator(Inquiry *inquiry, const Syntax *borrowed)
 {
-    FOR_EACH_NODE (node, inquiry)
-        if (is_call_of(node, name_of(call)) &&
-            mends_adding_argument(inquiry, node, span_text(solution, keyword->span)))
-            return conclude(
-                inquiry, PICTURE_NONE, N_("option missing"),
-                _("What `%s` does by default is not what the task needs. Look at its `%s` argument."),
-                name_of(node), name_of(keyword));
-    return false;
+    if (borrowed->kind == SYNTAX_UNARY) {
+        const char *symbol = borrowed->op == PY_NEGATE ? "-" : "~";
+        return solution_uses_more(inquiry, symbol) && missing_step(inquiry, symbol, symbol, "");
+    }
+    const char *symbol = py_binary_symbol((BinaryOp)borrowed->op);
+    const Syntax *left = borrowed->children[0], *right = borrowed->children[1];
+    if (!solution_uses_more(inquiry, symbol))
+        return false;
+    const bool is_left_new =
+        is_number_literal(left) || (left->kind == SYNTAX_NAME && !answer_uses(inquiry, name_of(left)));
+    return is_left_new
+               ? missing_step(inquiry, symbol, tt_format("%s %s ", solution_text(inquiry, left), symbol), "")
+               : missing_step(inquiry, symbol, "",
+                              tt_format(" %s (%s)", symbol, solution_text(inquiry, right)));
 }
 
 static bool other_variable(Inquiry *inquiry, const char *name)
 {
     FOR_EACH_NODE (node, inquiry)
-        if (node->kind == SYNTAX_NAME && !node->is_bound && !is_callee(inquiry, node) &&
+        if (node->kind == SYNTAX_NAME && !node->is_bound && !is_callee(inquiry->tree, node) &&
             !py_is_nothing(run_given(inquiry->recording->run, node->name)) &&
             strcmp(name_of(node), name) != 0 && mends_replacing(inquiry, node->span, name))
             return conclude(inquiry, PICTURE_NONE, N_("wrong variable"),
@@ -59,54 +85,117 @@ static bool other_variable(Inquiry *inquiry, const char *name)
     return false;
 }
 
+/* What a number does to random draws, where it is combined with them. */
+static const char *effect_on_draws(const Syntax *parent)
+{
+    if (parent->kind == SYNTAX_COMPARE && find_name(parent, "rand rand_like"))
+        return _(
+            "`rand` falls below a number with just that probability, so this number sets the share of True.");
+    if (is_operator(parent, PY_MULTIPLY) && find_name(parent, "randn randn_like"))
+        return _("The factor on `randn` becomes the standard deviation, which is the square root of the "
+                 "variance.");
+    if (is_operator(parent, PY_MULTIPLY) && find_name(parent, "rand rand_like"))
+        return _(
+            "The factor on `rand` becomes the width of the range, from its lowest value to its highest.");
+    return _("Check it against the numbers in the task.");
+}
+
 static bool other_number(Inquiry *inquiry, const char *number)
 {
     FOR_EACH_NODE (node, inquiry) {
         const Syntax *parent = is_number_literal(node) ? parent_in(inquiry->tree, node) : NULL;
-        if (parent && !is_number_literal(parent) && mends_replacing(inquiry, node->span, number))
-            return conclude(inquiry, PICTURE_NONE, N_("wrong number"),
-                            _("In `%s`, the `%s` is not the number that the task calls for."),
-                            quoted(inquiry, parent), quoted(inquiry, node));
+        if (!parent || is_number_literal(parent) || !mends_replacing(inquiry, node->span, number))
+            continue;
+        if (parent->kind == SYNTAX_COMPARISON || parent->kind == SYNTAX_KEYWORD)
+            parent = parent_in(inquiry->tree, parent);
+        return conclude(inquiry, PICTURE_NONE, N_("wrong number"),
+                        _("Your approach works, but the `%s` in `%s` is the wrong number. %s"),
+                        quoted(inquiry, node), quoted(inquiry, parent), effect_on_draws(parent));
     }
     return false;
 }
 
-static bool borrow_word(Inquiry *inquiry, const Source *solution, const Syntax *node)
+static bool borrow_word(Inquiry *inquiry, const Syntax *borrowed)
 {
-    const char *name = name_of(node);
-    if (is_number_literal(node)) {
-        const char *number = span_text(solution, node->span);
+    if (is_number_literal(borrowed)) {
+        const char *number = solution_text(inquiry, borrowed);
         return solution_uses_more(inquiry, number) && other_number(inquiry, number);
     }
-    for (int i = 1; node->kind == SYNTAX_CALL && i < node->count; i++)
-        if (node->children[i]->kind == SYNTAX_KEYWORD &&
-            solution_uses_more(inquiry, name_of(node->children[i])) &&
-            missing_keyword(inquiry, solution, node, node->children[i]))
-            return true;
+    if (borrowed->kind == SYNTAX_UNARY || borrowed->kind == SYNTAX_BINARY)
+        return missing_operator(inquiry, borrowed);
+    const char *name = name_of(borrowed);
     if (!*name || !solution_uses_more(inquiry, name))
         return false;
-    if (node->kind == SYNTAX_NAME)
-        return !py_is_nothing(run_given(inquiry->recording->run, node->name)) &&
+    if (borrowed->kind == SYNTAX_NAME)
+        return !py_is_nothing(run_given(inquiry->recording->run, borrowed->name)) &&
                other_variable(inquiry, name);
-    if (node->kind == SYNTAX_ATTRIBUTE)
+    if (borrowed->kind == SYNTAX_ATTRIBUTE)
         return other_function(inquiry, name) ||
-               (is_one_of(name, "T mT grad") && missing_step(inquiry, name, false));
-    return node->kind == SYNTAX_CALL && node->count == first_option(node) &&
-           missing_step(inquiry, name, true);
+               (is_one_of(name, "T mT grad") && missing_step(inquiry, name, "", tt_format(".%s", name)));
+    return borrowed->kind == SYNTAX_CALL && subject_of(borrowed) &&
+           missing_step(inquiry, name, "", tt_format(".%s(%s)", name, solution_options(inquiry, borrowed)));
 }
 
-static bool borrow_from(Inquiry *inquiry, const Source *solution, const Syntax *node)
+/* The name of the parameter that a call's argument is for; the event is of a call of the same function. */
+static const char *parameter_of(const Syntax *call, int index, const Event *event)
 {
-    for (int i = 0; i < node->count && !is_number_literal(node); i++)
-        if (node->children[i] && borrow_from(inquiry, solution, node->children[i]))
-            return true;
-    return inquiry->repairs_left > 0 && borrow_word(inquiry, solution, node);
+    const int input = index - first_option(call) + 1;
+    if (call->children[index]->kind == SYNTAX_KEYWORD)
+        return name_of(call->children[index]);
+    return event && event->input_names && input < event->input_count ? py_name_text(event->input_names[input])
+                                                                     : "";
+}
+
+/* Names the first option in which the two calls differ. */
+static bool explain_options(Inquiry *inquiry, const Syntax *call, const Syntax *borrowed)
+{
+    const Event *event = event_at(inquiry, call);
+    if (is_call_of(call, "view reshape expand repeat"))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("wrong sizes"),
+            _("`%s` is the right operation, but the sizes in `%s` are not those that the task needs. Work "
+              "out what each dimension of the result should count, from the outside in."),
+            name_of(call), quoted(inquiry, call));
+    int own = first_option(call), other = first_option(borrowed);
+    while (own < call->count && other < borrowed->count &&
+           strcmp(node_text(inquiry, call->children[own]),
+                  solution_text(inquiry, borrowed->children[other])) == 0)
+        own++, other++;
+    if (own < call->count)
+        return explain_option(inquiry, call, parameter_of(call, own, event), call->children[own]);
+    return other < borrowed->count && *parameter_of(borrowed, other, event) &&
+           explain_option(inquiry, call, parameter_of(borrowed, other, event), NULL);
+}
+
+static bool borrow_options(Inquiry *inquiry, const Syntax *borrowed)
+{
+    if (borrowed->kind != SYNTAX_CALL || !subject_of(borrowed))
+        return false;
+    const char *options = solution_options(inquiry, borrowed);
+    FOR_EACH_NODE (call, inquiry) {
+        if (!is_call_of(call, name_of(borrowed)) || !subject_of(call))
+            continue;
+        const Span own = options_span(call);
+        if (strcmp(span_text(inquiry->verdict->source, own), options) != 0 &&
+            (own.start == own.end ? mends_adding_argument(inquiry, call, options)
+                                  : mends_replacing(inquiry, own, options)))
+            return explain_options(inquiry, call, borrowed);
+    }
+    return false;
 }
 
 bool diagnose_substitution(Inquiry *inquiry)
 {
-    if (!inquiry->exercise->solution.text || inquiry->repairs_left <= 0)
+    begin_repair_round(inquiry);
+    if (inquiry->repairs_left <= 0)
         return false;
-    const Source *solution = py_source("<solution>", inquiry->exercise->solution.text);
-    return borrow_from(inquiry, solution, py_parse(tt_arena(), solution));
+    const Solution *solution = solution_of(inquiry);
+    FOR_EACH_NODE (node, solution)
+        if (!is_number_literal(parent_in(solution->tree, node)) && borrow_word(inquiry, node))
+            return true;
+    begin_repair_round(inquiry);
+    FOR_EACH_NODE (node, solution)
+        if (borrow_options(inquiry, node))
+            return true;
+    return false;
 }

@@ -20,30 +20,33 @@ static bool some_line_starts_with(const char *text, const char *prefix)
     return false;
 }
 
+/* `In [1]: x` is valid Python, as an annotation. */
+bool diagnose_prompt(Inquiry *inquiry)
+{
+    const bool has_prompt = !inquiry->tree && some_line_starts_with(inquiry->text, ">>>");
+    return (has_prompt || some_line_starts_with(inquiry->text, "In [")) &&
+           conclude(
+               inquiry, PICTURE_NONE, N_("prompt pasted with the code"),
+               _("`%s` is the prompt that Python shows in examples, not part of the code. Leave it out."),
+               has_prompt ? ">>>" : "In [ ]:");
+}
+
 static bool pasted_text(Inquiry *inquiry)
 {
     const char *text = inquiry->text;
-    const bool has_prompt = some_line_starts_with(text, ">>>");
-    if (has_prompt || some_line_starts_with(text, "In ["))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("prompt pasted with the code"),
-            _("`%s` is the prompt that Python shows in examples, not part of the code. Leave it out."),
-            has_prompt ? ">>>" : "In [ ]:");
     if (*failing_text(inquiry) == '`')
         return conclude(inquiry, PICTURE_NONE, N_("backticks around the code"),
                         _("Backticks only mark code on a page, and mean nothing in Python. Leave them out."));
 
     const bool has_curly = strstr(text, "‘") || strstr(text, "’") || strstr(text, "“") || strstr(text, "”");
     if (has_curly && (error_says(inquiry, "(U+201") || error_says(inquiry, "unterminated string")))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("curly quotes"),
-            _("Those are curly quotes, which web pages and word processors put in place of straight "
-              "ones. Python accepts only `'` and `\"`, so retype them."));
+        return conclude(inquiry, PICTURE_NONE, N_("curly quotes"),
+                        _("Those are curly quotes, which web pages and word processors put in place of "
+                          "straight ones. Python accepts only `'` and `\"`, so retype them."));
     if (error_says(inquiry, "invalid character") || error_says(inquiry, "invalid non-printable"))
-        return conclude(
-            inquiry, PICTURE_NONE, N_("character that Python does not read"),
-            _("That character may look like a plain sign or space, but Python does not read it. It "
-              "probably came with pasted text, so retype that part on the keyboard."));
+        return conclude(inquiry, PICTURE_NONE, N_("character that Python does not read"),
+                        _("That character may look like a plain sign or space, but Python does not read it. "
+                          "It probably came with pasted text, so retype that part on the keyboard."));
     return false;
 }
 
@@ -87,10 +90,10 @@ static bool missing_comma(Inquiry *inquiry)
         is_missing = token[1].depth > 0 && ends_a_value(inquiry, token) &&
                      (token[1].kind == TOKEN_NUMBER || token[1].kind == TOKEN_NAME);
     return is_missing &&
-           conclude(inquiry, PICTURE_NONE, N_("commas missing"),
-                    _("Two values stand side by side with only a space between them. The items of a list and "
-                      "the arguments of a call need commas between them, even though NumPy prints arrays "
-                      "without."));
+           conclude(
+               inquiry, PICTURE_NONE, N_("commas missing"),
+               _("Two values stand side by side with only a space between them. The items of a list and the "
+                 "arguments of a call need commas between them, even though NumPy prints arrays without."));
 }
 
 static bool foreign_operator(Inquiry *inquiry)
@@ -128,8 +131,7 @@ static const struct {
         "first, and several values for one name in parentheses.")},
     {"invalid decimal literal", N_("multiplication sign missing"),
      N_("A number runs straight into a name. Python needs the `*` of a product written out, and a name "
-        "cannot "
-        "start with a digit.")},
+        "cannot start with a digit.")},
     {"Missing parentheses in call", N_("print without parentheses"),
      N_("`print` is a function, so what it prints goes in parentheses.")},
 };

@@ -34,28 +34,25 @@ bool explain_cut(Inquiry *inquiry, const Event *cut)
 {
     const char *code = quoted_event(inquiry, cut);
     if (is_one_of(cut->operation, "item tolist"))
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("graph cut by a Python number"),
-            _("`%s` gives plain Python numbers with no history, and putting them in a new tensor does "
-              "not bring it back. Stay with tensors until after `backward`."),
-            code);
+        return conclude(inquiry, PICTURE_GRAPH, N_("graph cut by a Python number"),
+                        _("`%s` gives plain Python numbers with no history, and putting them in a new tensor "
+                          "does not bring it back. Stay with tensors until after `backward`."),
+                        code);
     if (!cut->grad_enabled)
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("computed under no_grad"),
-            _("`%s` ran under `no_grad`, where nothing is recorded, so no gradient can flow back through "
-              "it. Compute it outside that block."),
-            code);
+        return conclude(inquiry, PICTURE_GRAPH, N_("computed under no_grad"),
+                        _("`%s` ran under `no_grad`, where nothing is recorded, so no gradient can flow back "
+                          "through it. Compute it outside that block."),
+                        code);
     if (strcmp(cut->operation, "tensor") == 0)
         return conclude(inquiry, PICTURE_GRAPH, N_("graph cut"),
                         _("`%s` copies the bare numbers into a new tensor with no history, so no gradient "
                           "can flow back through it. Tensors keep theirs when they are used as they are, or "
                           "joined with `torch.stack`."),
                         code);
-    return conclude(
-        inquiry, PICTURE_GRAPH, N_("graph cut"),
-        _("`%s` keeps the numbers but drops their history, so no gradient can flow back through it. Go "
-          "on with the tracked tensor itself."),
-        code);
+    return conclude(inquiry, PICTURE_GRAPH, N_("graph cut"),
+                    _("`%s` keeps the numbers but drops their history, so no gradient can flow back through "
+                      "it. Go on with the tracked tensor itself."),
+                    code);
 }
 
 static const Event *first_cut(const Inquiry *inquiry)
@@ -90,10 +87,9 @@ bool explain_untracked(Inquiry *inquiry)
     if (cut)
         return explain_cut(inquiry, cut);
     if (asked_too_late(inquiry))
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("requires_grad set too late"),
-            _("The tensor was asked for gradients only after it had been used, and autograd records only "
-              "from then on. Set `requires_grad` before computing with it."));
+        return conclude(inquiry, PICTURE_GRAPH, N_("requires_grad set too late"),
+                        _("The tensor was asked for gradients only after it had been used, and autograd "
+                          "records only from then on. Set `requires_grad` before computing with it."));
     return !(inquiry->verdict->failure && inquiry->verdict->failure->kind == TT_ATTRIBUTE_ERROR) &&
            conclude(inquiry, PICTURE_GRAPH, N_("requires_grad missing"),
                     _("Nothing was recorded, because no input asked for a gradient. A tensor needs "
@@ -108,9 +104,9 @@ static bool explain_non_leaf(Inquiry *inquiry, const char *name, Tensor *t)
     if (maker)
         observe(inquiry, _("`%s` is the result of `%s`, not a leaf that you created."), name, maker->written);
     if (solution_uses(inquiry, "retain_grad"))
-        return conclude(inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
-                        _("Only leaves keep a `.grad`, unless `retain_grad` is called on the tensor before "
-                          "`backward`."));
+        return conclude(
+            inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
+            _("Only leaves keep a `.grad`, unless `retain_grad` is called on the tensor before `backward`."));
     return conclude(inquiry, PICTURE_GRAPH, N_("grad of a non-leaf"),
                     _("Only leaves, the tensors that the calculation starts from, keep a `.grad`. Read it "
                       "from the leaf, or finish making the tensor before you ask for gradients."));
@@ -140,11 +136,10 @@ bool explain_missing_grad(Inquiry *inquiry, const char *name, Tensor *t)
                         _("`%s.grad` is `None` until `backward` has run. Call it on the result first."),
                         name);
     if (clearing > backward)
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("gradient cleared too soon"),
-            _("`%s.grad` was cleared after `backward`, before it was used. Clear it before `backward`, or "
-              "once you are done with it."),
-            name);
+        return conclude(inquiry, PICTURE_GRAPH, N_("gradient cleared too soon"),
+                        _("`%s.grad` was cleared after `backward`, before it was used. Clear it before "
+                          "`backward`, or once you are done with it."),
+                        name);
     if (first_cut(inquiry) || asked_too_late(inquiry))
         return explain_untracked(inquiry);
     return !tt_grad(t) && !answer_uses(inquiry, "zero_grad") &&
@@ -170,10 +165,9 @@ static bool still_tracked(Inquiry *inquiry)
         return conclude(inquiry, PICTURE_GRAPH, N_("needless requires_grad"),
                         _("`%s` asks for gradients, which the task does not want here."),
                         quoted_event(inquiry, maker));
-    return conclude(
-        inquiry, PICTURE_GRAPH, N_("result still tracked"),
-        _("Whatever is computed from a tensor that needs gradients is tracked too. Compute it inside "
-          "`with torch.no_grad():`, or cut it loose with `detach`."));
+    return conclude(inquiry, PICTURE_GRAPH, N_("result still tracked"),
+                    _("Whatever is computed from a tensor that needs gradients is tracked too. Compute it "
+                      "inside `with torch.no_grad():`, or cut it loose with `detach`."));
 }
 
 bool diagnose_tracking(Inquiry *inquiry)

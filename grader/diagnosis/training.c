@@ -36,12 +36,11 @@ bool diagnose_update(Inquiry *inquiry)
         if (solution && strstr(solution, tt_format("%s = %s", name, name)))
             continue;
         if (update->result.requires_grad)
-            return conclude(
-                inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
-                _("`%s = ...` makes a new tensor, which is no leaf and keeps no `.grad`, and leaves the "
-                  "original as it was. Change the original in place, as `-=` does, inside "
-                  "`with torch.no_grad():`."),
-                name);
+            return conclude(inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
+                            _("`%s = ...` makes a new tensor, which is not a leaf and so keeps no `.grad`, "
+                              "and leaves the original as it was. Change the original in place, as `-=` "
+                              "does, inside `with torch.no_grad():`."),
+                            name);
         return conclude(inquiry, PICTURE_GRAPH, N_("update replaces the weight"),
                         _("`%s = ...` makes a new tensor, which does not need gradients because it was "
                           "computed with tracking off, so training stops there. Change the original in place "
@@ -85,8 +84,7 @@ static void patch_end_of_block(Patch *patch, const Inquiry *inquiry, const Synta
                                const char *code)
 {
     const uint32_t end = parent_in(inquiry->tree, statement)->span.end;
-    const int indent = py_column_of((Place){inquiry->verdict->source, statement->span}) - 1;
-    patch_replace(patch, (Span){end, end}, tt_format("\n%*s%s\n", indent, "", code));
+    patch_replace(patch, (Span){end, end}, tt_format("%s%s\n", line_break_at(inquiry, statement), code));
 }
 
 static bool never_cleared(Inquiry *inquiry)
@@ -112,8 +110,8 @@ static bool never_cleared(Inquiry *inquiry)
         return false;
     return conclude(
         inquiry, PICTURE_GRAPH, N_("gradient never cleared"),
-        _("`backward` adds to whatever is already in `.grad`, so the gradient of an earlier pass is still "
-          "in there. Clear it before each new pass: set it to `None`, or use `zero_grad`."));
+        _("`backward` adds to whatever is already in `.grad`, so the gradient of an earlier pass is still in "
+          "there. Clear it before each new pass: set it to `None`, or use `zero_grad`."));
 }
 
 static const Syntax *first_call(const Inquiry *inquiry, const char *names, const Syntax *after)
@@ -141,20 +139,18 @@ static bool step_out_of_order(Inquiry *inquiry, const Syntax *backward)
     const Syntax *step = first_call(inquiry, "step", NULL);
     const bool is_before_step = clearing && step && clearing->span.end <= step->span.start;
     if (is_before_step || (clearing && is_wiped(inquiry) && !first_call(inquiry, "backward", clearing)))
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("gradient cleared too soon"),
-            _("`%s` comes after `backward`, so it wipes the new gradient before anything has used it. "
-              "Clear first, then call `backward`."),
-            quoted(inquiry, clearing));
+        return conclude(inquiry, PICTURE_GRAPH, N_("gradient cleared too soon"),
+                        _("`%s` comes after `backward`, so it wipes the new gradient before anything has "
+                          "used it. Clear first, then call `backward`."),
+                        quoted(inquiry, clearing));
     if (step && step->span.end <= backward->span.start && !first_call(inquiry, "step", backward))
         return conclude(
             inquiry, PICTURE_GRAPH, N_("step before backward"),
             _("`step` uses the gradients that `backward` leaves, so it must come after `backward`."));
     if (!step && solution_uses_more(inquiry, "step()") && !answer_uses(inquiry, "-= += sub_ add_"))
-        return conclude(
-            inquiry, PICTURE_GRAPH, N_("step missing"),
-            _("`backward` only computes the gradients. Nothing changes the weights until the optimizer's "
-              "`step` is called."));
+        return conclude(inquiry, PICTURE_GRAPH, N_("step missing"),
+                        _("`backward` only computes the gradients. Nothing changes the weights until the "
+                          "optimizer's `step` is called."));
     return false;
 }
 
@@ -164,8 +160,7 @@ static bool backward_on_leaf(Inquiry *inquiry, const Syntax *backward)
     return event && event->inputs[0].requires_grad && event->inputs[0].is_leaf &&
            conclude(inquiry, PICTURE_GRAPH, N_("backward called on the input"),
                     _("`%s` is an input, so this finds only its gradient with respect to itself. Call "
-                      "`backward` on "
-                      "the result; the gradient then arrives in the input's `.grad`."),
+                      "`backward` on the result; the gradient then arrives in the input's `.grad`."),
                     quoted_input(inquiry, event, 0));
 }
 

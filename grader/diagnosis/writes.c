@@ -38,8 +38,8 @@ static bool explain_discarded(Inquiry *inquiry, const Event *event, const char *
     if (has_in_place_form(event))
         return conclude(
             inquiry, PICTURE_TRACE, N_("result thrown away"),
-            _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign "
-              "it, or use the method that changes the tensor itself, which ends in an underscore: `%s_`."),
+            _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. Assign it, "
+              "or use the method that changes the tensor itself, which ends in an underscore: `%s_`."),
             event->written, name, event->written);
     return conclude(inquiry, PICTURE_TRACE, N_("result thrown away"),
                     _("`%s` returns a new tensor and leaves `%s` as it was, and nothing kept that result. "
@@ -72,17 +72,20 @@ bool diagnose_discarded(Inquiry *inquiry)
 {
     FOR_EACH_EVENT (event, inquiry) {
         const Syntax *variable = event->is_discarded && !event->visit ? root_variable(event->syntax) : NULL;
-        if (!variable || is_kind(event->syntax, SYNTAX_SUBSCRIPT) || !tensor_of(inquiry, variable))
+        if (!variable || is_kind(event->syntax, SYNTAX_SUBSCRIPT) ||
+            !(tensor_of(inquiry, variable) || event->inputs[0].tensor))
             continue;
         /* It is the result itself, and so more than a look on the way. */
-        const bool is_unchanged = py_same(value_of(inquiry, variable), inquiry->result) &&
+        const bool is_unchanged = tensor_of(inquiry, variable) &&
+                                  py_same(value_of(inquiry, variable), inquiry->result) &&
                                   !is_written_to(inquiry, tensor_of(inquiry, variable)) &&
                                   is_kind(answer_expression(inquiry), SYNTAX_NAME);
         const bool is_needed = !inquiry->verdict->failure && solution_uses(inquiry, event->written) &&
                                is_used_later(inquiry, variable, event->span) &&
                                !is_kind(event->syntax, SYNTAX_ATTRIBUTE);
         if (is_unchanged || mends_keeping(inquiry, event, variable) ||
-            (is_needed && py_same(value_of(inquiry, variable), inquiry->result)))
+            (is_needed && tensor_of(inquiry, variable) &&
+             py_same(value_of(inquiry, variable), inquiry->result)))
             return explain_discarded(inquiry, event, name_of(variable));
     }
     return false;
@@ -101,12 +104,17 @@ static bool explain_sharing(Inquiry *inquiry, const Syntax *assignment)
 {
     const Syntax *source = assignment->children[1];
     const char *name = name_of(assignment->children[0]), *original = quoted(inquiry, root_variable(source));
-    if (source->kind == SYNTAX_NAME)
-        return conclude(
-            inquiry, PICTURE_MEMORY, N_("second name, not a copy"),
-            _("`%s` copies nothing: it gives the same tensor a second name, so a write through one "
-              "changes the other. `clone` makes a separate copy."),
-            quoted(inquiry, assignment));
+    if (source->kind == SYNTAX_NAME || strcmp(name_of(source), "grad") == 0)
+        return conclude(inquiry, PICTURE_MEMORY, N_("second name, not a copy"),
+                        _("`%s` copies nothing: it gives the same tensor a second name, so a write through "
+                          "one changes the other. `clone` makes a separate copy."),
+                        quoted(inquiry, assignment));
+    if (is_call_of(source, "expand expand_as"))
+        return conclude(inquiry, PICTURE_MEMORY, N_("write to an expanded tensor"),
+                        _("`%s` was stretched without copying, so several of its cells are one place in "
+                          "memory and cannot be written apart. `repeat` or `clone` makes real copies."),
+                        name);
+
     const bool is_array = py_is_exactly(value_of(inquiry, source), &py_array_type);
     return explain_view(inquiry, quoted(inquiry, source), name, original, is_array ? "copy" : "clone");
 }
@@ -117,7 +125,9 @@ static bool write_through_alias(Inquiry *inquiry)
         if (node->kind != SYNTAX_ASSIGN || node->count != 2 || !is_kind(node->children[0], SYNTAX_NAME))
             continue;
         const Syntax *source = node->children[1], *original = root_variable(source);
-        const Tensor *alias = tensor_of(inquiry, source), *base = tensor_of(inquiry, original);
+        const Tensor *alias = tensor_of(inquiry, source);
+        const Tensor *base =
+            original && strcmp(name_of(source), "grad") == 0 ? alias : tensor_of(inquiry, original);
         if (!alias || !base || alias->storage != base->storage || original->name == node->children[0]->name ||
             !is_written_to(inquiry, alias))
             continue;
@@ -125,6 +135,21 @@ static bool write_through_alias(Inquiry *inquiry)
         if (mends_appending(inquiry, source, is_array ? ".copy()" : ".clone()") ||
             (solution_uses(inquiry, "clone copy") && !answer_uses(inquiry, "clone copy")))
             return explain_sharing(inquiry, node);
+    }
+    return false;
+}
+
+static bool swap_through_views(Inquiry *inquiry)
+{
+    FOR_EACH_NODE (node, inquiry) {
+        const Syntax *values = node->kind == SYNTAX_ASSIGN ? node->children[1] : NULL;
+        if (is_kind(values, SYNTAX_TUPLE) && values->count == 2 &&
+            values->children[1]->kind == SYNTAX_SUBSCRIPT &&
+            mends_appending(inquiry, values->children[1], ".clone()"))
+            return conclude(inquiry, PICTURE_MEMORY, N_("swap through views"),
+                            _("`%s` is a view, not a copy, so the first write overwrites it before the "
+                              "second can read it. `clone` keeps the old values."),
+                            quoted(inquiry, values->children[1]));
     }
     return false;
 }
@@ -140,10 +165,12 @@ static bool write_to_original(Inquiry *inquiry)
         const Syntax *target = event_argument(event, 0), *variable = root_variable(target);
         const bool is_call = is_method_call(event->syntax);
         const Syntax *write = is_call ? event->syntax : statement_of(inquiry->tree, event->syntax);
+        const char *local =
+            variable && enclosing(inquiry->tree, write, SYNTAX_FUNCTION) ? name_of(variable) : name;
         if (is_call ? !mends_appending(inquiry, target, ".clone()")
-                    : !mends_wrapping(inquiry, write, tt_format("%s = %s.clone(); ", name, name), ""))
+                    : !mends_wrapping(inquiry, write, tt_format("%s = %s.clone(); ", local, local), ""))
             continue;
-        if (variable && variable->name != given->name)
+        if (variable && local == name && variable->name != given->name)
             return explain_view(inquiry, name_of(variable), name_of(variable), name, "clone");
         return conclude(inquiry, PICTURE_MEMORY, N_("original changed in place"),
                         _("`%s` works in place, so it changes `%s` itself, whose old values are still "
@@ -163,11 +190,10 @@ static bool write_that_missed(Inquiry *inquiry)
         const Event *maker =
             event->in_place ? event_that_made(inquiry->recording, event, event->inputs[0].value) : NULL;
         if (maker && maker->input_count && given_sharing(inquiry, maker->inputs[0].tensor) == given)
-            return conclude(
-                inquiry, PICTURE_MEMORY, N_("write to a copy"),
-                _("`%s` makes a copy, so the write changed that copy and never reached `%s`. Assign "
-                  "through a single index, or write to a view, such as a slice."),
-                quoted_event(inquiry, maker), name);
+            return conclude(inquiry, PICTURE_MEMORY, N_("write to a copy"),
+                            _("`%s` makes a copy, so the write changed that copy and never reached `%s`. "
+                              "Assign through a single index, or write to a view, such as a slice."),
+                            quoted_event(inquiry, maker), name);
     }
     const bool is_answer = checks_the_answer(inquiry);
     if (is_answer || !inquiry->recording->events.count || answer_uses(inquiry, "backward step"))
@@ -180,16 +206,16 @@ static bool write_that_missed(Inquiry *inquiry)
                         _("`%s` returns a new tensor and leaves `%s` as it was. The method that changes the "
                           "tensor itself ends in an underscore: `%s_`."),
                         unkept->written, name, unkept->written);
-    return conclude(
-        inquiry, PICTURE_MEMORY, N_("new tensor in place of a change"),
-        _("Nothing writes into the tensor `%s`: an ordinary operation makes a new one, even if you give it "
-          "the old name. In-place forms, such as `+=`, assigning to an index, or a method that ends in "
-          "`_`, change it."),
-        name);
+    return conclude(inquiry, PICTURE_MEMORY, N_("new tensor in place of a change"),
+                    _("Nothing writes into the tensor `%s`: an ordinary operation makes a new one, even if "
+                      "you give it the old name. In-place forms, such as `+=`, assigning to an index, or a "
+                      "method that ends in `_`, change it."),
+                    name);
 }
 
 bool diagnose_writes(Inquiry *inquiry)
 {
     return failed_in(inquiry, ASPECT_VALUES | ASPECT_MEMORY) &&
-           (write_through_alias(inquiry) || write_that_missed(inquiry) || write_to_original(inquiry));
+           (write_through_alias(inquiry) || swap_through_views(inquiry) || write_that_missed(inquiry) ||
+            write_to_original(inquiry));
 }

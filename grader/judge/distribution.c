@@ -243,7 +243,8 @@ static Sampled compare_at_stage(Exercise *exercise, Case which, RunOptions answe
     if (feature < 0)
         return (Sampled){.has_doubtful_bound = has_doubtful_bound(solution, sample)};
     const bool is_constant = never_varies(sample) && !never_varies(solution);
-    return (Sampled){is_constant ? _("it is the same every time") : feature_meaning(feature),
+    return (Sampled){is_constant ? _("it always gives the same result, but the task asks for a random one")
+                                 : feature_meaning(feature),
                      solution->checks[feature / FEATURES_PER_GROUP]};
 }
 

@@ -123,7 +123,7 @@ static void describe_values(Text *out, const Verdict *verdict)
     if (verdict->reads_uninitialised)
         add_sentence(out, "%s", _("The values come from uninitialised memory, so they could be anything."));
     else if (comparison->random_finding)
-        add_sentence(out, _("Over many draws, %s."), comparison->random_finding);
+        add_sentence(out, _("When the answer is run many times, %s."), comparison->random_finding);
     else if (comparison->differs && comparison->expected->cells->numel > 1)
         add_sentence(out,
                      comparison->differing_count == 1 ? _("%lld of %lld values differs.")
@@ -143,6 +143,19 @@ static void describe_memory(Text *out, const Check *check)
         add_sentence(out, _("The result must not share its memory with `%s`."), check->copy_of);
 }
 
+static void describe_forbidden(Text *out, Breach breach)
+{
+    if (strcmp(breach.written, "__iter__") == 0)
+        add_sentence(out, "%s",
+                     _("This exercise must be solved without going through a tensor item by item, as `for`, "
+                       "unpacking and `list` do."));
+    else if (strcmp(breach.written, breach.name) == 0 || tt_starts_with(breach.written, "__"))
+        add_sentence(out, _("This exercise must be solved without `%s`."), breach.name);
+    else
+        add_sentence(out, _("This exercise must be solved without `%s`, which is a form of `%s`."),
+                     breach.written, breach.name);
+}
+
 static void describe_breach(Text *out, Breach breach)
 {
     const bool is_loop = breach.name && strcmp(breach.name, "loop") == 0;
@@ -150,7 +163,7 @@ static void describe_breach(Text *out, Breach breach)
         add_sentence(out, "%s",
                      _("This exercise must be solved without a loop, a comprehension or recursion."));
     else if (breach.kind == RULE_FORBIDDEN)
-        add_sentence(out, _("This exercise must be solved without `%s`."), breach.name);
+        describe_forbidden(out, breach);
     else if (breach.kind == RULE_NOT_USED && is_loop)
         add_sentence(out, "%s", _("This exercise must be solved with a loop."));
     else if (breach.kind == RULE_NOT_USED)

@@ -144,6 +144,7 @@ void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Op
     const bool is_learners = place.source && place.source->watched;
     if (is_learners && !record->banned) {
         record->banned = ban_on(exercise, operation);
+        record->banned_as = operation->written;
         record->banned_at = place;
     }
     if (exercise->required.count) {
@@ -155,7 +156,7 @@ void rules_note_operation(RuleRecord *record, const Exercise *exercise, const Op
 Breach rules_forbidden_use(const RuleRecord *record, const Exercise *exercise, const Interpreter *interpreter)
 {
     if (record->banned)
-        return (Breach){RULE_FORBIDDEN, record->banned, record->banned_at};
+        return (Breach){RULE_FORBIDDEN, record->banned, record->banned_at, record->banned_as};
     if (interpreter->has_looped &&
         (index_in(exercise->forbidden, loop) >= 0 || is_outside_allow_list(exercise, loop)))
         return (Breach){RULE_FORBIDDEN, loop, interpreter->first_loop};

@@ -20,6 +20,7 @@ typedef struct {
     const Tensor *set_by_hand; /* What was last assigned to a `grad`, never read; */
     int64_t version_by_hand;   /* and its version then. */
     const char *banned;        /* The first operation that was forbidden or not allowed. */
+    const char *banned_as;     /* How the code spelt it. */
     Place banned_at;
 } RuleRecord;
 
@@ -27,8 +28,9 @@ typedef enum { RULE_KEPT, RULE_FORBIDDEN, RULE_NOT_USED, RULE_NOT_FEEDING } Brea
 
 typedef struct {
     BreachKind kind;
-    const char *name; /* An operation, or "loop". */
-    Place place;      /* Of a forbidden one. */
+    const char *name;    /* An operation, or "loop". */
+    Place place;         /* Of a forbidden one, */
+    const char *written; /* and how the code spelt it, unless it is a loop. */
 } Breach;
 
 /* What a rule holds for a name that a lesson wrote: the operation's one name, or "loop"; NULL if it is

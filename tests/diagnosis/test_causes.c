@@ -105,6 +105,7 @@ static const struct {
     const char *cause, *setup, *right, *wrong, *fields;
 } guises[] = {
 #include "tests/diagnosis/guises.def"
+#include "tests/diagnosis/tasks.def"
 };
 
 START_TEST(a_mistake_is_named_in_another_guise)
@@ -130,7 +131,7 @@ static const struct {
     {"drawn without a seed", "", "torch.manual_seed(1)\ntorch.rand(3)", "torch.rand(3)"},
     {"result transposed", "u = torch.rand(2)\nv = torch.rand(3)", "(u[:, None] - v).abs()",
      "(u - v[:, None]).abs()"},
-    {"result reversed", TEMPS, "temps.flip(0) + 1", "1 + temps"},
+    {"result reversed", TEMPS, "temps[torch.arange(7, -1, -1)] + 1", "1 + temps"},
     {"values accumulated", TEMPS, "temps.exp()", "torch.ones(8, 8).tril() @ temps.exp()"},
     {"parentheses missing", SQUARE, "(m + k) / 2", "m + k / 2"},
 };
@@ -178,8 +179,26 @@ START_TEST(the_learners_own_names_and_shapes_are_used)
         exercise_of("out = torch.rand(5, 1)\nt = torch.rand(5)", "(out[:, 0] - t).sum()", NULL);
     const Verdict *verdict = explained(exercise, "(out - t).sum()");
     ck_assert(tt_starts_with(verdict->diagnosis,
-                             "`out` is (5, 1) and `t` is (5,), which broadcast to a (5, 5) table."));
+                             "`out` is (5, 1) and `t` is (5,), which broadcast to a table of shape (5, 5)."));
     ck_assert_int_eq(verdict->panel, PICTURE_SHAPES);
+}
+END_TEST
+
+static const struct {
+    const char *fields, *answer, *said;
+} breaches[] = {
+    {"`forbid`: [`mul`]", "grid * 2", "without `*`, which is a form of `mul`."},
+    {"`forbid`: [`mul`]", "grid.mul(2)", "without `mul`."},
+    {"`allow`: [`add`]", "(grid + grid).cuda().cpu()", "without `cuda`, which is a form of `to`."},
+    {"`forbid`: [`unbind`]", "torch.stack(list(grid + grid))", "without going through a tensor item by item"},
+};
+
+START_TEST(a_forbidden_operation_is_named_as_it_was_written)
+{
+    const Verdict *verdict =
+        explained(exercise_of(GRID, "grid + grid", breaches[_i].fields), breaches[_i].answer);
+    const char *message = verdict_message(verdict, false);
+    ck_assert_msg(strstr(message, breaches[_i].said), "%s", message);
 }
 END_TEST
 
@@ -229,6 +248,7 @@ TEST_SUITE(causes)
     ADD_TABLE_TEST(a_lookalike_is_not_blamed, lookalikes);
     ADD_TABLE_TEST(a_prediction_is_not_spoilt, predictions);
     tcase_add_test(tests, the_learners_own_names_and_shapes_are_used);
+    ADD_TABLE_TEST(a_forbidden_operation_is_named_as_it_was_written, breaches);
     tcase_add_test(tests, the_authors_word_comes_first);
     tcase_add_test(tests, korean_has_the_same_findings);
 }

@@ -1,0 +1,101 @@
+/* What floats do and real numbers do not: inf, nan, rounding errors, and fractions that an integer cell
+ * drops. */
+#include <math.h>
+
+#include "grader/diagnosis/cells.h"
+#include "grader/diagnosis/diagnosers.h"
+
+static bool has_non_finite(Tensor *t)
+{
+    Cells cells = {0};
+    if (!t || !tt_is_floating(t->dtype) || !read_cells(&(Datum){.cells = t}, &cells))
+        return false;
+    for (int64_t i = 0; i < cells.count; i++)
+        if (!isfinite(cells.values[i]))
+            return true;
+    return false;
+}
+
+static bool starts_non_finite(const Event *event)
+{
+    for (int i = 0; i < event->input_count; i++) {
+        const Snapshot *input = &event->inputs[i];
+        if (has_non_finite(input->cells) || (input->value.tag == PY_FLOAT && !isfinite(input->value.real)))
+            return false;
+    }
+    return has_non_finite(event->result.cells);
+}
+
+static const char *reason_for_non_finite(const Event *event)
+{
+    if (is_one_of(event->operation, "exp"))
+        return _("`exp` of a large number is too big for a float. Subtract the largest value first, or use a "
+                 "function that does, such as `softmax` or `logsumexp`.");
+    if (is_one_of(event->operation, "log log2 log10 sqrt"))
+        return _("The logarithm of 0 is -inf, and a negative number has neither a logarithm nor a square "
+                 "root. Keep the input above 0.");
+    if (is_one_of(event->operation, "div reciprocal"))
+        return _(
+            "It divides by zero somewhere. Keep the divisor away from 0, or treat those elements apart.");
+    return is_one_of(event->operation, "mean std var") ? _("It has too few elements to work on.") : NULL;
+}
+
+bool diagnose_non_finite(Inquiry *inquiry)
+{
+    if (!failed_in(inquiry, ASPECT_VALUES) || !has_non_finite(inquiry->yours->cells) ||
+        has_non_finite(inquiry->expected->cells))
+        return false;
+    FOR_EACH_EVENT (event, inquiry)
+        if (reason_for_non_finite(event) && starts_non_finite(event))
+            return conclude(inquiry, PICTURE_TRACE, N_("inf or nan on the way"),
+                            _("`%s` gives inf or nan, which spreads to whatever is computed from it. %s"),
+                            quoted_event(inquiry, event), reason_for_non_finite(event));
+    return false;
+}
+
+static bool is_float(const Snapshot *input)
+{
+    return input->value.tag == PY_FLOAT || (input->tensor && tt_is_floating(input->tensor->dtype));
+}
+
+static bool compared_exactly(Inquiry *inquiry, const Event *event)
+{
+    if (!is_one_of(event->operation, "eq ne equal") || !is_float(&event->inputs[0]))
+        return false;
+    if (event->inputs[1].value.tag == PY_FLOAT && isnan(event->inputs[1].value.real))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("compared with nan"),
+            _("nan is equal to nothing, not even to itself, so `%s` cannot find it. `isnan` does."),
+            quoted_event(inquiry, event));
+    return solution_uses_more(inquiry, "isclose allclose") &&
+           conclude(inquiry, PICTURE_TRACE, N_("floats compared exactly"),
+                    _("`%s` wants the very same digits, but arithmetic on floats leaves tiny rounding "
+                      "errors. `isclose` and `allclose` allow for them."),
+                    quoted_event(inquiry, event));
+}
+
+static bool written_into_integers(Inquiry *inquiry, const Event *event)
+{
+    const Tensor *target = event->in_place ? event->inputs[0].tensor : NULL,
+                 *expected = inquiry->expected->cells;
+    if (!target || tt_kind(target->dtype) != TT_INTEGER_KIND || !expected ||
+        !tt_is_floating(expected->dtype) || !is_float(&event->inputs[event->input_count - 1]))
+        return false;
+    const char *name = quoted_input(inquiry, event, 0);
+    observe(inquiry, _("`%s` is %s."), name, dtype_of(target));
+    return conclude(inquiry, PICTURE_TRACE, N_("floats written into integers"),
+                    _("Writing into a tensor never changes its dtype, so the integer cells of `%s` cut off "
+                      "the fractions. Make it a float tensor before you write to it."),
+                    name);
+}
+
+bool diagnose_floats(Inquiry *inquiry)
+{
+    if (!failed_in(inquiry, ASPECT_VALUES))
+        return false;
+    FOR_EACH_EVENT (event, inquiry)
+        if (event->input_count > 1 &&
+            (compared_exactly(inquiry, event) || written_into_integers(inquiry, event)))
+            return true;
+    return false;
+}

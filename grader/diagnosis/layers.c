@@ -1,0 +1,142 @@
+/* Layers, losses and optimizers: how they are built, and what they must be given. */
+#include <string.h>
+
+#include "grader/diagnosis/diagnosers.h"
+#include "runtime/memory.h"
+
+static const char losses[] = "cross_entropy nll_loss binary_cross_entropy binary_cross_entropy_with_logits";
+
+static bool is_layer_class(const Inquiry *inquiry, const Syntax *callee)
+{
+    const Value value = value_of(inquiry, callee);
+    if (py_is(value, &py_type_type))
+        return !py_is_nothing(py_find_attribute(value, PY_NAME("forward")));
+    const char *name = name_of(callee);
+    return callee->kind == SYNTAX_ATTRIBUTE && strcmp(name_of(callee->children[0]), "nn") == 0 &&
+           *name >= 'A' && *name <= 'Z' && !is_one_of(name, "Parameter Buffer");
+}
+
+static bool class_given_data(Inquiry *inquiry)
+{
+    FOR_EACH_NODE (call, inquiry) {
+        if (!positional_count(call) || !tensor_of(inquiry, call->children[1]) ||
+            !is_layer_class(inquiry, call->children[0]))
+            continue;
+        if (call == inquiry->failing || mends_wrapping(inquiry, call->children[0], "", "()") ||
+            (call == answer_expression(inquiry) && failed_in(inquiry, ASPECT_TYPE)))
+            return conclude(
+                inquiry, PICTURE_NONE, N_("layer class given data"),
+                _("`%s` is a class, so this call builds a layer and takes `%s` for one of its settings. "
+                  "Build the layer first, and then call what you built with the tensors."),
+                quoted(inquiry, call->children[0]), quoted(inquiry, call->children[1]));
+    }
+    return false;
+}
+
+static bool squashed_twice(Inquiry *inquiry)
+{
+    FOR_EACH_EVENT (loss, inquiry) {
+        if (!is_one_of(loss->operation, "cross_entropy binary_cross_entropy_with_logits") ||
+            !loss->input_count)
+            continue;
+        const Event *maker = event_that_made(inquiry->recording, loss, loss->inputs[0].value);
+        if (maker && is_one_of(maker->operation, "softmax sigmoid") &&
+            !solution_uses(inquiry, "softmax sigmoid Softmax Sigmoid"))
+            return conclude(inquiry, PICTURE_TRACE, N_("probabilities in place of raw scores"),
+                            _("`%s` turns scores into probabilities itself, so with your `%s` that happens "
+                              "twice. Give it the raw scores."),
+                            loss->operation, maker->operation);
+        if (maker && strcmp(maker->operation, "argmax") == 0)
+            return conclude(inquiry, PICTURE_TRACE, N_("labels in place of raw scores"),
+                            _("`%s` needs the score of every class, and `argmax` leaves only the winner's "
+                              "position, which has no gradient. Give it the raw scores."),
+                            loss->operation);
+    }
+    return false;
+}
+
+static const struct {
+    const char *fragment, *cause, *text;
+} slips[] = {
+    {"before Module.__init__() call", N_("super().__init__() missing"),
+     N_("A module must set itself up before it can hold layers or parameters. Make `super().__init__()` the "
+        "first line of `__init__`.")},
+    {"missing the required \"forward\"", N_("forward missing"),
+     N_("Calling a module runs its method `forward`, and this one has none. Check the spelling, and that the "
+        "`def` is indented inside the class. A `ModuleList` has none: call its layers one by one.")},
+    {"list is not a Module subclass", N_("layers given in a list"),
+     N_("`Sequential` takes its layers as separate arguments, not in a list. Leave out the square brackets, "
+        "or put `*` before the list.")},
+    {"is not a Module subclass", N_("layer not built"),
+     N_("One of the items is a class or a function, not a layer. A class such as `nn.ReLU` becomes a layer "
+        "only when it is called: `nn.ReLU()`.")},
+    {"should be an iterable of Tensors", N_("optimizer not given parameters"),
+     N_("An optimizer takes a collection of tensors, even if there is only one. Put it in a list.")},
+    {"empty parameter list", N_("model without parameters"),
+     N_("The model has registered no parameters. It finds only layers and `nn.Parameter`s that are its "
+        "attributes, not plain tensors or layers in a plain list.")},
+    {"elements of input should be between 0 and 1", N_("raw scores in place of probabilities"),
+     N_("This loss takes probabilities, and it was given raw scores. Apply `sigmoid` first, or use the loss "
+        "that takes logits.")},
+};
+
+static const struct {
+    const char *fragment, *cause, *text; /* The %s is the target. */
+} bad_targets[] = {
+    {"target dtype to be Long", N_("class labels are not integers"),
+     N_("A class label is the position of a score, so it must be int64, and `%s` is not. Convert it, as "
+        "`.long()` does.")},
+    {"but expected Float", N_("targets are not floats"),
+     N_("This loss reads its targets as probabilities, so they must be floats, even if they are all 0 or 1. "
+        "Convert `%s`, as `.float()` does.")},
+    {"is out of bounds", N_("class label out of range"),
+     N_("A label in `%s` has no score. With n scores for each sample, the labels run from 0 to n - 1: either "
+        "they count from 1, or there are too few scores.")},
+    {"multi-target not supported", N_("targets have the wrong shape"),
+     N_("This loss takes one class number for each sample, in a plain vector, and `%s` has a further "
+        "dimension.")},
+    {"arget size", N_("targets have the wrong shape"),
+     N_("This loss pairs each prediction with one target, so `%s` needs exactly the shape of the "
+        "predictions. `squeeze` or `unsqueeze` mends a dimension of size 1.")},
+    {"batch_size", N_("targets have the wrong shape"),
+     N_("This loss takes one row of scores for each label, and the number of rows differs from that of the "
+        "labels in `%s`.")},
+};
+
+static bool unfit_for_loss(Inquiry *inquiry)
+{
+    const Event *loss = inquiry->recording->raised;
+    if (!loss || !is_one_of(loss->operation, losses) || !loss->inputs[0].tensor || !loss->inputs[1].tensor)
+        return false;
+    const Syntax *scores = event_argument(loss, 0), *target = event_argument(loss, 1);
+    if (scores && target && mends_swapping(inquiry, scores, target))
+        return conclude(
+            inquiry, PICTURE_NONE, N_("arguments in the wrong order"),
+            _("`%s` and `%s` are the wrong way round. A loss takes the predictions first, then the targets."),
+            quoted(inquiry, scores), quoted(inquiry, target));
+    for (size_t i = 0; i < TT_COUNT(bad_targets); i++)
+        if (error_says(inquiry, bad_targets[i].fragment))
+            return conclude(inquiry, PICTURE_TRACE, bad_targets[i].cause, _(bad_targets[i].text),
+                            quoted_input(inquiry, loss, 1));
+    return false;
+}
+
+static bool badly_built(Inquiry *inquiry)
+{
+    const Syntax *call = inquiry->failing;
+    if (!call || call->kind == SYNTAX_RAISE)
+        return false;
+    for (size_t i = 0; i < TT_COUNT(slips); i++)
+        if (error_says(inquiry, slips[i].fragment))
+            return conclude(inquiry, PICTURE_NONE, slips[i].cause, "%s", _(slips[i].text));
+    return is_call_of(call, "SGD Adam AdamW RMSprop Adagrad") && error_says(inquiry, "is not iterable") &&
+           conclude(inquiry, PICTURE_NONE, N_("optimizer not given parameters"),
+                    _("An optimizer takes the tensors that it is to update, not the model itself. The "
+                      "model's `parameters()` lists them."));
+}
+
+bool diagnose_layers(Inquiry *inquiry)
+{
+    return class_given_data(inquiry) || squashed_twice(inquiry) ||
+           (inquiry->verdict->failure && (badly_built(inquiry) || unfit_for_loss(inquiry)));
+}

@@ -1,0 +1,133 @@
+/* Repairs to whole statements: one that is missing, in the way, or in the wrong place. */
+#include "grader/diagnosis/meanings.h"
+#include "grader/diagnosis/repairs.h"
+
+static bool is_simple(const Syntax *statement)
+{
+    return statement->kind >= SYNTAX_EXPRESSION && statement->kind <= SYNTAX_RETURN;
+}
+
+static const Syntax *loop_body(const Syntax *statement)
+{
+    return statement->kind == SYNTAX_FOR     ? statement->children[2]
+           : statement->kind == SYNTAX_WHILE ? statement->children[1]
+                                             : NULL;
+}
+
+static void patch_before(Patch *patch, const Inquiry *inquiry, const Syntax *statement, const char *code)
+{
+    patch_wrap(patch, statement, tt_format("%s%s", code, line_break_at(inquiry, statement)), "");
+}
+
+/* To just before or after `place`, in the block that holds it. */
+static bool mends_moving(Inquiry *inquiry, const Syntax *moved, const Syntax *place, bool is_after)
+{
+    if (!is_simple(moved))
+        return false;
+    const char *code = node_text(inquiry, moved), *line_break = line_break_at(inquiry, place);
+    const uint32_t at = is_after ? place->span.end : place->span.start;
+    Patch patch = {0};
+    patch_replace(&patch, moved->span, "pass");
+    patch_replace(&patch, (Span){at, at},
+                  is_after ? tt_format("%s%s", line_break, code) : tt_format("%s%s", code, line_break));
+    return mends(inquiry, &patch);
+}
+
+static bool too_deep(Inquiry *inquiry, const Syntax *loop)
+{
+    const Syntax *body = loop_body(loop), *first = body->children[0], *last = body->children[body->count - 1];
+    if (first != last && mends_moving(inquiry, first, loop, false))
+        return conclude(inquiry, PICTURE_NONE, N_("set-up inside the loop"),
+                        _("`%s` is inside the loop, so every turn starts afresh and the earlier turns are "
+                          "lost. It should run once, before the loop."),
+                        quoted(inquiry, first));
+    return first != last && mends_moving(inquiry, last, loop, true) &&
+           conclude(inquiry, PICTURE_NONE, N_("statement inside the loop"),
+                    _("`%s` is indented under the loop, so it already runs in the first turn. It should run "
+                      "once, after the loop."),
+                    quoted(inquiry, last));
+}
+
+static bool too_shallow(Inquiry *inquiry, const Syntax *block, int index)
+{
+    const Syntax *body = loop_body(block->children[index]);
+    const Syntax *before = index ? block->children[index - 1] : NULL;
+    const Syntax *after = index + 1 < block->count ? block->children[index + 1] : NULL;
+    const Syntax *moved = after && mends_moving(inquiry, after, body->children[body->count - 1], true) ? after
+                          : before && mends_moving(inquiry, before, body->children[0], false) ? before
+                                                                                              : NULL;
+    return moved && conclude(inquiry, PICTURE_NONE, N_("statement outside the loop"),
+                             _("`%s` is outside the loop, so it runs only once. It is needed in every turn: "
+                               "indent it under the loop."),
+                             quoted(inquiry, moved));
+}
+
+static bool overwritten_total(Inquiry *inquiry, const Syntax *statement)
+{
+    return statement->kind == SYNTAX_ASSIGN && statement->count == 2 &&
+           enclosing(inquiry->tree, statement, SYNTAX_FOR) &&
+           mends_replacing(inquiry, statement->span,
+                           tt_format("%1$s = %1$s + %2$s", node_text(inquiry, statement->children[0]),
+                                     operand_text(inquiry, statement->children[1]))) &&
+           conclude(inquiry, PICTURE_NONE, N_("total overwritten"),
+                    _("`%s` replaces the old value in every turn, so only the last turn counts. Add to it "
+                      "instead."),
+                    quoted(inquiry, statement));
+}
+
+static bool misplaced(Inquiry *inquiry, const Syntax *block, int index)
+{
+    const Syntax *statement = block->children[index];
+    if (loop_body(statement))
+        return too_deep(inquiry, statement) || too_shallow(inquiry, block, index);
+    if (overwritten_total(inquiry, statement))
+        return true;
+    const Syntax *next = index + 1 < block->count ? block->children[index + 1] : NULL;
+    if (!next || !is_simple(statement))
+        return false;
+    if (mends_replacing(inquiry, statement->span, "pass"))
+        return conclude(
+            inquiry, PICTURE_TRACE, N_("one step too many"),
+            _("`%s` changes something that should stay as it is. Your answer works without it.%s"),
+            quoted(inquiry, statement),
+            meaning_of(name_of(statement->count ? statement->children[statement->count - 1] : NULL)));
+    return mends_moving(inquiry, statement, next, true) &&
+           conclude(inquiry, PICTURE_TRACE, N_("steps in the wrong order"),
+                    _("`%s` runs too early. It must come after `%s`."), quoted(inquiry, statement),
+                    quoted(inquiry, next));
+}
+
+/* A call that the solution makes for its effect, such as `model.eval()`. */
+static bool missing_call(Inquiry *inquiry, const Syntax *call)
+{
+    const char *code = span_text(solution_of(inquiry)->source, call->span);
+    FOR_EACH_NODE (block, inquiry)
+        for (int i = 0; block->kind == SYNTAX_BLOCK && i < block->count; i++) {
+            Patch patch = {0};
+            patch_before(&patch, inquiry, block->children[i], code);
+            if (mends(inquiry, &patch))
+                return conclude(inquiry, PICTURE_TRACE, N_("one step missing"),
+                                _("A call of `%s` is missing before `%s`.%s"), name_of(call),
+                                quoted(inquiry, block->children[i]), meaning_of(name_of(call)));
+        }
+    return false;
+}
+
+bool diagnose_statements(Inquiry *inquiry)
+{
+    begin_repair_round(inquiry);
+    if (inquiry->repairs_left <= 0)
+        return false;
+    const Solution *solution = solution_of(inquiry);
+    FOR_EACH_NODE (node, solution)
+        if (node->kind == SYNTAX_EXPRESSION && node->span.end < solution->tree->span.end &&
+            is_kind(node->children[0], SYNTAX_CALL) &&
+            solution_uses_more(inquiry, name_of(node->children[0])) &&
+            missing_call(inquiry, node->children[0]))
+            return true;
+    FOR_EACH_NODE (block, inquiry)
+        for (int i = 0; block->kind == SYNTAX_BLOCK && i < block->count; i++)
+            if (misplaced(inquiry, block, i))
+                return true;
+    return false;
+}
