@@ -256,6 +256,8 @@ static void describe_stop(Text *out, const Verdict *verdict, bool is_secret)
             out,
             _("tensortutor does not support %s, so it cannot judge this answer, which may well be right."),
             verdict->unsupported);
+    else if (verdict->status == STATUS_LIMIT && !line)
+        add_sentence(out, _("The answer was stopped: %s."), verdict->failure->message);
     else if (verdict->status == STATUS_LIMIT)
         add_sentence(out, _("%s, so it was stopped."), verdict->failure->message);
     else
