@@ -258,17 +258,8 @@ static inline Value call_form(const Native *function, const Overload *overload, 
 __attribute__((noinline)) static Value call_observed(const Native *function, const Overload *overload,
                                                      const Arg *arg)
 {
-    Value inputs[PY_MAX_PARAMETERS];
-    Name names[PY_MAX_PARAMETERS];
-    for (int i = 0; i < overload->count; i++) {
-        inputs[i] = py_is_nothing(arg[i].value) ? py_none() : arg[i].value;
-        names[i] = overload->parameters[i].name;
-    }
-    const char *written = py_name_text(function->name);
-    const Operation operation = {written,         operation_of(function->name), inputs, names,
-                                 overload->count, is_in_place_name(written)};
-    trace_before(&operation);
-    return trace_after(&operation, call_form(function, overload, arg));
+    return trace_call(operation_of(function->name), is_in_place_name(py_name_text(function->name)), function,
+                      overload, arg, call_form);
 }
 
 static Value invoke(const Native *function, const Overload *overload, const Arg *arg)

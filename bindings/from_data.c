@@ -20,12 +20,6 @@ static const Sequence *items_of(Value sequence)
     return items ? items : py_collect(sequence);
 }
 
-static void add_dimension(Shape *shape, int64_t size)
-{
-    tt_expect_few_dims(shape->count + 1);
-    shape->items[shape->count++] = size;
-}
-
 static Shape find_shape(Value data)
 {
     Shape shape;
@@ -35,14 +29,14 @@ static Shape find_shape(Value data)
         const int64_t length = items ? (int64_t)items->count : py_length(data);
         if (!items && length > 0 && py_is(data, &py_str_type))
             tt_raise(TT_VALUE_ERROR, "too many dimensions 'str'");
-        add_dimension(&shape, length);
+        tt_append_size(&shape, length);
         if (length == 0)
             return shape;
         data = items ? items->items[0] : py_get_item(data, py_int(0));
     }
     const Tensor *array = py_as_array(data);
     for (int dim = 0; array && dim < array->ndim; dim++)
-        add_dimension(&shape, array->sizes[dim]);
+        tt_append_size(&shape, array->sizes[dim]);
     return shape;
 }
 

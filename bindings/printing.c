@@ -46,11 +46,6 @@ static int64_t end_of_gap(const Shown *shown, int dim)
     return shown->t->sizes[dim] - shown->edge_items;
 }
 
-static const char *item_at(const Tensor *t, const char *data, int dim, int64_t index)
-{
-    return data + index * t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
-}
-
 /* The widest cell belongs to one of the extremes, so only those need to be written to find the width. */
 typedef struct {
     int64_t lowest, highest;        /* Of integers, with 0 counted in. */

@@ -18,3 +18,9 @@ extern const PrintOptions default_print_options;
 
 /* "tensor([1., 2.], requires_grad=True)" */
 void append_tensor(Text *out, Tensor *t);
+
+/* Where a part of a host tensor starts, from where the part that holds it does. */
+static inline const char *item_at(const Tensor *t, const char *data, int dim, int64_t index)
+{
+    return data + index * t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
+}

@@ -22,6 +22,22 @@ Value trace_after(const Operation *operation, Value result)
     return result;
 }
 
+Value trace_call(const char *operation, bool in_place, const Native *function, const Overload *overload,
+                 const Arg *arg,
+                 Value (*call)(const Native *function, const Overload *overload, const Arg *arg))
+{
+    Value inputs[PY_MAX_PARAMETERS];
+    Name names[PY_MAX_PARAMETERS];
+    for (int i = 0; i < overload->count; i++) {
+        inputs[i] = py_is_nothing(arg[i].value) ? py_none() : arg[i].value;
+        names[i] = overload->parameters[i].name;
+    }
+    const Operation traced = {
+        py_name_text(function->name), operation, inputs, names, overload->count, in_place};
+    trace_before(&traced);
+    return trace_after(&traced, call(function, overload, arg));
+}
+
 /* Spellings of one operation, beyond the families' aliases. */
 static const char synonyms[] =
     "+=add -=sub *=mul /=div //=floor_divide %=remainder **=pow @=matmul &=bitwise_and |=bitwise_or "

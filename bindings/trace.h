@@ -3,7 +3,7 @@
  * where. */
 #pragma once
 
-#include "interp/value.h"
+#include "interp/arguments.h"
 
 typedef struct {
     const char *written;     /* As the program spelt it: "multiply_", "*", "T". */
@@ -26,6 +26,11 @@ extern const Observer *torch_observer; /* NULL for none. */
 /* Bindings that do not go through torch_dialect bracket their work with these, where there is an observer. */
 void trace_before(const Operation *operation);
 Value trace_after(const Operation *operation, Value result); /* Returns the result. */
+
+/* Does both around `call`, for a binding whose arguments are matched. */
+Value trace_call(const char *operation, bool in_place, const Native *function, const Overload *overload,
+                 const Arg *arg,
+                 Value (*call)(const Native *function, const Overload *overload, const Arg *arg));
 
 /* The one name of an operation, given any form or alias ("concat", "add_", "@"); NULL if there is none. */
 const char *torch_operation_name(const char *name);

@@ -71,6 +71,12 @@ static inline void tt_expect_few_dims(int ndim)
         tt_unsupported("a tensor with more than %d dimensions", TT_MAX_DIMS);
 }
 
+static inline void tt_append_size(Shape *shape, int64_t size)
+{
+    tt_expect_few_dims(shape->count + 1);
+    shape->items[shape->count++] = size;
+}
+
 void tt_expect_no_negative_size(Ints sizes);
 
 /* Raises past TT_MAX_DIMS. It is also the fastest way to return a Shape that was just filled in. */

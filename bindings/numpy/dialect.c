@@ -256,17 +256,8 @@ static Value invoke(const Native *function, const Overload *overload, const Arg 
 {
     if (!torch_observer)
         return call_binding(function, overload, arg);
-    Value inputs[PY_MAX_PARAMETERS];
-    Name names[PY_MAX_PARAMETERS];
-    for (int i = 0; i < overload->count; i++) {
-        inputs[i] = py_is_nothing(arg[i].value) ? py_none() : arg[i].value;
-        names[i] = overload->parameters[i].name;
-    }
-    const char *written = py_name_text(function->name);
-    const Operation operation = {written, operation_named(written), inputs,
-                                 names,   overload->count,          overload->binding->flags & WRITES_FIRST};
-    trace_before(&operation);
-    return trace_after(&operation, call_binding(function, overload, arg));
+    return trace_call(operation_named(py_name_text(function->name)), overload->binding->flags & WRITES_FIRST,
+                      function, overload, arg, call_binding);
 }
 
 const Dialect numpy_dialect = {numpy_types, NULL, reject, invoke};

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bindings/numpy/internal.h"
+#include "bindings/printing.h"
 #include "interp/types/number.h"
 
 enum { COST_OF_CELL = 1500, MOST_DECIMALS = 400 };
@@ -108,11 +109,6 @@ static bool skips_middle(const Printer *printer, int dim)
     return printer->summarises && options.edge_items < (printer->t->sizes[dim] + 1) / 2;
 }
 
-static const char *step(const Tensor *t, const char *data, int dim, int64_t index)
-{
-    return data + index * t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
-}
-
 static void visit_shown(Printer *printer, const char *data, int dim, void (*visit)(Printer *, Scalar))
 {
     const Tensor *t = printer->t;
@@ -126,7 +122,7 @@ static void visit_shown(Printer *printer, const char *data, int dim, void (*visi
     for (int64_t i = 0; i < t->sizes[dim]; i++) {
         if (i == options.edge_items && i > 0 && skips_middle(printer, dim))
             i = t->sizes[dim] - options.edge_items;
-        visit_shown(printer, step(t, data, dim, i), dim + 1, visit);
+        visit_shown(printer, item_at(t, data, dim, i), dim + 1, visit);
     }
 }
 
@@ -252,10 +248,10 @@ static void append_block(Text *out, const Printer *printer, const char *data, in
         if (i > 0 && dim < t->ndim - 1)
             break_line(out, t->ndim - 1 - dim, indent);
         if (!is_gap && dim < t->ndim - 1) {
-            append_block(out, printer, step(t, data, dim, i), dim + 1, indent + 1, width - 1);
+            append_block(out, printer, item_at(t, data, dim, i), dim + 1, indent + 1, width - 1);
             continue;
         }
-        const char *word = is_gap ? "..." : cell_text(printer, step(t, data, dim, i));
+        const char *word = is_gap ? "..." : cell_text(printer, item_at(t, data, dim, i));
         if (column > indent && column + (int64_t)strlen(word) > width - 1) {
             break_line(out, 1, indent);
             column = indent;

@@ -32,11 +32,11 @@ Tensor *tt_kron(Tensor *a, Tensor *b)
     for (int back = a->ndim > b->ndim ? a->ndim : b->ndim; back > 0; back--) {
         const int64_t coarse = back <= a->ndim ? tt_size(a, -back) : 1,
                       fine = back <= b->ndim ? tt_size(b, -back) : 1;
-        append_size(&a_sizes, coarse);
-        append_size(&a_sizes, 1);
-        append_size(&b_sizes, 1);
-        append_size(&b_sizes, fine);
-        append_size(&sizes, coarse * fine);
+        tt_append_size(&a_sizes, coarse);
+        tt_append_size(&a_sizes, 1);
+        tt_append_size(&b_sizes, 1);
+        tt_append_size(&b_sizes, fine);
+        tt_append_size(&sizes, coarse * fine);
     }
     Tensor *blocks = tt_mul(tt_reshape(a, tt_ints(&a_sizes)), tt_reshape(b, tt_ints(&b_sizes)));
     return tt_rename_grad_fn(tt_reshape(blocks, tt_ints(&sizes)), "UnsafeViewBackward0");
@@ -98,15 +98,15 @@ static Tensor *as_matrix(Tensor *t, Ints contracted, bool contracted_first, Shap
     const DimSet set = tt_dim_bits(contracted, t->ndim);
     Shape order = {0};
     for (int i = 0; i < contracted.count && contracted_first; i++)
-        append_size(&order, contracted.items[i]);
+        tt_append_size(&order, contracted.items[i]);
     for (int dim = 0; dim < t->ndim; dim++) {
         if (!tt_has_dim(set, dim)) {
-            append_size(&order, dim);
-            append_size(kept_sizes, t->sizes[dim]);
+            tt_append_size(&order, dim);
+            tt_append_size(kept_sizes, t->sizes[dim]);
         }
     }
     for (int i = 0; i < contracted.count && !contracted_first; i++)
-        append_size(&order, contracted.items[i]);
+        tt_append_size(&order, contracted.items[i]);
     const int64_t depth = tt_lane_length(tt_sizes(t), set), others = tt_lane_length(tt_sizes(t), ~set);
     return tt_reshape(tt_permute(t, tt_ints(&order)),
                       contracted_first ? TT_INTS(depth, others) : TT_INTS(others, depth));

@@ -46,15 +46,15 @@ static Tensor *multiply_folded(Tensor *batch, Tensor *single)
     Tensor *tall = tt_reshape(batch, TT_INTS(count_elements(tt_ints(&sizes)), batch->sizes[batch->ndim - 1]));
     if (single->ndim == 1)
         return shaped(tt_mv(tall, single), tt_ints(&sizes));
-    append_size(&sizes, single->sizes[1]);
+    tt_append_size(&sizes, single->sizes[1]);
     return shaped(tt_mm(tall, single), tt_ints(&sizes));
 }
 
 static Tensor *as_batch(Tensor *t, Shape sizes, int64_t rows, int64_t columns)
 {
     const int64_t count = count_elements(tt_ints(&sizes));
-    append_size(&sizes, rows);
-    append_size(&sizes, columns);
+    tt_append_size(&sizes, rows);
+    tt_append_size(&sizes, columns);
     return tt_reshape(tt_expand(t, tt_ints(&sizes)), TT_INTS(count, rows, columns));
 }
 
@@ -75,9 +75,9 @@ static Tensor *multiply_batches(Tensor *a, Tensor *b)
     Tensor *left = as_batch(a, sizes, rows, tt_size(a, -1));
     Tensor *result = tt_bmm(left, as_batch(right, sizes, tt_size(right, -2), columns));
     if (a->ndim > 1)
-        append_size(&sizes, rows);
+        tt_append_size(&sizes, rows);
     if (b->ndim > 1)
-        append_size(&sizes, columns);
+        tt_append_size(&sizes, columns);
     return shaped(result, tt_ints(&sizes));
 }
 

@@ -35,8 +35,8 @@ static void expect_factorable(const Tensor *t, const char *operation)
 static Tensor *column_major_copy(const Tensor *t, Ints batch)
 {
     Shape sizes = tt_shape(batch);
-    append_size(&sizes, tt_size(t, -1));
-    append_size(&sizes, tt_size(t, -2));
+    tt_append_size(&sizes, tt_size(t, -1));
+    tt_append_size(&sizes, tt_size(t, -2));
     Tensor *copy = tt_alias(transposed(tt_allocate(tt_ints(&sizes), t->dtype, t->device)));
     tt_raw_copy(copy, t);
     return copy;

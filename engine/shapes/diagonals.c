@@ -75,7 +75,8 @@ Tensor *tt_diag_embed(Tensor *t, int64_t offset, int64_t dim1, int64_t dim2)
     const int64_t side = tt_size(t, -1) + (offset < 0 ? -offset : offset);
     Shape sizes = {0};
     for (int dim = 0, old = 0; dim <= t->ndim; dim++)
-        append_size(&sizes, dim == diagonal.row_dim || dim == diagonal.column_dim ? side : t->sizes[old++]);
+        tt_append_size(&sizes,
+                       dim == diagonal.row_dim || dim == diagonal.column_dim ? side : t->sizes[old++]);
     return embed(&derivative, t, tt_ints(&sizes), diagonal);
 }
 

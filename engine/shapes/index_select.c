@@ -63,7 +63,7 @@ static Shape slice_sizes(const Tensor *t, int dim)
     Shape sizes = {0};
     for (int i = 0; i < t->ndim; i++)
         if (i != dim)
-            append_size(&sizes, t->sizes[i]);
+            tt_append_size(&sizes, t->sizes[i]);
     return sizes;
 }
 

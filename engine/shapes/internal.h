@@ -49,12 +49,6 @@ static inline Tensor *alias_with(const Tensor *t, const Layout *layout)
     return tt_alias_strided(t, layout_sizes(layout), (Ints){layout->strides, layout->ndim}, layout->offset);
 }
 
-static inline void append_size(Shape *shape, int64_t size)
-{
-    tt_expect_few_dims(shape->count + 1);
-    shape->items[shape->count++] = size;
-}
-
 /* Records the view, with a copy of `state` for its gradient. */
 Tensor *tt_finish_view(const Derivative *derivative, Tensor *view, Tensor *source, const void *state,
                        size_t state_size);

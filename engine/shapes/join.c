@@ -141,7 +141,7 @@ Tensor *tt_stack(Tensor *const *tensors, int count, int64_t dim)
     Shape sizes;
     sizes.count = 0;
     for (int i = 0; i <= model->ndim; i++)
-        append_size(&sizes, i == axis ? count : model->sizes[i - (i > axis)]);
+        tt_append_size(&sizes, i == axis ? count : model->sizes[i - (i > axis)]);
 
     Tensor *result = tt_allocate(tt_ints(&sizes), joint_dtype(tensors, count, "cat"), model->device);
     int64_t strides[TT_MAX_DIMS];

@@ -130,11 +130,11 @@ Tensor *tt_repeat(Tensor *t, Ints repeats)
     start_layout(&tiles.of_input, t);
     for (int dim = 0, old = t->ndim - repeats.count; dim < repeats.count; dim++, old++) {
         if (repeats.items[dim] != 1) {
-            append_size(&tiles.of_result, repeats.items[dim]);
+            tt_append_size(&tiles.of_result, repeats.items[dim]);
             add_dim(&tiles.of_input, 1, 0);
         }
         if (old >= 0 && t->sizes[old] != 1) {
-            append_size(&tiles.of_result, t->sizes[old]);
+            tt_append_size(&tiles.of_result, t->sizes[old]);
             add_dims(&tiles.of_input, t, old, old + 1);
             if (__builtin_mul_overflow(repeats.items[dim], t->sizes[old], &sizes.items[dim]))
                 tt_raise(TT_RUNTIME_ERROR, "numel: integer multiplication overflow");
@@ -153,7 +153,7 @@ Tensor *tt_tile(Tensor *t, Ints repeats)
 {
     Shape padded = {0};
     for (int dim = repeats.count < t->ndim ? repeats.count - t->ndim : 0; dim < repeats.count; dim++)
-        append_size(&padded, dim < 0 ? 1 : repeats.items[dim]);
+        tt_append_size(&padded, dim < 0 ? 1 : repeats.items[dim]);
     return tt_repeat(t, tt_ints(&padded));
 }
 

@@ -174,7 +174,7 @@ Tensor *tt_flatten(Tensor *t, int64_t start_dim, int64_t end_dim)
         if (dim > first && dim <= last)
             sizes.items[first] *= t->sizes[dim];
         else
-            append_size(&sizes, t->sizes[dim]);
+            tt_append_size(&sizes, t->sizes[dim]);
     }
     return tt_reshape(t, tt_ints(&sizes));
 }
@@ -195,9 +195,9 @@ Tensor *tt_unflatten(Tensor *t, int64_t dim, Ints sizes)
             tt_ints_text(sizes), axis, (long long)t->sizes[axis]);
     Shape result = tt_shape((Ints){t->sizes, axis});
     for (int i = 0; i < sizes.count; i++)
-        append_size(&result, parts[i]);
+        tt_append_size(&result, parts[i]);
     for (int i = axis + 1; i < t->ndim; i++)
-        append_size(&result, t->sizes[i]);
+        tt_append_size(&result, t->sizes[i]);
     return tt_view(t, tt_ints(&result));
 }
 

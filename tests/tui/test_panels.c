@@ -400,11 +400,11 @@ static const char *const awkward[] = {
     "torch.ones(len('`\\x1b[2J`'), 2).T[:, None].view(-1)",
     "w = torch.ones(2, requires_grad=True); y = w\nfor _ in range(3000): y = y + y * w\ny.sum().backward()",
     "w = torch.ones(600, requires_grad=True); sum(w[:40]).backward()",
-    "w = torch.ones(4, requires_grad=True); y = w * 1; y[1:].mul_(2); a, b = y.chunk(2); (a * "
-    "b).max(0).values.backward()",
+    ("w = torch.ones(4, requires_grad=True); y = w * 1; y[1:].mul_(2); a, b = y.chunk(2); (a * "
+     "b).max(0).values.backward()"),
     "w = torch.ones(0, requires_grad=True); w.sum().backward(); torch.autograd.backward([w.sum(), w.mean()])",
-    "w = torch.ones(2, requires_grad=True); g, = torch.autograd.grad((w ** 3).sum(), w, create_graph=True); "
-    "g.sum().backward()",
+    ("w = torch.ones(2, requires_grad=True); g, = torch.autograd.grad((w ** 3).sum(), w, create_graph=True); "
+     "g.sum().backward()"),
     "w = torch.ones(2, requires_grad=True)\nwith torch.no_grad(): v = w[0]\n(v * w).sum().backward()",
     "x = torch.ones(2)\nwhile True: x = x + 1\n",
 };
