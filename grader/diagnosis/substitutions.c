@@ -150,7 +150,8 @@ static const char *parameter_of(const Syntax *call, int index, const Event *even
 static bool explain_options(Inquiry *inquiry, const Syntax *call, const Syntax *borrowed)
 {
     const Event *event = event_at(inquiry, call);
-    if (is_call_of(call, "view reshape expand repeat"))
+    if (is_call_of(call, "view reshape expand repeat zeros ones empty rand randn") &&
+        !keyword_in(borrowed, "dtype device requires_grad"))
         return conclude(
             inquiry, PICTURE_TRACE, N_("wrong sizes"),
             _("`%s` is the right operation, but the sizes in `%s` are not those that the task needs. Work "

@@ -134,6 +134,7 @@ static const struct {
     {"result reversed", TEMPS, "temps[torch.arange(7, -1, -1)] + 1", "1 + temps"},
     {"values accumulated", TEMPS, "temps.exp()", "torch.ones(8, 8).tril() @ temps.exp()"},
     {"parentheses missing", SQUARE, "(m + k) / 2", "m + k / 2"},
+    {"wrong sizes", "n = 3\nk = 2", "torch.ones(n, k, k)", "torch.ones(n, k)"},
 };
 
 START_TEST(another_kind_of_mistake_is_named)

@@ -159,7 +159,7 @@ def test_each_kind_of_reply(tutor, lines, signs):
 def test_a_random_answer_is_judged_by_its_distribution(tutor):
     screen = tutor("dice-without-sixes", lessons=None)
     screen.press("Enter")
-    screen.see("Not yet:", "Over many draws", "expected, for example")
+    screen.see("Not yet:", "run many times", "expected, for example")
     screen.enter("6 - torch.randint(6, (n,))")
     screen.see("Correct:")
 
