@@ -1,4 +1,4 @@
-"""The tutor's CPU time from Enter to the drawn verdict, for every answer that the course holds, and its peak memory.
+"""The tutor's CPU time from Enter to the drawn verdict, for each answer in the course, and its peak memory.
 
 Each answer is the first of a fresh visit to its exercise. Usage: python3 bench/verdicts.py [BINARY]
 """
