@@ -60,8 +60,8 @@ static const Cast *const casts_from[TT_DTYPE_COUNT] = {
                                                                       int64_t count)              \
     {                                                                                             \
         const int64_t lanes = bits / 32, vectors = count / lanes, done = vectors * lanes;         \
-        for (int64_t i = 0; i < vectors; i++)                                                     \
-            ((__m##bits##_u *)out)[i] = _mm##bits##_cvtph_ps(((const Halves *)in)[i]);            \
+        _Pragma("GCC unroll 4") for (int64_t i = 0; i < vectors; i++)((__m##bits##_u *)out)[i] =  \
+            _mm##bits##_cvtph_ps(((const Halves *)in)[i]);                                        \
         for (int64_t i = done; i < count; i++)                                                    \
             ((float *)out)[i] = _cvtsh_ss(((const uint16_t *)in)[i]);                             \
     }                                                                                             \
@@ -69,9 +69,8 @@ static const Cast *const casts_from[TT_DTYPE_COUNT] = {
                                                                        int64_t count)             \
     {                                                                                             \
         const int64_t lanes = bits / 32, vectors = count / lanes, done = vectors * lanes;         \
-        for (int64_t i = 0; i < vectors; i++)                                                     \
-            ((Halves *)out)[i] =                                                                  \
-                _mm##bits##_cvtps_ph(((const __m##bits##_u *)in)[i], _MM_FROUND_TO_NEAREST_INT);  \
+        _Pragma("GCC unroll 4") for (int64_t i = 0; i < vectors; i++)((Halves *)out)[i] =         \
+            _mm##bits##_cvtps_ph(((const __m##bits##_u *)in)[i], _MM_FROUND_TO_NEAREST_INT);      \
         for (int64_t i = done; i < count; i++)                                                    \
             ((uint16_t *)out)[i] = _cvtss_sh(((const float *)in)[i], _MM_FROUND_TO_NEAREST_INT);  \
     }

@@ -8,6 +8,7 @@
 #include "engine/jobs/half.h"
 
 enum { TILE_ELEMENTS = 8192, GRAIN = 16384, LONG_ROW = 64, SHORTEST_ROW = 8 };
+enum { DENSE_VISITS = 16 }; /* Bytes for each visit, at which few cache lines go without one. */
 
 /* Elements that follow each other along the loop's innermost dimension. Steps are in bytes. */
 typedef struct {
@@ -75,7 +76,13 @@ INLINED bool visit_tile(const Tile *tile, IndexRange range, bool (*visit)(Row ro
                index = tile->grids[TT_INDEX_OPERAND];
     Row row = {dense.data,          indexed.data,      index.data,   dense.column_step,
                indexed.column_step, index.column_step, tile->columns};
+    /* The processor cannot guess jumps, so a row that will be visited all over is asked for in advance. */
+    const int64_t reach = range.limit * range.stride;
+    const bool fetches_rows = index.column_step != 0 && indexed.column_step == 0 && indexed.row_step != 0 &&
+                              tile->columns >= LONG_ROW && reach <= tile->columns * DENSE_VISITS;
     for (int64_t left = tile->rows; left > 0; left--) {
+        if (fetches_rows)
+            prefetch(row.indexed, indexed.row_step, reach);
         if (!visit(row, range))
             return false;
         row.dense += dense.row_step;

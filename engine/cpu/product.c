@@ -22,6 +22,8 @@ enum {
     MOST_SLICES = 16,
     THIN = 32,
     SHORTEST_DOT = 16,
+    TALL = 256,
+    DOT_LOOKAHEAD = 2048, /* Bytes. */
     /* In multiply-adds: */
     TINY = 128,
     BLAS_VECTOR_WORK = 1 << 11,
@@ -80,6 +82,14 @@ INLINED Tile tile_at(const Plan *plan, int64_t task, size_t size)
         .depth = batch == job->batch - 1 ? plan->last_depth : job->depth,
         .columns = least(plan->tile_columns, job->columns - column),
     };
+}
+
+/* A matrix of contiguous rows, times a vector that is contiguous or short enough to be copied. */
+static bool goes_by_dots(const ProductJob *job)
+{
+    const bool is_contiguous = job->right.transposed || job->right.leading == 1;
+    return job->columns == 1 && !job->left.transposed && (is_contiguous || job->depth <= THIN) &&
+           job->depth >= (job->rows >= TALL ? SHORTEST_DOT / 2 : SHORTEST_DOT);
 }
 
 typedef struct {
@@ -150,6 +160,8 @@ static const Blas *blas_for(const ProductJob *job)
 {
     const int64_t thinnest = least(job->rows, job->columns), work = job->rows * job->depth * job->columns;
     if (job->dtype == TT_INT64 || work <= BLAS_VECTOR_WORK)
+        return NULL;
+    if (TT_USES_AVX512 && goes_by_dots(job) && job->depth * tt_width(job->dtype) < 2 * VECTOR_BYTES)
         return NULL;
     if (thinnest == 1 || !TT_USES_AVX512)
         return thinnest == 1 || work > BLAS_MATRIX_WORK ? tt_blas_load() : NULL;

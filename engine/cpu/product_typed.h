@@ -140,37 +140,64 @@ TT_VECTORISED static void TYPED(multiply_tile)(const ProductJob *job, const Tile
     }
 }
 
-/* A matrix times a vector, where both are contiguous along the depth: a vector of sums for each row. */
-TT_VECTORISED static void TYPED(multiply_by_dots)(const ProductJob *job, const Tile *tile)
+/* Each of `height` rows leaves a vector of sums among the leaves of one tree, so that they are added up
+ * together. The first `whole` elements of the depth fill vectors. */
+INLINED void TYPED(dot_rows)(const ProductJob *job, const Tile *tile, const T *right, int64_t row, int height,
+                             int64_t whole)
 {
-    for (int64_t row = 0; row < tile->rows; row++) {
-        const T *left = (const T *)tile->left.data + row * tile->left.row_stride, *right = tile->right.data;
-        T sums[LANES] = {0}, rest = 0, *out = (T *)tile->output + row;
-        int64_t k = 0;
-        for (; k + LANES <= tile->depth; k += LANES) {
+    const int rest = tile->depth - whole;
+    const int64_t stride = tile->left.row_stride;
+    const T *left = (const T *)tile->left.data + row * stride;
+    _Alignas(VECTOR_BYTES) T tree[2 * LANES * LANES];
+#pragma GCC unroll 16
+    for (int i = 0; i < height; i++, left += stride) {
+        T *sums = tree + (height + i) * LANES;
+        prefetch(left, DOT_LOOKAHEAD, 1);
+#pragma omp simd
+        for (int j = 0; j < LANES; j++)
+            sums[j] = j < rest ? left[whole + j] * right[whole + j] : 0;
+        for (int64_t k = 0; k < whole; k += LANES) {
 #pragma omp simd
             for (int j = 0; j < LANES; j++)
                 sums[j] = MULTIPLY_ADD(left[k + j], right[k + j], sums[j]);
         }
-        for (; k < tile->depth; k++)
-            rest = MULTIPLY_ADD(left[k], right[k], rest);
-#pragma GCC unroll 4
-        for (int half = LANES / 2; half > 0; half /= 2) {
-#pragma omp simd
-            for (int j = 0; j < half; j++)
-                sums[j] += sums[j + half];
-        }
-        *out = job->accumulates ? *out + (sums[0] + rest) : sums[0] + rest;
     }
+#pragma GCC unroll 4
+    for (int half = LANES / 2; half > 0; half /= 2) {
+#pragma omp simd
+        for (int node = half * height; node < 2 * half * height; node++)
+            tree[node] = tree[2 * node] + tree[2 * node + 1];
+    }
+    T *out = (T *)tile->output + row;
+    for (int i = 0; i < height; i++)
+        out[i] = job->accumulates ? out[i] + tree[height + i] : tree[height + i];
+}
+
+/* A matrix times a vector. See goes_by_dots. */
+TT_VECTORISED static void TYPED(multiply_by_dots)(const ProductJob *job, const Tile *tile)
+{
+    const T *right = tile->right.data;
+    T packed[THIN];
+    if (tile->right.row_stride != 1) {
+        for (int64_t k = 0; k < tile->depth; k++)
+            packed[k] = TYPED(element)(tile->right, k, 0);
+        right = packed;
+    }
+    const int64_t whole = tile->depth & -LANES;
+    int64_t row = 0;
+    for (; row + LANES <= tile->rows && whole == 0; row += LANES)
+        TYPED(dot_rows)(job, tile, right, row, LANES, 0);
+    for (; row + LANES <= tile->rows && whole == LANES; row += LANES)
+        TYPED(dot_rows)(job, tile, right, row, LANES, LANES);
+    for (; row < tile->rows; row++)
+        TYPED(dot_rows)(job, tile, right, row, 1, whole);
 }
 
 static Status TYPED(multiply)(const void *context, int64_t begin, int64_t end)
 {
     const Plan *plan = context;
     const ProductJob *job = plan->job;
-    const Tile first = tile_at(plan, begin, sizeof(T));
-    const bool by_dots = job->columns == 1 && job->depth >= SHORTEST_DOT && first.left.column_stride == 1 &&
-                         first.right.row_stride == 1;
+    const bool by_dots = goes_by_dots(job);
     if (!by_dots && (job->rows * job->depth * job->columns <= TINY || job->rows * job->columns <= 2)) {
         TYPED(multiply_tiny)(plan, begin, end);
         return TT_OK;

@@ -78,6 +78,21 @@ static inline float coarse_erf(float x)
         fmaf(-polynomial(rest, of_exp, 6), tt_float_of_bits(tt_bits_of_float(exponent) << 23), 1), x);
 }
 
+/* Another: it stays in float, yet rounds as rounded_exp does for every float16 and bfloat16. glibc's does
+ * not. */
+static inline float coarse_exp(float x)
+{
+    static const float terms[] = {1.f / 5040, 1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, 1.f / 2, 1, 1};
+    const float above = x < -105 ? -105 : x, bounded = above > 89 ? 89 : above;
+    const float rounder = 0x1.8p23f, twos = fmaf(bounded, (float)M_LOG2E, rounder) - rounder;
+    const float rest = fmaf(twos, (float)((float)M_LN2 - M_LN2), fmaf(twos, (float)-M_LN2, bounded));
+    /* 2 ** twos may be no normal float, so it comes in two factors. */
+    const int32_t power = (int32_t)(tt_bits_of_float(twos + rounder) - tt_bits_of_float(rounder)),
+                  half = power >> 1;
+    return polynomial(rest, terms, 8) * tt_float_of_bits((uint32_t)(127 + half) << 23) *
+           tt_float_of_bits((uint32_t)(127 + power - half) << 23);
+}
+
 static inline float rounded_hypot(float a, float b)
 {
     return (float)hypot((double)a, (double)b);

@@ -192,11 +192,12 @@ static void insertion_sort(uint64_t *keys, int64_t *positions, int64_t count)
         insert(keys, positions, i, keys[i], positions[i]);
 }
 
-TT_VECTORISED static void rank_winners(const Row *row, int64_t *positions)
+TT_VECTORISED static void rank_winners(const Row *row, int64_t *ranked)
 {
     enum { STRETCH = 32 };
-    const int64_t length = row->job->length, count = row->job->count;
+    const int64_t length = row->job->length, count = row->job->first + row->job->count;
     uint64_t winners[FEW_WINNERS], keys[SHORT_ROW];
+    int64_t positions[FEW_WINNERS];
     for (int64_t block = 0; block < length; block += SHORT_ROW) {
         const int64_t size = least(SHORT_ROW, length - block);
         load_keys(keys, row, block, size);
@@ -214,6 +215,7 @@ TT_VECTORISED static void rank_winners(const Row *row, int64_t *positions)
                     insert(winners, positions, count - 1, keys[i], block + i);
         }
     }
+    memcpy(ranked, positions + row->job->first, row->job->count * sizeof *ranked);
 }
 
 INLINED void exchange(uint64_t *keys, int64_t *positions, int64_t i, int64_t j)
@@ -283,8 +285,9 @@ static Status rank_rows(const void *context, int64_t begin, int64_t end)
     const size_t size = tt_dtypes[job->dtype].size;
     const bool is_whole = job->count == job->length, is_small = job->rows * job->length <= SHORT_ROW;
     const bool partitions = job->any_tie_order && is_small && job->length < 64 * job->count;
+    const int64_t winners = job->first + job->count;
     const bool wants_few =
-        !partitions && job->first == 0 && job->count <= FEW_WINNERS && 4 * job->count <= job->length;
+        !partitions && winners <= FEW_WINNERS && (job->first ? 16 : 4) * winners <= job->length;
     uint64_t room[2 * SHORT_ROW];
     uint64_t *memory = job->length <= SHORT_ROW || wants_few
                            ? room

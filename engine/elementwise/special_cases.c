@@ -88,6 +88,13 @@ static void bitwise_not(Map *map, Recipe *recipe)
         recipe->kernel = MAP_logical_not;
 }
 
+/* A 16-bit result has no use for the work that rounds exp to the nearest float32. */
+static void exponential(Map *map, Recipe *recipe)
+{
+    if (tt_dtypes[recipe->dtype].size == 2)
+        recipe->kernel = MAP_coarse_exp;
+}
+
 /* The kernel for a constant exponent, or MAP_NO_OP if none is quicker than the general one. */
 static MapOp kernel_for_exponent(double exponent, DType dtype)
 {
@@ -280,6 +287,7 @@ const SpecialCase tt_special_cases[MAP_OP_COUNT] = {
     [MAP_rsub] = rsub,
     [MAP_square] = square,
     [MAP_bitwise_not] = bitwise_not,
+    [MAP_exp] = exponential,
     [MAP_pow] = power,
     [MAP_heaviside] = heaviside,
     [MAP_isclose] = isclose,

@@ -12,6 +12,11 @@
 #define COARSE_ERF erf
 #endif
 
+/* Likewise, an exp whose result will be rounded to 16 bits. */
+#ifndef COARSE_EXP
+#define COARSE_EXP exp
+#endif
+
 #ifndef EXACT_REMAINDER
 #define EXACT_REMAINDER fmod
 #endif

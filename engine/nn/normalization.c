@@ -54,6 +54,18 @@ static Tensor *standardised(Tensor *t, Tensor *centre, Tensor *scale)
     return tt_map(&(Map){MAP_scaled_difference, {t, centre, scale}});
 }
 
+/* The input's gradient, where the mean and the variance move with it. May overwrite `standard`. */
+static Tensor *through_statistics(const Normalization *how, Tensor *pull, Tensor *standard, Tensor *scale)
+{
+    const Shape dims = tt_list_dims(how->dims, pull->ndim);
+    Tensor *along = tt_div(tt_sum_of_products(pull, standard, how->dims),
+                           tt_whole(tt_lane_length(tt_sizes(pull), how->dims)));
+    Tensor *level = tt_mean(pull, tt_ints(&dims), true, TT_NO_DTYPE);
+    const bool in_place = !tt_settings.grad_enabled && tt_is_contiguous(standard);
+    Tensor *rest = tt_map(&(Map){MAP_residual, {standard, pull, along}, .in_place = in_place});
+    return tt_map(&(Map){MAP_scaled_difference, {rest, level, scale}, .in_place = in_place});
+}
+
 static Tensor **normalization_gradients(Node *node)
 {
     const Normalization *how = tt_state(node);
@@ -67,19 +79,6 @@ static Tensor **normalization_gradients(Node *node)
     Tensor *standard = standardised(x, spread.centre, spread.scale);
     const Shape dims = tt_list_dims(how->dims, x->ndim);
 
-    if (tt_needs_gradient(node, 0)) {
-        Tensor *pull = weight ? tt_mul(grad, aligned(how, weight, x)) : grad;
-        if (how->is_self_measured) {
-            const PoolMark mark = tt_pool_mark();
-            Tensor *along = tt_pool_release_except(
-                mark, tt_mean(tt_mul(pull, standard), tt_ints(&dims), true, TT_NO_DTYPE));
-            Tensor *level = tt_mean(pull, tt_ints(&dims), true, TT_NO_DTYPE);
-            pull = tt_map(&(Map){MAP_addcmul, {pull, standard, along}, {tt_integer(-1)}});
-            gradients[0] = standardised(pull, level, spread.scale);
-        } else {
-            gradients[0] = tt_mul(pull, spread.scale);
-        }
-    }
     for (int input = 1; input < 3; input++) {
         if (!tt_needs_gradient(node, input))
             continue;
@@ -87,6 +86,11 @@ static Tensor **normalization_gradients(Node *node)
         gradients[input] = !how->is_per_channel ? each
                                                 : tt_reshape(tt_sum(each, tt_ints(&dims), false, TT_NO_DTYPE),
                                                              tt_input_sizes(node, input));
+    }
+    if (tt_needs_gradient(node, 0)) {
+        Tensor *pull = weight ? tt_mul(grad, aligned(how, weight, x)) : grad;
+        gradients[0] = how->is_self_measured ? through_statistics(how, pull, standard, spread.scale)
+                                             : tt_mul(pull, spread.scale);
     }
     return gradients;
 }

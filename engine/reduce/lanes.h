@@ -53,6 +53,9 @@ typedef struct {
  */
 Picked tt_reduce(Tensor *t, DimSet dims, bool keepdim, const Reduction *reduction);
 
+/* The sum of a * b over dims, which it keeps. Both have the same sizes. Differentiable. */
+Tensor *tt_sum_of_products(Tensor *a, Tensor *b, DimSet dims);
+
 /* The state of the node that tt_record_reduction makes. */
 typedef struct {
     DimSet dims;

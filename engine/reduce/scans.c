@@ -162,22 +162,17 @@ Tensor *tt_diff(Tensor *t, int64_t times, int64_t dim, Tensor *prepend, Tensor *
     return t;
 }
 
-static Tensor *sum_along(Node *node, Tensor *t)
-{
-    return tt_sum(t, TT_INTS(*(const int *)tt_state(node)), true, TT_NO_DTYPE);
-}
-
 static Tensor *softmax_gradient(Node *node, int input, Tensor *grad)
 {
     Tensor *result = tt_saved(node, 0);
-    const PoolMark mark = tt_pool_mark();
-    Tensor *sums = tt_pool_release_except(mark, sum_along(node, tt_mul(grad, result)));
+    Tensor *sums = tt_sum_of_products(grad, result, 1u << *(const int *)tt_state(node));
     return tt_map(&(Map){MAP_scaled_difference, {grad, sums, result}});
 }
 
 static Tensor *log_softmax_gradient(Node *node, int input, Tensor *grad)
 {
-    return tt_map(&(Map){MAP_log_softmax_backward, {grad, tt_saved(node, 0), sum_along(node, grad)}});
+    Tensor *sums = tt_sum(grad, TT_INTS(*(const int *)tt_state(node)), true, TT_NO_DTYPE);
+    return tt_map(&(Map){MAP_log_softmax_backward, {grad, tt_saved(node, 0), sums}});
 }
 
 static Tensor *normalise(const Derivative *derivative, ScanKind kind, Tensor *t, int64_t dim, DType dtype)

@@ -134,6 +134,31 @@ static Tensor *outside_mask(const Tensor *t, Triangle triangle)
     return tt_alias_strided(tt_to(flags, TT_BOOL, t->device), TT_INTS(rows, columns), TT_INTS(-1, 1), rows);
 }
 
+static Tensor *masked(Tensor *t, Triangle triangle)
+{
+    return tt_masked_fill(t, outside_mask(t, triangle), tt_whole(0));
+}
+
+/* Only the columns that the diagonal crosses need a mask. Those to either side are all kept, or all zero. */
+static Tensor *masked_in_band(Tensor *t, Triangle triangle)
+{
+    const int last = t->ndim - 1;
+    const int64_t rows = t->sizes[last - 1], columns = t->sizes[last];
+    const int64_t diagonal = clamp(triangle.diagonal, -rows, columns);
+    const int64_t start = clamp(diagonal, 0, columns - rows), end = start + rows;
+    Tensor *band = masked(tt_narrow(t, last, start, rows), (Triangle){diagonal - start, triangle.is_upper});
+    Tensor *result = tt_allocate(tt_sizes(t), t->dtype, t->device);
+    tt_raw_copy(tt_narrow(result, last, start, rows), band);
+    for (int is_after = 0; is_after < 2; is_after++) {
+        const int64_t from = is_after ? end : 0, count = is_after ? columns - end : start;
+        if (is_after == triangle.is_upper)
+            tt_raw_copy(tt_narrow(result, last, from, count), tt_narrow(t, last, from, count));
+        else
+            tt_raw_fill(tt_narrow(result, last, from, count), tt_integer(0));
+    }
+    return result;
+}
+
 static Tensor *triangle_gradient(Node *node, int input, Tensor *grad)
 {
     const Triangle *triangle = tt_state(node);
@@ -144,11 +169,13 @@ static Tensor *keep_triangle(Tensor *t, Triangle triangle)
 {
     static const Derivative derivatives[] = {{"TrilBackward0", triangle_gradient},
                                              {"TriuBackward0", triangle_gradient}};
+    enum { LARGE = 4096, WIDE = 3 };
     if (t->ndim < 2)
         tt_raise(TT_RUNTIME_ERROR, "%s: input tensor must have at least 2 dimensions",
                  triangle.is_upper ? "triu" : "tril");
+    const bool is_wide = t->numel >= LARGE && t->sizes[t->ndim - 1] / WIDE >= t->sizes[t->ndim - 2];
     Tensor *result = t->numel == 0 ? tt_allocate(tt_sizes(t), t->dtype, t->device)
-                                   : tt_masked_fill(tt_detach(t), outside_mask(t, triangle), tt_whole(0));
+                                   : (is_wide ? masked_in_band : masked)(tt_detach(t), triangle);
     return tt_finish_copy(&derivatives[triangle.is_upper], result, t, &triangle, sizeof triangle);
 }
 

@@ -1,0 +1,64 @@
+# Paths that only large or oddly shaped tensors take, each compared with a plainer way to the same values.
+
+# %% wide-triangles
+for shape in [(5, 1001), (3, 2, 901), (1, 5000)]:
+    x = torch.randn(shape)
+    rows, columns = shape[-2:]
+    lead = torch.arange(columns) - torch.arange(rows)[:, None]
+    diagonals = [-10**9, -rows, -1, 0, 1, 400, columns - rows, columns - 2, columns, 10**9]
+    print([torch.equal(x.tril(d), x * (lead <= d)) and torch.equal(x.triu(d), x * (lead >= d)) for d in diagonals])
+w = torch.ones(1001, 5).t().requires_grad_()
+kept = w.triu(2)
+kept.sum().backward()
+print(kept.stride(), type(kept.grad_fn).__name__, w.grad.sum())
+
+# %% matrix-times-short-vector
+torch.manual_seed(0)
+for dtype in [torch.float32, torch.float64, torch.int64]:
+    agree = []
+    for depth in [7, 8, 13, 15, 16, 17, 31, 32, 33]:
+        for rows in [5, 37, 1003]:
+            matrix = torch.randint(-9, 9, (rows, depth + 2)).to(dtype)[:, 2:]
+            pair, addend = torch.randint(-9, 9, (depth, 2)).to(dtype), torch.arange(rows).to(dtype)
+            for vector in [pair[:, 0], pair[:, 1].contiguous()]:
+                expected = (matrix * vector).sum(1)
+                agree.append(torch.equal(matrix @ vector, expected))
+                agree.append(torch.equal(torch.addmv(addend, matrix, vector), expected + addend))
+    print(dtype, len(agree), all(agree))
+
+# %% low-ranks-of-long-rows
+torch.manual_seed(0)
+x = torch.randn(7, 601)
+ordered = x.sort(1)
+for k in [1, 2, 9, 32, 33]:
+    found = x.kthvalue(k, 1)
+    print(torch.equal(found.values, ordered.values[:, k - 1]), torch.equal(found.indices, ordered.indices[:, k - 1]))
+
+# %% softmax-gradient
+torch.manual_seed(0)
+for shape, dim in [((301, 251), 1), ((301, 251), 0), ((9, 33, 251), -1), ((301, 251, 1), 1), ((15, 5001), 1)]:
+    w, g = torch.randn(shape, requires_grad=True), torch.randn(shape)
+    p = w.softmax(dim)
+    p.backward(g)
+    print(torch.allclose(w.grad, p * (g - (g * p).sum(dim, keepdim=True)), atol=1e-6))
+
+# %% layer-norm-gradients
+import torch.nn.functional as F
+torch.manual_seed(0)
+for shape, count in [((301, 251), 1), ((271, 5, 51), 2)]:
+    dims, tail = list(range(-count, 0)), shape[-count:]
+    x, g = torch.randn(shape, dtype=torch.float64, requires_grad=True), torch.randn(shape, dtype=torch.float64)
+    weight = torch.randn(tail, dtype=torch.float64, requires_grad=True)
+    fused = F.layer_norm(x, tail, weight)
+    plain = (x - x.mean(dims, keepdim=True)) / (x.var(dims, correction=0, keepdim=True) + 1e-5).sqrt() * weight
+    results = []
+    for out in [fused, plain]:
+        once = torch.autograd.grad(out, [x, weight], g, retain_graph=True)
+        slope = torch.autograd.grad(out, x, g, create_graph=True)[0]
+        results.append(once + torch.autograd.grad(slope.square().sum(), [x, weight]))
+    print([torch.allclose(a, b) for a, b in zip(*results)])
+
+# %% exp-of-every-16-bit-float
+for dtype in [torch.float16, torch.bfloat16]:
+    x = torch.arange(-32768, 32768).to(torch.int16).view(dtype)
+    print(x.exp().dtype, torch.isclose(x.exp(), x.float().exp().to(dtype), 0, 0, equal_nan=True).all())
