@@ -16,8 +16,7 @@ static Shape sizes_with(const Tensor *t, int dim, int64_t length)
 static bool move_slices(IndexAction action, const Tensor *t, int dim, Tensor *index, const Tensor *dense,
                         IndexRange range)
 {
-    Shape sizes = sizes_with(t, dim, index->numel);
-    sizes.count += t->ndim == 0;
+    const Shape sizes = t->ndim ? sizes_with(t, dim, index->numel) : tt_shape(TT_INTS(index->numel));
     Tensor *positions = tt_apart_from(tt_index_on(index, t->device), t);
     const Lookup lookup = {tt_ints(&sizes), dense, t->ndim ? tt_part_of(t, dim, 0, 1) : t,
                            tt_with_trailing_ones(positions, sizes.count - dim - 1), range};
