@@ -2,6 +2,7 @@
 #include "engine/backend.h"
 #include "engine/iterator.h"
 #include "engine/shapes/internal.h"
+#include "runtime/budget.h"
 
 bool tt_run_lookup(const Lookup *lookup, IndexAction action)
 {
@@ -15,7 +16,8 @@ bool tt_run_lookup(const Lookup *lookup, IndexAction action)
     (gathers ? tt_plan_loop : tt_plan_ordered_loop)(&job.loop, lookup->sizes, operands, 3);
     if (job.loop.numel == 0)
         return true;
-    tt_charge_elements(job.loop.numel);
+    enum { WORK_PER_ELEMENT = 3 }; /* Each may miss the cache. */
+    tt_charge_elements(job.loop.numel > TT_UNLIMITED ? job.loop.numel : WORK_PER_ELEMENT * job.loop.numel);
     const Device device = lookup->dense->device;
     return gathers ? TT_LAUNCH(device, gather, &job) : TT_LAUNCH(device, scatter, &job);
 }

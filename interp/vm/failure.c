@@ -6,7 +6,7 @@
 #include "runtime/budget.h"
 #include "runtime/memory.h"
 
-enum { LONGEST_CHAIN = 20, STR_WORK = 20 * 1000 * 1000, STR_MEMORY = 16 << 20 };
+enum { LONGEST_CHAIN = 20, REPORT_WORK = 5000, STR_WORK = 20 * 1000 * 1000, STR_MEMORY = 16 << 20 };
 
 typedef struct {
     Failure failure;
@@ -45,7 +45,9 @@ static const char *message_of(Failure *failure)
 {
     const Meter meter = tt_budget_begin((Budget){STR_WORK, STR_MEMORY, 0});
     const Error *error = tt_try(find_message, failure);
+    const int64_t used = STR_WORK - tt_meter.work;
     tt_budget_end(meter);
+    tt_owe(used);
     if (error && (error->kind == TT_MEMORY_ERROR || error->kind == TT_INTERRUPT))
         tt_reraise(error);
     py_end_flight();
@@ -134,7 +136,10 @@ Failure *py_try(void (*body)(void *context), void *context)
     const Error *trouble = tt_try(make_failure, &report);
     if (trouble && trouble->kind == TT_INTERRUPT)
         report.failure = &interrupted;
+    /* A caller may try many pieces of code under one budget. */
+    const int64_t used = REPORT_WORK + TT_UNLIMITED - tt_meter.work;
     tt_budget_end(meter);
+    tt_owe(used);
     py_end_flight();
     tt_interrupt_requested |= interrupt_requested;
     report.failure->follows_shortage |= tt_shortages() != shortages;

@@ -5,6 +5,7 @@ WORK is the limit in millions of steps; TEXT picks the lines that hold it.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,18 +17,22 @@ def runaways() -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def code_of(line: str) -> str:
-    return line.replace("⏎", "\n").replace("∞", "while True:")
+def code_of(line: str, size: int = 3_000_000) -> str:
+    def repeated(match: re.Match[str]) -> str:
+        count = size // (len(match[1].encode()) + 4 * match[1].count("№"))
+        return "".join(match[1].replace("№", str(number)) for number in range(count))
+
+    return re.sub("⟦(.*?)⟧", repeated, line).replace("⏎", "\n").replace("∞", "while True:")
 
 
-def write_class(folder: Path, answers: list[str], work: int) -> list[str]:
+def write_class(folder: Path, answers: list[str], work: int, solution: str = "x * 2") -> list[str]:
     """Writes a lesson and a student for each answer, and returns the arguments that grade them in order."""
-    exercise = {"id": "e", "prompt": "P", "setup": "x = torch.rand(3)", "solution": "x * 2"}
+    exercise = {"id": "e", "prompt": "P", "setup": "x = torch.rand(3)", "solution": solution}
     lesson = {"format": 1, "id": "l", "title": "L", "steps": [exercise | {"limits": {"work": work}}]}
     (folder / "lesson.json").write_text(json.dumps(lesson))
     paths = [folder / f"s{number:04}.py" for number in range(len(answers))]
     for path, answer in zip(paths, answers, strict=True):
-        path.write_text(f"# %% e\n{answer}\n")
+        path.write_text(answer if "# %% e" in answer else f"# %% e\n{answer}\n")
     lessons = str(folder / "lesson.json")
     return ["grade", *map(str, paths), "--lessons", lessons, "--format", "json", "--cuda", "sim", "-j", "1"]
 

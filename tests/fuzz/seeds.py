@@ -46,7 +46,9 @@ def answers() -> Iterator[str]:
 
 def submissions() -> Iterator[str | bytes]:
     cells = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in re.split("(?=# %%)", SCRIPT)]
-    notebook = json.dumps({"cells": [*cells, {"cell_type": "markdown", "source": "# %% guess"}], "nbformat": 4})
+    notebook = json.dumps(
+        {"cells": [*cells, {"cell_type": "markdown", "source": "# %% guess"}], "nbformat": 4}
+    )
     yield from (SCRIPT, notebook, "\ufeff%pip install x\r\n# %% [markdown]\r\n'''\n# %% ADD one\n'''")
     roster = "submission_1:\n  :submitters:\n  - :name: Ada\n    :sid: '7'\n"
     for files in (
@@ -69,11 +71,22 @@ def reports() -> Iterator[str]:
     row = {"name": "ada", "path": "a.py", "score": 0, "max_score": 1, "notes": ["n"], "exercises": [mark]}
     other = row | {"name": "bob", "lms": "canvas", "lms_id": "7", "problem": "p", "exercises": [MARK]}
     for rows in ([row], [row, other]):
-        yield json.dumps({"format": 1, "title": "T", "exercises": [{"id": "e", "points": 1}], "submissions": rows})
+        yield json.dumps(
+            {"format": 1, "title": "T", "exercises": [{"id": "e", "points": 1}], "submissions": rows}
+        )
 
 
 def specs() -> list[str]:
-    return ["*^+z#030,.5f", "_b", ".3%", "{0!r:>{1}} {a[a][0].real:e}", "%-+08.3d", "%(a)s %%", "%*c", "값=9n"]
+    return [
+        "*^+z#030,.5f",
+        "_b",
+        ".3%",
+        "{0!r:>{1}} {a[a][0].real:e}",
+        "%-+08.3d",
+        "%(a)s %%",
+        "%*c",
+        "값=9n",
+    ]
 
 
 SEEDS: dict[str, Callable[[], Any]] = {

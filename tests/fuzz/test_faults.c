@@ -42,7 +42,10 @@ static void sweep_with(Sweep sweep, ErrorKind fault)
     const PoolMark mark = tt_pool_mark();
     tt_interrupt_instead_of_failing(fault == TT_INTERRUPT);
     for (int i = 0; i < 2; i++, tt_pool_release(mark)) /* The first also builds what is lazy. */
+    {
         sweep.attempt(sweep.subject, MORE_THAN_ANY);
+        tt_interrupt_requested = 0;
+    }
     const int64_t points = MORE_THAN_ANY - allocations_left, in_use = tt_bytes_in_use();
 
     for (int64_t nth = 1; nth <= points; nth += 1 + points / sweep.most_points, faults_injected++) {
@@ -99,7 +102,8 @@ static const Error *attempt_program(const void *code, int64_t nth)
     if (strcmp(next, "2") != 0)
         ck_abort_msg("%s\nafter allocation %lld, the next statement gave %s", (char *)code, (long long)nth,
                      next);
-    tt_interrupt_requested = is_waiting;
+    /* As in Python, an error raised by `finally` takes the place of Ctrl-C. */
+    tt_interrupt_requested = is_waiting || strstr(code, "finally: raise");
 
     const Failure *failure = outcome.failure;
     if (nth == MORE_THAN_ANY)

@@ -41,7 +41,8 @@ raise ValueError(
     torch.ones(1) / 3, np.ones(1) / 3, w.sum(), torch.is_inference_mode_enabled(),
     torch.randn(1), np.random.randn(), random.random(), torch.rand(1, device='cuda'), torch.get_num_threads(),
     torch.are_deterministic_algorithms_enabled(), torch.cuda.max_memory_allocated(), math.pi, x,
-    torch.nn.Linear(1, 1)(w[:1]), [hasattr(y, 'mark') for y in (x, ValueError, torch.nn.Module, torch.nn.functional.relu)])
+    torch.nn.Linear(1, 1)(w[:1]),
+    [hasattr(y, 'mark') for y in (x, ValueError, torch.nn.Module, torch.nn.functional.relu)])
 """
 
 UNSET_MEMORY = """
@@ -64,8 +65,8 @@ torch.from_numpy(np.empty_like(np.ones(500, np.float32)))
 def grade(tensortutor, tmp_path):
     """One worker grades the answers in order. Returns their rows."""
 
-    def run(answers, work=300):
-        result = tensortutor(*write_class(tmp_path, answers, work))
+    def run(answers, work=300, **exercise):
+        result = tensortutor(*write_class(tmp_path, answers, work, **exercise))
         assert result.returncode in (0, 1), result.stderr
         return json.loads(result.stdout)["submissions"]
 
@@ -73,7 +74,7 @@ def grade(tensortutor, tmp_path):
 
 
 def test_every_runaway_is_stopped(grade):
-    *rows, honest = grade([*map(code_of, runaways()), "x + x"], work=3)
+    *rows, honest = grade([*(code_of(line, 50_000) for line in runaways()), "x + x"], work=3)
     for line, row in zip(runaways(), rows, strict=True):
         mark = row["exercises"][0]
         assert mark["status"] != "pass", line
@@ -82,11 +83,19 @@ def test_every_runaway_is_stopped(grade):
 
 
 def test_a_limit_names_its_line(grade):
+    lines = [line for line in runaways() if "⟦" not in line]
     # The last line keeps a vast result from reaching the comparison, which belongs to no line.
-    rows = grade([code_of(line) + "\nfor _ in 'ab': 0" for line in runaways()], work=1)
-    for line, row in zip(runaways(), rows, strict=True):
+    rows = grade([code_of(line) + "\nfor _ in 'ab': 0" for line in lines], work=1)
+    for line, row in zip(lines, rows, strict=True):
         mark = row["exercises"][0]
         assert mark["status"] != "limit" or re.search(r"Line \d", mark["message"]), line
+
+
+def test_the_draws_of_a_random_answer_share_a_budget(grade):
+    rare = "while torch.rand(1) < .05:\n  while True: pass\ntorch.rand(3)"
+    slow = "for i in range(20000): pass\n1 - torch.rand(3)"
+    rows = grade([rare, slow, "1 - torch.rand(3)"], work=3, solution="torch.rand(3)")
+    assert [row["exercises"][0]["status"] for row in rows] == ["limit", "limit", "pass"]
 
 
 def test_no_answer_changes_the_next(grade):
@@ -99,12 +108,17 @@ def test_no_answer_changes_the_next(grade):
 
 def test_unset_memory_shows_nothing_of_another_answer(grade):
     secret = "[torch.full((size,), 777.) for size in (1, 192, 500) * 20]"
-    looks = [f"{line.rpartition('; ')[0]}\nraise KeyError(777 in {line.rpartition('; ')[2]})" for line in UNSET_MEMORY]
+    looks = [
+        f"{line.rpartition('; ')[0]}\nraise KeyError(777 in {line.rpartition('; ')[2]})"
+        for line in UNSET_MEMORY
+    ]
     rows = grade([answer for look in looks for answer in (secret, look)])
     for line, row in zip(UNSET_MEMORY, rows[1::2], strict=True):
         assert "KeyError: False" in row["exercises"][0]["message"], line
 
 
 def test_names_do_not_pile_up_in_a_worker(grade):
-    hoarders = [f"for i in range(25): hasattr(x, '{number} ' + str(i) + 'a' * 10**6)\nx * 2" for number in range(64)]
+    hoarders = [
+        f"for i in range(25): hasattr(x, '{number} ' + str(i) + 'a' * 10**6)\nx * 2" for number in range(72)
+    ]
     assert [row["score"] for row in grade(hoarders, work=1000)] == [1] * len(hoarders)
