@@ -108,6 +108,8 @@ static double read_real(Value item)
 static Scalar read_integer(Value item, DType dtype)
 {
     const Tensor *t = py_as_tensor(item), *number = item.tag == PY_OBJECT ? py_as_numpy_scalar(item) : NULL;
+    if (number && tt_is_floating(number->dtype) && number->dtype != TT_FLOAT64) /* It is no Python float. */
+        tt_raise(TT_TYPE_ERROR, "'%s' object cannot be interpreted as an integer", py_type_name(item));
     const Scalar value = item.tag == PY_FLOAT ? tt_real(item.real)
                          : number             ? tt_item(number)
                                               : tt_integer(t ? sole_index(t) : torch_integer(item));

@@ -18,10 +18,13 @@ static const struct {
     {" amax amin ",
      "Expected the dtype for input and out to match, but got %s for input's dtype and %s for out's dtype."},
     {" dot vdot ", "result dtype %2$s does not match input dtype %1$s"},
+    {" isneginf ", "isneginf does not support non-boolean outputs."},
+    {" isposinf ", "isposinf does not support non-boolean outputs."},
+    {" masked_select ", "masked_select(): self and result must have the same scalar type"},
     {" where ", "Expected out type to be %s but got %s"},
     {" addmm addmv aminmax argmax argmin baddbmm bmm bucketize cross cummax cummin cumprod cumsum det diag "
-     "float_power gather heaviside histc index_add index_copy index_select inner inv inverse isin isneginf "
-     "isposinf kthvalue masked_select matmul matrix_norm median mm mode msort multinomial mv nan_to_num "
+     "float_power gather heaviside histc index_add index_copy index_select inner inv inverse isin "
+     "kthvalue matmul matrix_norm mean median mm mode msort multinomial mv nan_to_num "
      "nanmedian nanquantile nansum nonzero norm prod quantile scatter scatter_add scatter_reduce "
      "searchsorted "
      "signbit slogdet solve sort sum take take_along_dim tensordot topk tril triu vector_norm ",
@@ -32,6 +35,11 @@ static void expect_castable(const char *function, DType result, DType out)
 {
     const DTypeInfo *from = &tt_dtypes[result], *to = &tt_dtypes[out];
     const char *word = tt_format(" %s ", function);
+    if (strstr(" all any ", word) && out != TT_BOOL && out != TT_UINT8)
+        tt_raise(TT_RUNTIME_ERROR, "%s only supports bool tensor for result, got: %s", function,
+                 to->scalar_name);
+    if (strstr(" all any ", word))
+        return;
     for (size_t i = 0; i < TT_COUNT(exact_outputs); i++) {
         const bool uses_c_names = exact_outputs[i].uses_c_names;
         if (strstr(exact_outputs[i].functions, word))

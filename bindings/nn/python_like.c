@@ -100,7 +100,7 @@ Tensor *tensor_with_method(Value value, const char *method)
 const char *torch_type_name(Value value)
 {
     if (py_as_tensor(value))
-        return tt_legacy_type_name(value.object);
+        return tt_tensor_type_name(value.object);
     if (py_is_exactly(value, &py_native_type)) {
         const Name name = ((const Native *)value.object)->name;
         const bool is_functional = py_same(py_module_member(&functional_module, name), value);

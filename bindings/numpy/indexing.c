@@ -147,8 +147,11 @@ static void apply_slice(Subscript *subscript, const Tensor *t, Selection bounds)
 static void apply_array(Subscript *subscript, const Tensor *t, const Item *item)
 {
     const int covered = dims_covered(item);
-    for (int i = 0; i < covered; i++)
+    for (int i = 0; i < covered; i++) {
+        if (item->array->dtype == TT_BOOL && item->array->sizes[i] != t->sizes[subscript->dim])
+            wrong_mask(t, subscript->dim, item->array, i); /* Here the axis is still the array's own. */
         keep_dim(subscript, t);
+    }
     if (covered == 0) /* True or False is a mask over a new axis. */
         add_dim(subscript, 1, 0);
     add_index(subscript, covered ? item->array : np_flat(item->array));

@@ -89,8 +89,13 @@ static Tensor *outer(Tensor *a, Tensor *b)
 
 static Tensor *cross(Tensor *a, Tensor *b)
 {
-    if (a->ndim == 0 || b->ndim == 0 || tt_size(a, -1) != 3 || tt_size(b, -1) != 3)
-        tt_raise(TT_VALUE_ERROR, "Both input arrays must be (arrays of) 3-dimensional vectors");
+    if (a->ndim == 0 || b->ndim == 0)
+        tt_raise(TT_VALUE_ERROR, "At least one array has zero dimension");
+    if (tt_size(a, -1) != 3 || tt_size(b, -1) != 3)
+        tt_raise(TT_VALUE_ERROR,
+                 "Both input arrays must be (arrays of) 3-dimensional vectors, but they are %ld and %ld "
+                 "dimensional instead.",
+                 tt_size(a, -1), tt_size(b, -1));
     Tensor *operands[] = {a, b};
     np_broadcast(operands, 2, NULL);
     const Tensors spread = tt_broadcast_tensors(operands, 2);
@@ -117,6 +122,9 @@ static Value bind_einsum(const Arg *arg)
 {
     TensorList *list = np_as_arrays(arg[1].value);
     const DType dtype = unify(list->items, list->count);
+    if (!tt_is_floating(dtype)) /* The engine's sums are int64, and its products need equal dtypes. */
+        for (int i = 0; i < list->count; i++)
+            list->items[i] = np_cast(list->items[i], TT_INT64);
     return np_result(np_cast(tt_einsum(arg[0].string, list->items, list->count), dtype));
 }
 

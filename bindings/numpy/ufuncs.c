@@ -253,6 +253,13 @@ static Value mix_with_object(BinaryOp op, Value own, Value other)
     return np_result(tt_full(tt_sizes(own.object), tt_truth(op == PY_NOT_EQUAL), TT_BOOL, TT_CPU));
 }
 
+/* NumPy turns `array ** 2` into square, which makes bools int8 where power would make them int64. */
+static bool squares_bools(BinaryOp op, Value left, Value right)
+{
+    return op == PY_POWER && right.tag == PY_INT && right.integer == 2 && py_as_array(left) &&
+           ((const Tensor *)left.object)->dtype == TT_BOOL;
+}
+
 Value np_binary(BinaryOp op, Value left, Value right)
 {
     const Value own = np_as_own(left) ? left : right, other = np_as_own(left) ? right : left;
@@ -268,7 +275,9 @@ Value np_binary(BinaryOp op, Value left, Value right)
     const Value inputs[] = {left, right};
     Operation operation;
     np_announce(&operation, py_binary_symbol(op), inputs, 2, false);
-    return trace_after(&operation, np_result(apply(&ufuncs[op], inputs, TT_NO_DTYPE, NULL)));
+    Tensor *result = apply(&ufuncs[op], inputs, TT_NO_DTYPE, NULL);
+    return trace_after(&operation,
+                       np_result(squares_bools(op, left, right) ? np_cast(result, TT_INT8) : result));
 }
 
 Value np_in_place(BinaryOp op, Value self, Value other)

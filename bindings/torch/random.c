@@ -90,7 +90,8 @@ static Tensor *no_gradient(Node *node, int input, Tensor *grad)
 static Value sampled_from(Tensor *sample, Tensor *first, Tensor *second, const char *grad_fn)
 {
     static const Derivative derivative = {"SampleBackward", no_gradient};
-    TT_RECORD(&derivative, sample, 0, first, second);
+    Tensor *const parameters[] = {first, second};
+    tt_record(&derivative, sample, 0, parameters + !first, !!first + !!second);
     return py_tensor(tt_rename_grad_fn(sample, grad_fn));
 }
 

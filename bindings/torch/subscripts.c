@@ -217,7 +217,7 @@ static Tensor *assigned_tensor(const Tensor *t, Value value)
                                  tt_starts_with(py_type_name(value), "numpy.float") &&
                                  !tt_ends_with(py_type_name(value), "64");
     if (!number.dtype || is_narrow_float)
-        tt_raise(TT_TYPE_ERROR, "can't assign a %s to a %s", py_type_name(value), tt_legacy_type_name(t));
+        tt_raise(TT_TYPE_ERROR, "can't assign a %s to a %s", py_type_name(value), tt_tensor_type_name(t));
     if (t->dtype != TT_FLOAT16 && t->dtype != TT_BFLOAT16) /* These overflow to infinity. */
         tt_expect_fits(number, t->dtype);
     Tensor *element = tt_allocate(TT_EMPTY_INTS, t->dtype, TT_CPU);

@@ -114,5 +114,7 @@ void tt_set_grad(Tensor *t, Tensor *grad);
 Tensor *tt_base(const Tensor *t); /* What t is a view of: borrowed, or NULL. */
 /* False where tt_grad_fn raises, and PyTorch prints `grad_fn=<Invalid>`. Never raises. */
 bool tt_has_valid_history(const Tensor *t);
-const char *tt_node_name(const Node *node);       /* Its class: "MulBackward0", "CopySlices". */
-const char *tt_legacy_type_name(const Tensor *t); /* As errors spell it: "torch.FloatTensor". */
+const char *tt_node_name(const Node *node); /* Its class: "MulBackward0", "CopySlices". */
+const char *
+tt_legacy_type_name(const Tensor *t); /* As C++ errors spell it: "torch.FloatTensor", "CPUBoolType". */
+const char *tt_tensor_type_name(const Tensor *t); /* As Python does: "torch.BoolTensor". */

@@ -305,5 +305,12 @@ Tensor *tt_node_variable(const Node *node)
 
 const char *tt_legacy_type_name(const Tensor *t)
 {
+    if (t->dtype == TT_BOOL || t->dtype == TT_BFLOAT16) /* These came after the legacy types. */
+        return tt_format("%s%sType", t->device == TT_CPU ? "CPU" : "CUDA", tt_dtypes[t->dtype].scalar_name);
+    return tt_tensor_type_name(t);
+}
+
+const char *tt_tensor_type_name(const Tensor *t)
+{
     return tt_format("torch.%s%sTensor", t->device == TT_CPU ? "" : "cuda.", tt_dtypes[t->dtype].scalar_name);
 }

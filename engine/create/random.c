@@ -3,6 +3,7 @@
 
 #include "engine/create/create.h"
 #include "engine/create/draws.h"
+#include "engine/reduce/lanes.h"
 #include "runtime/budget.h"
 
 enum { GPU_STREAM = 0x475055, COST_OF_DRAW = 2, COST_OF_SLOW_DRAW = 20 };
@@ -133,14 +134,16 @@ void tt_fill_bernoulli_each(Tensor *t, Tensor *probabilities, Twister *twister)
     Tensor *laid_out = tt_allocate_like(fill.host, TT_FLOAT64, TT_CPU);
     tt_raw_copy(laid_out, probabilities);
     const double *chances = (const double *)tt_data(laid_out);
-    for (int64_t i = 0; i < t->numel; i++)
-        if (!(chances[i] >= 0 && chances[i] <= 1))
-            tt_raise(
-                TT_RUNTIME_ERROR,
-                "Expected p_in >= 0 && p_in <= 1 to be true, but got false.  (Could this error message be "
-                "improved?  If so, please report an enhancement request to PyTorch.)");
+    int64_t valid = 0; /* PyTorch draws until it meets a bad probability. */
+    while (valid < t->numel && chances[valid] >= 0 && chances[valid] <= 1)
+        valid++;
+    fill.draws.count = valid;
     fill.draws.drawn_as = tt_unwiden(probabilities->dtype);
     tt_draw_bernoulli(&fill.draws, chances, 1);
+    if (valid < t->numel)
+        tt_raise(TT_RUNTIME_ERROR,
+                 "Expected p_in >= 0 && p_in <= 1 to be true, but got false.  (Could this error message be "
+                 "improved?  If so, please report an enhancement request to PyTorch.)");
     end_fill(&fill);
 }
 
@@ -178,6 +181,8 @@ Tensor *tt_randperm(int64_t count, DType dtype, Device device, Twister *twister)
     dtype = dtype ? dtype : TT_INT64;
     device = device ? device : tt_settings.default_device;
     tt_expect_no_negative_size(TT_INTS(count));
+    if (dtype == TT_BOOL)
+        tt_lacks_kernel("randperm", dtype);
     tt_expect_fits(tt_integer(count > 0 ? count - 1 : 0), dtype);
     if (count - 1 > tt_largest_exact_integer(dtype))
         tt_raise(TT_RUNTIME_ERROR, "n cannot be greater than %ld for %s type.",

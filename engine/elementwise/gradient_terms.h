@@ -112,8 +112,9 @@ static inline Tensor *sinc_gradient(Tensor *g, Tensor *x)
 static inline Tensor *logit_gradient(Tensor *g, Tensor *x, Scalar eps)
 {
     const double margin = fmax(tt_scalar_real(eps), 0);
-    return tt_where(within(x, tt_constant(margin), tt_constant(1 - margin)),
-                    tt_div(g, tt_mul(x, one_minus(x))), tt_constant(tt_scalar_real(eps) < 0 ? NAN : 0));
+    Tensor *spread = plus(tt_mul(x, one_minus(x)), 0); /* Adding 0 turns -0. into 0. */
+    return tt_where(within(x, tt_constant(margin), tt_constant(1 - margin)), tt_div(g, spread),
+                    tt_constant(tt_scalar_real(eps) < 0 ? NAN : 0));
 }
 
 static inline Tensor *hardswish_gradient(Tensor *g, Tensor *x)

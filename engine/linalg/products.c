@@ -181,7 +181,10 @@ static Tensor *added_product(const Derivative *derivative, Tensor *input, Tensor
     if (tt_scalar_real(alpha) == 1) {
         result = multiply(a, b, addend);
     } else {
-        result = scaled(multiply(a, b, NULL), alpha);
+        result = multiply(a, b, NULL);
+        if (tt_scalar_real(alpha) == 0 && a->ndim == 2 && a->dtype >= TT_FLOAT32)
+            tt_raw_fill(result, tt_integer(0)); /* BLAS then reads no factor, not even a NaN. */
+        result = scaled(result, alpha);
         result = addend ? tt_add(result, tt_alias(addend)) : result;
     }
     return record(derivative, result, input, a, b, beta, alpha);

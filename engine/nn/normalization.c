@@ -95,6 +95,17 @@ static Tensor **normalization_gradients(Node *node)
     return gradients;
 }
 
+/* An image whose channels lie side by side, as after permute(0, 3, 1, 2), keeps that order. */
+static Tensor *laid_out(const Normalization *how, Tensor *input)
+{
+    if (!how->is_per_channel || input->ndim != 4 || tt_is_contiguous(input))
+        return tt_contiguous(input);
+    const int64_t *strides = input->strides;
+    if (!(0 < strides[1] && strides[1] < strides[3] && strides[3] < strides[2] && strides[2] < strides[0]))
+        return tt_contiguous(input);
+    return tt_permute(tt_contiguous(tt_permute(input, TT_INTS(0, 2, 3, 1))), TT_INTS(0, 3, 1, 2));
+}
+
 /* Measures the spread, unless it is given. */
 static Tensor *normalize(const Derivative *derivative, const Normalization *how, Spread *spread,
                          Tensor *input, Tensor *weight, Tensor *bias)
@@ -102,7 +113,7 @@ static Tensor *normalize(const Derivative *derivative, const Normalization *how,
     const bool was_recording = tt_pause_recording();
     if (how->is_self_measured)
         *spread = measure(how, input);
-    Tensor *result = standardised(precise(tt_contiguous(input)), spread->centre, spread->scale);
+    Tensor *result = standardised(precise(laid_out(how, input)), spread->centre, spread->scale);
     if (weight)
         tt_map(&(Map){MAP_mul, {result, aligned(how, weight, input)}, .in_place = true});
     if (bias)

@@ -205,10 +205,11 @@ Tensor *tt_binary_cross_entropy(const Loss *loss)
     return apply(&formula, loss);
 }
 
-/* How much the logarithm of a "yes" counts. */
-static Tensor *emphasis(const Loss *loss)
+/* How much the logarithm of a "yes" counts. `one` decides the dtype of the subtraction: PyTorch's value
+ * takes it in the weight's own, where a uint8 0 wraps, but its gradient does not. */
+static Tensor *emphasis(const Loss *loss, Tensor *one)
 {
-    return plus(tt_mul(plus(loss->positive_weight, -1), loss->target), 1);
+    return plus(tt_mul(tt_sub(loss->positive_weight, one), loss->target), 1);
 }
 
 /* Written in place, as PyTorch writes it: the target decides the dtype, and integers are refused. */
@@ -216,7 +217,7 @@ static Tensor *logit_surprises(const Loss *loss)
 {
     Tensor *log_yes = tt_unary(MAP_log_sigmoid, loss->input);
     if (loss->positive_weight)
-        tt_map(&(Map){MAP_mul, {log_yes, emphasis(loss)}, .in_place = true});
+        tt_map(&(Map){MAP_mul, {log_yes, emphasis(loss, tt_whole(1))}, .in_place = true});
     Tensor *noes = tt_sub(tt_number(tt_cast(tt_integer(1), loss->target->dtype)), loss->target);
     Tensor *losses = tt_map(&(Map){MAP_mul, {noes, loss->input}, .in_place = true});
     return tt_map(&(Map){MAP_sub, {losses, log_yes}, .in_place = true});
@@ -231,7 +232,7 @@ static Tensor *logit_surprise_gradient(const Loss *loss, int by, Tensor *grad, d
                                : tt_neg(x);
         return tt_mul(slope, times(grad, share));
     }
-    Tensor *predicted = weight ? tt_mul(emphasis(loss), tt_sigmoid(x)) : tt_sigmoid(x);
+    Tensor *predicted = weight ? tt_mul(emphasis(loss, tt_constant(1)), tt_sigmoid(x)) : tt_sigmoid(x);
     Tensor *wanted = weight ? tt_mul(weight, loss->target) : loss->target;
     return tt_map(&(Map){MAP_mse_backward, {grad, predicted, wanted}, {tt_real(share)}});
 }

@@ -141,7 +141,7 @@ Tensor *tt_diff(Tensor *t, int64_t times, int64_t dim, Tensor *prepend, Tensor *
         tt_raise(TT_RUNTIME_ERROR, "diff expects input to be at least one-dimensional");
     if (times < 0)
         tt_raise(TT_RUNTIME_ERROR, "order must be non-negative but got %" PRId64, times);
-    const int along = tt_wrap_dim(dim, t->ndim);
+    const int along = times > 0 || prepend || append ? tt_wrap_dim(dim, t->ndim) : 0;
     Tensor *parts[] = {prepend, t, append};
     for (int i = 0; i < 3; i++)
         if (parts[i])

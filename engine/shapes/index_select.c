@@ -126,6 +126,7 @@ Tensor *tt_index_add(Tensor *t, int64_t dim, Tensor *index, Tensor *source, Scal
     Tensor *result = tt_begin_write(t, source, in_place ? TO_SELF : TO_CONTIGUOUS_COPY);
     tt_expect_no_internal_overlap(result);
     const IndexRange range = tt_range_of_dim(result, axis, false);
+    tt_expect_fits(alpha, t->dtype);
     Tensor *added = scaled(tt_detach(source), tt_cast(alpha, t->dtype));
     if ((t->numel > 0 || t->ndim == 1) &&
         !move_slices(TT_PUT_SUM, result, axis, index, tt_apart_from(added, result), range)) {

@@ -99,7 +99,8 @@ static Set *combined(BinaryOp op, Set *set, Value other)
     if (op == PY_SUBTRACT && py_is_any_set(other) && set->count / 4 <= count_of(other))
         return filtered(set, py_object(set), other.object, false);
     Set *result = op == PY_XOR ? set_of(py_face(set), other) : copy_of(set);
-    change(op, result, op == PY_XOR ? py_object(set) : other);
+    if (op != PY_OR || !py_same(py_object(set), other))
+        change(op, result, op == PY_XOR ? py_object(set) : other);
     return result;
 }
 

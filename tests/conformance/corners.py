@@ -75,3 +75,69 @@ try:
     torch.zeros(4).multinomial(2)
 except RuntimeError as error:
     print(error, torch.rand(2))
+# %% slices-of-a-0-d-tensor
+x, first = torch.tensor(7.), torch.tensor([0])
+print(x.index_fill(0, first, 2), x.index_fill(0, torch.tensor([0, 0, 0]), 3), x.index_add(0, first, x))
+print(x.index_select(0, first), x.index_copy(0, first, torch.tensor(1.)))
+# %% einsum-of-narrow-integer-arrays
+a = np.array([[5, 200], [7, 100]], dtype=np.uint8)
+print(repr(np.einsum('ik,kj->', a, a)), repr(np.einsum('ik,kj->j', a.astype(np.int32), a)))
+# %% squaring-a-bool-array
+a = np.array([True, False])
+print((a ** 2).dtype, (a ** 3).dtype, np.power(a, 2).dtype, (np.True_ ** 2).dtype)
+# %% an-unsigned-pos-weight-wraps
+x = torch.tensor([-2.5], requires_grad=True)
+loss = torch.nn.functional.binary_cross_entropy_with_logits(
+    x, torch.tensor([0.5]), pos_weight=torch.tensor([0], dtype=torch.uint8))
+loss.backward()
+print(loss, x.grad)
+# %% an-alpha-of-zero-reads-no-factor
+nans = torch.full((2, 2), float('nan'))
+print(torch.addmm(torch.ones(2), nans, nans, alpha=0), torch.addmv(torch.ones(2), nans, nans[0], beta=3, alpha=0))
+# %% batch-norm-keeps-channels-last
+torch.manual_seed(0)
+x = torch.rand(2, 3, 5, 4, requires_grad=True)
+y = torch.nn.BatchNorm2d(4)(x.permute(0, 3, 1, 2))
+(y ** 3).sum().backward()
+print(y.stride(), y._is_view(), y[0, 1, 2, :3], x.grad[0, 0, 0].round(decimals=2))
+# %% a-sample-has-an-edge-for-each-tensor
+x = torch.ones(2, requires_grad=True)
+print([len(y.grad_fn.next_functions) for y in (torch.normal(x, 1.), torch.normal(1., x), torch.normal(x, x))])
+# %% bernoulli-draws-until-a-bad-probability
+torch.manual_seed(0)
+try:
+    torch.tensor([0.5, 0.2, 3.0, 0.1]).bernoulli()
+except RuntimeError:
+    print(torch.rand(2))
+# %% no-differences-along-any-dimension
+print(torch.diff(torch.ones(2), 0, dim=3))
+# %% the-slope-of-logit-at-either-zero
+x = torch.tensor([-0., 0., 0.5], requires_grad=True)
+x.logit().sum().backward()
+print(x.grad)
+# %% the-union-of-a-set-with-itself
+group = {1, 20, -2, 40, 5}
+print(group | group, group.union(group))
+# %% rare-refusals
+flags, small = torch.ones(2, 2, dtype=torch.bool), torch.ones(2, dtype=torch.uint8)
+for call in (
+    lambda: flags.expand(2),
+    lambda: flags.bfloat16().expand(2),
+    lambda: flags.__setitem__(0, 'a'),
+    lambda: torch.randperm(5, dtype=torch.bool),
+    lambda: torch.tensor([np.float32(2)], dtype=torch.int64),
+    lambda: small.index_add(0, torch.tensor([0, 1]), small, alpha=300),
+    lambda: torch.nn.functional.binary_cross_entropy_with_logits(torch.ones(2), torch.ones(2), pos_weight=flags[0]),
+    lambda: np.cross(np.ones(5), np.ones(3)),
+    lambda: np.cross(1, np.ones(3)),
+    lambda: np.ones((3, 1))[None, :, np.ones(4, dtype=bool)],
+    lambda: torch.any(flags, out=torch.zeros(0)),
+    lambda: torch.all(flags, out=small.new_zeros(0)),
+    lambda: torch.isposinf(torch.ones(2), out=torch.zeros(2)),
+    lambda: torch.masked_select(small, flags[0], out=torch.zeros(0)),
+    lambda: torch.mean(torch.ones(2), 0, dtype=torch.float64, out=torch.zeros(0)),
+):
+    try:
+        print(call())
+    except Exception as error:
+        print(type(error).__name__, error)
