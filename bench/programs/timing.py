@@ -18,11 +18,13 @@ def fingerprint(value):
 def best_time(run, seconds):
     """The least time for one repeat, among samples that are each long enough for the clock."""
     repeats, samples, best = 1, 0, math.inf
+    # One thread's processor time leaves out what other programs took meanwhile.
+    clock = time.process_time if torch.get_num_threads() == 1 else time.perf_counter
     deadline = time.perf_counter() + seconds
     while samples < 2 or time.perf_counter() < deadline:
-        start = time.perf_counter()
+        start = clock()
         run(repeats)
-        elapsed = time.perf_counter() - start
+        elapsed = clock() - start
         if elapsed < 2e-4:
             repeats *= 2
         else:
