@@ -84,11 +84,23 @@ INLINED Tile tile_at(const Plan *plan, int64_t task, size_t size)
     };
 }
 
+/* `count` dot products of contiguous vectors, with adjacent results. Strides are in elements. */
+typedef struct {
+    const void *left, *right;
+    void *output;
+    int64_t left_stride, right_stride, count, depth;
+    bool adds;
+} Dots;
+
+static bool has_contiguous_vector(const ProductJob *job)
+{
+    return job->right.transposed || job->right.leading == 1;
+}
+
 /* A matrix of contiguous rows, times a vector that is contiguous or short enough to be copied. */
 static bool goes_by_dots(const ProductJob *job)
 {
-    const bool is_contiguous = job->right.transposed || job->right.leading == 1;
-    return job->columns == 1 && !job->left.transposed && (is_contiguous || job->depth <= THIN) &&
+    return job->columns == 1 && !job->left.transposed && (has_contiguous_vector(job) || job->depth <= THIN) &&
            job->depth >= (job->rows >= TALL ? SHORTEST_DOT / 2 : SHORTEST_DOT);
 }
 

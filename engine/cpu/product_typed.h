@@ -140,17 +140,18 @@ TT_VECTORISED static void TYPED(multiply_tile)(const ProductJob *job, const Tile
     }
 }
 
-/* Each of `height` rows leaves a vector of sums among the leaves of one tree, so that they are added up
+/* Each of `height` dots leaves a vector of sums among the leaves of one tree, so that they are added up
  * together. The first `whole` elements of the depth fill vectors. */
-INLINED void TYPED(dot_rows)(const ProductJob *job, const Tile *tile, const T *right, int64_t row, int height,
-                             int64_t whole)
+INLINED void TYPED(take_dots)(Dots dots, int64_t first, int height, int64_t whole)
 {
-    const int rest = tile->depth - whole;
-    const int64_t stride = tile->left.row_stride;
-    const T *left = (const T *)tile->left.data + row * stride;
+    const int rest = dots.depth - whole;
+    _Static_assert(SHORTEST_DOT >= LANES, "only a tall matrix's dots, which share their right, are shorter");
+    const int64_t right_stride = whole ? dots.right_stride : 0;
+    const T *left = (const T *)dots.left + first * dots.left_stride;
+    const T *right = (const T *)dots.right + first * right_stride;
     _Alignas(VECTOR_BYTES) T tree[2 * LANES * LANES];
-#pragma GCC unroll 16
-    for (int i = 0; i < height; i++, left += stride) {
+#pragma GCC unroll 4
+    for (int i = 0; i < height; i++, left += dots.left_stride, right += right_stride) {
         T *sums = tree + (height + i) * LANES;
         prefetch(left, DOT_LOOKAHEAD, 1);
 #pragma omp simd
@@ -168,43 +169,60 @@ INLINED void TYPED(dot_rows)(const ProductJob *job, const Tile *tile, const T *r
         for (int node = half * height; node < 2 * half * height; node++)
             tree[node] = tree[2 * node] + tree[2 * node + 1];
     }
-    T *out = (T *)tile->output + row;
+    T *out = (T *)dots.output + first;
     for (int i = 0; i < height; i++)
-        out[i] = job->accumulates ? out[i] + tree[height + i] : tree[height + i];
+        out[i] = dots.adds ? out[i] + tree[height + i] : tree[height + i];
 }
 
-/* A matrix times a vector. See goes_by_dots. */
-TT_VECTORISED static void TYPED(multiply_by_dots)(const ProductJob *job, const Tile *tile)
+TT_VECTORISED static void TYPED(take_all_dots)(const Dots *given)
 {
-    const T *right = tile->right.data;
-    T packed[THIN];
-    if (tile->right.row_stride != 1) {
-        for (int64_t k = 0; k < tile->depth; k++)
-            packed[k] = TYPED(element)(tile->right, k, 0);
-        right = packed;
+    const Dots dots = *given;
+    const int64_t whole = dots.depth & -LANES;
+    int64_t done = 0;
+    for (; done + LANES <= dots.count && whole == 0; done += LANES)
+        TYPED(take_dots)(dots, done, LANES, 0);
+    for (; done + LANES <= dots.count && whole == LANES; done += LANES)
+        TYPED(take_dots)(dots, done, LANES, LANES);
+    for (; done < dots.count; done++)
+        TYPED(take_dots)(dots, done, 1, whole);
+}
+
+/* See goes_by_dots. A batch of single rows counts as one tile, unless its last has another depth. */
+static void TYPED(multiply_by_dots)(const Plan *plan, int64_t begin, int64_t end)
+{
+    const ProductJob *job = plan->job;
+    const bool is_one_tile = job->rows == 1 && has_contiguous_vector(job) && plan->last_depth == job->depth;
+    for (int64_t task = begin; task < (is_one_tile ? begin + 1 : end); task++) {
+        const Tile tile = tile_at(plan, task, sizeof(T));
+        Dots dots = {tile.left.data, tile.right.data, tile.output,     tile.left.row_stride, 0,
+                     tile.rows,      tile.depth,      job->accumulates};
+        T packed[THIN];
+        if (is_one_tile) {
+            dots.left_stride = job->left.batch_stride;
+            dots.right_stride = job->right.batch_stride;
+            dots.count = end - begin;
+        } else if (!has_contiguous_vector(job)) {
+            for (int64_t k = 0; k < tile.depth; k++)
+                packed[k] = TYPED(element)(tile.right, k, 0);
+            dots.right = packed;
+        }
+        TYPED(take_all_dots)(&dots);
     }
-    const int64_t whole = tile->depth & -LANES;
-    int64_t row = 0;
-    for (; row + LANES <= tile->rows && whole == 0; row += LANES)
-        TYPED(dot_rows)(job, tile, right, row, LANES, 0);
-    for (; row + LANES <= tile->rows && whole == LANES; row += LANES)
-        TYPED(dot_rows)(job, tile, right, row, LANES, LANES);
-    for (; row < tile->rows; row++)
-        TYPED(dot_rows)(job, tile, right, row, 1, whole);
 }
 
 static Status TYPED(multiply)(const void *context, int64_t begin, int64_t end)
 {
     const Plan *plan = context;
     const ProductJob *job = plan->job;
-    const bool by_dots = goes_by_dots(job);
-    if (!by_dots && (job->rows * job->depth * job->columns <= TINY || job->rows * job->columns <= 2)) {
+    if (goes_by_dots(job)) {
+        TYPED(multiply_by_dots)(plan, begin, end);
+    } else if (job->rows * job->depth * job->columns <= TINY || job->rows * job->columns <= 2) {
         TYPED(multiply_tiny)(plan, begin, end);
-        return TT_OK;
-    }
-    for (int64_t task = begin; task < end; task++) {
-        const Tile tile = tile_at(plan, task, sizeof(T));
-        (by_dots ? TYPED(multiply_by_dots) : TYPED(multiply_tile))(job, &tile);
+    } else {
+        for (int64_t task = begin; task < end; task++) {
+            const Tile tile = tile_at(plan, task, sizeof(T));
+            TYPED(multiply_tile)(job, &tile);
+        }
     }
     return TT_OK;
 }

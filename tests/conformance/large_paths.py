@@ -26,6 +26,16 @@ for dtype in [torch.float32, torch.float64, torch.int64]:
                 agree.append(torch.equal(torch.addmv(addend, matrix, vector), expected + addend))
     print(dtype, len(agree), all(agree))
 
+# %% batches-of-dot-products
+torch.manual_seed(0)
+for dtype in [torch.float32, torch.float64, torch.int64]:
+    agree = []
+    for batch, depth in [(5003, 17), (37, 16), (37, 45), (1, 70001)]:
+        a, b = torch.randint(-9, 9, (2, batch, 1, depth)).to(dtype)
+        for other in [b, b[:1].expand_as(b), b.repeat_interleave(2, 2)[..., ::2]]:
+            agree.append(torch.equal(a @ other.mT, (a * other).sum(2, keepdim=True)))
+    print(dtype, len(agree), all(agree))
+
 # %% low-ranks-of-long-rows
 torch.manual_seed(0)
 x = torch.randn(7, 601)
