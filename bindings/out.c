@@ -40,6 +40,9 @@ static void expect_castable(const char *function, DType result, DType out)
                  to->scalar_name);
     if (strstr(" all any ", word))
         return;
+    if (strstr(" cat concat concatenate stack ", word) && !tt_can_cast(result, out))
+        tt_raise(TT_TYPE_ERROR, "torch.cat(): input types can't be cast to the desired output type %s",
+                 to->scalar_name);
     for (size_t i = 0; i < TT_COUNT(exact_outputs); i++) {
         const bool uses_c_names = exact_outputs[i].uses_c_names;
         if (strstr(exact_outputs[i].functions, word))

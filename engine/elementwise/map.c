@@ -4,6 +4,7 @@
 #include "engine/elementwise/rules.h"
 #include "engine/grids.h"
 #include "engine/iterator.h"
+#include "engine/overlap.h"
 #include "runtime/budget.h"
 
 /* The `types` column, as flags beyond the rules. */
@@ -143,7 +144,8 @@ static inline void choose_recipe(Map *map, Recipe *recipe)
 static void expect_room_for_result(const Plan *plan, const Tensor *self)
 {
     tt_expect_no_internal_overlap(self);
-    for (int i = 0; i < plan->count; i++)
+    /* masked_fill_ reads its value before it writes. */
+    for (int i = 0; i < plan->count - (plan->recipe.kernel == MAP_masked_fill); i++)
         tt_expect_no_partial_overlap(self, plan->recipe.inputs[i]);
     if (!has_sizes(self, plan->sizes))
         tt_raise(TT_RUNTIME_ERROR, "output with shape %s doesn't match the broadcast shape %s",
@@ -316,10 +318,37 @@ static bool overtakes(const Tensor *self, const Tensor *input)
            !tt_same_ints(tt_strides(input), tt_strides(self));
 }
 
+static bool is_arithmetic_on_own_writes(const Map *map)
+{
+    const Tensor *self = map->inputs[0], *other = map->inputs[1];
+    return (map->op == MAP_add || map->op == MAP_sub || map->op == MAP_mul || map->op == MAP_div) &&
+           other->storage == self->storage && !is_half(self->dtype) && !is_tracked(map) &&
+           tt_reads_own_writes(self, other);
+}
+
+static Tensor *map_element_by_element(const Map *map)
+{
+    Tensor *self = map->inputs[0];
+    Map step = *map; /* Planning may change it. */
+    Plan plan;
+    make_plan(&step, &plan); /* For its checks of the whole. */
+    for (int64_t n = 0; n < self->numel; n++) {
+        step = *map;
+        for (int i = 0; i < 2; i++)
+            step.inputs[i] = tt_nth_element(map->inputs[i], self, n);
+        make_plan(&step, &plan);
+        run(&plan, step.parameters, step.inputs[0]);
+    }
+    tt_count_write(self);
+    return self;
+}
+
 static Tensor *map_in_place(Map *map)
 {
     Tensor *self = map->inputs[0];
     tt_expect_writable_from(self, tt_is_tracked(map->inputs[1]) ? map->inputs[1] : map->inputs[2]);
+    if (is_arithmetic_on_own_writes(map))
+        return map_element_by_element(map);
     Plan plan;
     make_plan(map, &plan);
 

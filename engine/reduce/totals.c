@@ -109,12 +109,12 @@ static Tensor *products_of_others(Tensor *t, int dim)
 
 static Tensor *prod_gradient(Node *node, int input, Tensor *grad)
 {
-    Tensor *x = tt_saved(node, SAVED_INPUT);
+    Tensor *x = tt_saved(node, SAVED_INPUT), *result = tt_saved(node, SAVED_RESULT);
     grad = tt_unreduce(node, grad);
     if (x->ndim == 0)
         return grad;
     if (tt_item(tt_all(x, TT_NO_INTS, false)).integer)
-        return tt_mul(grad, tt_div(tt_unreduce(node, tt_saved(node, SAVED_RESULT)), x));
+        return tt_mul(grad, tt_div(tt_unreduce(node, result), x));
 
     const Shape dims = tt_list_dims(((const Reduced *)tt_state(node))->dims, x->ndim);
     Shape front = {dims.count};

@@ -1,5 +1,6 @@
 /* Copying and filling whole tensors. */
 #include "engine/create/create.h"
+#include "engine/overlap.h"
 #include "engine/shapes/internal.h"
 
 static const Derivative clone_derivative = {"CloneBackward0", tt_pass_gradient};
@@ -56,7 +57,11 @@ Tensor *tt_copy_into(Tensor *self, Tensor *source)
     }
     if (!is_same_memory(self, source)) {
         tt_expect_no_internal_overlap(self);
-        tt_raw_copy(self, tt_apart_from(source, self));
+        if (tt_reads_own_writes(self, source))
+            for (int64_t n = 0; n < self->numel; n++)
+                tt_raw_copy(tt_nth_element(self, self, n), tt_nth_element(source, self, n));
+        else
+            tt_raw_copy(self, tt_apart_from(source, self));
     }
     tt_end_write(&derivative, self, self, source, 0, 0);
     return self;

@@ -230,6 +230,8 @@ static Tensor *extreme_gradient(Node *node, int input, Tensor *grad)
 static Tensor *scatter_reduce_gradient(Node *node, int input, Tensor *grad)
 {
     const Reducing *reducing = tt_state(node);
+    for (int slot = 0; slot < SAVED_COUNT; slot++)
+        tt_saved(node, slot); /* PyTorch refuses a write to any of them, needed or not. */
     Tensor *index = tt_saved(node, SAVED_INDEX);
     if (reducing->reduction == TT_SCATTER_MEAN)
         grad = tt_div(grad, mean_counts(grad, reducing, index));

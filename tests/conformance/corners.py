@@ -141,3 +141,27 @@ for call in (
         print(call())
     except Exception as error:
         print(type(error).__name__, error)
+# %% a-write-reads-what-it-has-written
+def grid():
+    return torch.arange(1., 10.).view(3, 3)
+x = grid(); x -= x[:, :1]; print(x)
+x = grid(); x[:, 1] /= x[0, 1]; print(x)
+x = grid(); x[:, 1:] += x[:, :-1]; print(x)
+x = grid(); x[:, 1:] = x[:, :-1]; print(x)
+x = grid(); x[:, :-1] = x[:, 1:]; print(x)
+x = grid().T; x *= x[:1]; print(x)
+x = grid(); x.sub_(x.diagonal(), alpha=2); print(x)
+x = grid(); x[:, 0] += x[:, 1]; print(x)
+x = grid(); x.masked_fill_(x > 3, x[0, 1]); print(x)
+a = grid().numpy(); a -= a[:, :1]; print(a)
+a = grid().numpy(); a[:, 1:] = a[:, :-1]; print(a)
+# %% a-saved-result-is-checked-even-if-unused
+x = torch.tensor([0., 2.], requires_grad=True)
+for y in (x.prod(), x.scatter_reduce(0, torch.tensor([1, 1]), x, 'mean')):
+    y += 1
+    try:
+        y.sum().backward()
+    except RuntimeError as error:
+        print(str(error)[:100])
+# %% joining-into-integers
+torch.cat([torch.ones(2), torch.ones(2)], out=torch.zeros(4, dtype=torch.int64))
