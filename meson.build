@@ -71,7 +71,8 @@ subdir('tests')
 # Nothing below is built until `meson test` needs it.
 if check.found()
   unit = executable('unit-tests', test_sources, dependencies: [product, check], build_by_default: false)
-  test('unit', unit, workdir: meson.project_source_root(), timeout: 900, priority: 1)
+  test('unit', unit, workdir: meson.project_source_root(), timeout: 900, priority: 1,
+       env: {'ASAN_OPTIONS': 'allocator_may_return_null=1'}) # Some tests ask for too much on purpose.
   foreach folder : test_folders
     test(folder, python, args: ['-m', 'pytest', '-q', 'tests' / folder], workdir: meson.project_source_root(),
          env: {'TENSORTUTOR': tensortutor.full_path()}, depends: [program, unit, gpu_stand_ins], timeout: 900)
