@@ -11,5 +11,7 @@ const char *tt_language_code(Language language);
 /* The message in tt_language, or as it is where it has no translation. Never raises. */
 const char *tt_translate(const char *message) __attribute__((format_arg(1)));
 
-#define _(message) tt_translate(message) // NOLINT(bugprone-reserved-identifier): gettext's usual name
-#define N_(message) message /* Marks a message in a table, to be translated where it is used. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): gettext's usual name. */
+#define _(message) tt_translate(message)
+/* Marks a message in a table, to be translated where it is used. */
+#define N_(message) message
