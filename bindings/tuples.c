@@ -16,8 +16,9 @@ static Value with_face(Value tuple, const Type *face)
 static Value ints_with_face(Ints ints, const Type *face)
 {
     Sequence *tuple = py_empty_tuple((size_t)ints.count);
+    Value *items = tuple->items;
     for (int i = 0; i < ints.count; i++)
-        tuple->items[i] = py_int(ints.items[i]);
+        items[i] = py_int(ints.items[i]);
     tuple->count = (size_t)ints.count;
     tuple->header.header.finalize = NULL; /* It holds no object. */
     return with_face(py_object(tuple), face);

@@ -98,13 +98,21 @@ static Grid turned(const Grid *grid)
     return (Grid){grid->data, grid->dtype, grid->row_step, grid->column_step};
 }
 
+/* Whether a row of adjacent elements is best written as a whole. */
+static bool is_whole_row(int64_t columns, int64_t width)
+{
+    return columns >= SHORT_ROW || (columns > 2 && columns * width >= 16);
+}
+
 /* Goes along whichever way is long enough. */
 static void move_one_by_one(Grid out, Grid in, int64_t columns, int64_t rows)
 {
-    const Mover move = movers[tt_width(out.dtype)];
+    const int64_t width = tt_width(out.dtype);
+    const Mover move = movers[width];
     if (columns == 0 || rows == 0)
         return;
-    if (columns >= SHORT_ROW || columns >= rows) {
+    const bool fills_rows = out.column_step == width && in.column_step == 0 && is_whole_row(columns, width);
+    if (columns >= SHORT_ROW || columns >= rows || fills_rows) {
         move(&out, &in, columns, rows);
         return;
     }
@@ -136,7 +144,8 @@ static void transpose_through_buffer(const Grid *out, const Grid *in, int64_t co
 void tt_move_grid(const Grid *out, const Grid *in, int64_t columns, int64_t rows)
 {
     const int64_t width = tt_width(out->dtype);
-    if (out->column_step == width && in->column_step == width && (columns >= SHORT_ROW || rows == 1)) {
+    if (out->column_step == width && in->column_step == width &&
+        (is_whole_row(columns, width) || rows == 1)) {
         const Grid to = *out, from = *in;
         for (int64_t row = 0; row < rows; row++)
             tt_move_row(to.data + row * to.row_step, from.data + row * from.row_step, columns * width);

@@ -13,6 +13,7 @@ static Value math_prod(const Arg *arg)
 /* top * (top - 1) * ..., with `count` factors. Halving keeps the big operands alike in size. */
 static Value falling_product(Value top, int64_t count)
 {
+    enum { FEW_FACTORS = 256 };
     tt_charge(PY_ITEM_WORK);
     if (count <= 1)
         return count ? top : py_int(1);
@@ -22,6 +23,8 @@ static Value falling_product(Value top, int64_t count)
             small *= top.integer - count;
         return py_int(small);
     }
+    if (top.tag == PY_INT && top.integer <= INT32_MAX && count <= FEW_FACTORS)
+        return py_big_falling_product((int32_t)top.integer, (int)count);
     const PoolMark mark = tt_pool_mark();
     const Value upper = falling_product(top, count / 2);
     const Value lower = falling_product(py_binary(PY_SUBTRACT, top, py_int(count / 2)), count - count / 2);

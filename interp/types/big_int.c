@@ -215,6 +215,18 @@ static bool fits_in_128_bits(const mp_int *number, unsigned __int128 *result)
     return true;
 }
 
+/* mp_div is several times slower than it need be when the divisor has one limb. */
+static void divide(const mp_int *a, const mp_int *b, mp_int *quotient, mp_int *rest)
+{
+    if (b->used != 1 || mp_isneg(b)) {
+        check(mp_div(a, b, quotient, rest));
+        return;
+    }
+    mp_digit size;
+    check(mp_div_d(a, b->dp[0], quotient, &size));
+    mp_set_i64(rest, mp_isneg(a) ? -(int64_t)size : (int64_t)size);
+}
+
 static Value floor_division(BinaryOp op, const mp_int *a, const mp_int *b)
 {
     /* The commonest use of a big int: a product of two words, reduced to one. */
@@ -225,7 +237,7 @@ static Value floor_division(BinaryOp op, const mp_int *a, const mp_int *b)
     const double limbs = fmax(a->used - b->used, 0) + 1;
     BigInt *quotient = new_big(limbs, DIVISION_FACTOR * limbs * b->used + a->used),
            *rest = new_big(b->used, 0);
-    check(mp_div(a, b, &quotient->number, &rest->number));
+    divide(a, b, &quotient->number, &rest->number);
     if (!mp_iszero(&rest->number) && a->sign != b->sign) {
         check(mp_decr(&quotient->number));
         check(mp_add(&rest->number, b, &rest->number));
@@ -276,6 +288,20 @@ static mp_err multiply(const mp_int *a, const mp_int *b, mp_int *product)
     if (shorter->used == 1 && !mp_isneg(shorter))
         return mp_mul_d(shorter == a ? b : a, shorter->dp[0], product);
     return mp_mul(a, b, product);
+}
+
+Value py_big_falling_product(int32_t top, int count)
+{
+    const double limbs = limbs_for(count * (double)py_int_bit_length(py_int(top)));
+    BigInt *product = new_big(limbs, limbs * limbs);
+    mp_set(&product->number, 1);
+    for (int done = 0; done < count;) {
+        mp_digit factors = 1;
+        while (done < count && (unsigned __int128)factors * (mp_digit)top <= MP_MASK)
+            factors *= (mp_digit)(top - done++);
+        check(mp_mul_d(&product->number, factors, &product->number));
+    }
+    return normalised(product);
 }
 
 Value py_big_binary(BinaryOp op, Value left, Value right)

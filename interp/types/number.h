@@ -62,6 +62,8 @@ Value py_big_binary(BinaryOp op, Value left, Value right);
 uint64_t py_big_hash(Value integer);
 int64_t py_big_count_ones(Value integer);
 Value py_big_common_divisor(Value a, Value b);
+/* top * (top - 1) * ..., with `count` factors, all positive. The work grows as the square of the count. */
+Value py_big_falling_product(int32_t top, int count);
 
 /* int(text, base) and float(text). */
 Value py_parse_int(Value text, int64_t base);

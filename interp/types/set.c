@@ -30,8 +30,8 @@ static Set *filtered(const Set *model, Value items, Set *other, bool keeps_share
     Set *result = py_new_set(py_face(model));
     for (Walk walk = py_walk(items); py_step(&walk);) {
         const SetEntry entry = py_set_entry(walk.item);
-        if (py_set_has(other, entry) == keeps_shared)
-            py_set_insert(result, entry);
+        if (py_set_has(other, &entry) == keeps_shared)
+            py_set_insert(result, &entry);
     }
     return result;
 }
@@ -51,8 +51,10 @@ static void remove_all(Set *set, Value other)
         py_clear_set(set);
         return;
     }
-    for (Walk walk = py_walk(other); py_step(&walk);)
-        py_set_discard(set, py_set_entry(walk.item));
+    for (Walk walk = py_walk(other); py_step(&walk);) {
+        const SetEntry entry = py_set_entry(walk.item);
+        py_set_discard(set, &entry);
+    }
     py_set_compact(set);
 }
 
@@ -65,8 +67,8 @@ static void toggle_all(Set *set, Value other)
     for (Walk walk = py_walk(py_is_any_set(other) ? other : py_object(set_of(&py_set_type, other)));
          py_step(&walk);) {
         const SetEntry entry = py_set_entry(walk.item);
-        if (!py_set_discard(set, entry))
-            py_set_insert(set, entry);
+        if (!py_set_discard(set, &entry))
+            py_set_insert(set, &entry);
     }
 }
 
@@ -160,7 +162,8 @@ static SetEntry entry_to_find(Value key)
 
 static bool set_contains(Value self, Value key)
 {
-    return py_set_has(self.object, entry_to_find(key));
+    const SetEntry entry = entry_to_find(key);
+    return py_set_has(self.object, &entry);
 }
 
 /* The cursor's `limit` is how many items the set had at the start. */
@@ -272,7 +275,8 @@ enum { MUST_HAVE = 1 };
 
 static Value set_discard(const Arg *arg)
 {
-    if (!py_set_discard(arg[0].value.object, entry_to_find(arg[1].value)) && py_variant(arg) == MUST_HAVE)
+    const SetEntry entry = entry_to_find(arg[1].value);
+    if (!py_set_discard(arg[0].value.object, &entry) && py_variant(arg) == MUST_HAVE)
         py_raise_key_error(arg[1].value);
     return py_none();
 }
@@ -286,7 +290,7 @@ static Value set_pop(const Arg *arg)
     set->finger &= set->size - 1;
     while (!py_set_next(set, &set->finger, &entry))
         set->finger = 0;
-    py_set_discard(set, entry);
+    py_set_discard(set, &entry);
     return entry.key;
 }
 

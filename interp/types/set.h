@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/types/common.h"
+#include "interp/types/dict.h"
 
 /* A place with no key is free if its hash is 0; otherwise its key was removed. */
 typedef struct {
@@ -23,12 +24,17 @@ static inline bool py_is_any_set(Value value)
     return py_is_exactly(value, &py_set_type) || py_is_exactly(value, &py_frozenset_type);
 }
 
-SetEntry py_set_entry(Value key);
+static inline SetEntry py_set_entry(Value key)
+{
+    return (SetEntry){py_copy(key), py_hash_key(key)};
+}
+
 Set *py_new_set(const Type *type);
 void py_clear_set(void *object);
-bool py_set_has(Set *set, SetEntry entry);
-void py_set_insert(Set *set, SetEntry entry);
-bool py_set_discard(Set *set, SetEntry entry); /* False if it was not there. */
+/* These take an address, since copying an entry that was just made stalls the processor. */
+bool py_set_has(Set *set, const SetEntry *entry);
+void py_set_insert(Set *set, const SetEntry *entry);
+bool py_set_discard(Set *set, const SetEntry *entry); /* False if it was not there. */
 void py_set_update(Set *set, Value iterable);
 /* Makes the table smaller after many removals. */
 void py_set_compact(Set *set);

@@ -1,5 +1,4 @@
 /* The hash table behind set. */
-#include "interp/types/dict.h"
 #include "interp/types/set.h"
 
 enum { SMALLEST_SIZE = 8, NEIGHBOURS = 9, LARGE_COUNT = 50000, REMOVED = 1 };
@@ -31,11 +30,6 @@ static inline bool is_free(const SetEntry *place)
     return py_is_nothing(place->key) && place->hash == 0;
 }
 
-SetEntry py_set_entry(Value key)
-{
-    return (SetEntry){key, py_hash_key(key)};
-}
-
 Set *py_new_set(const Type *type)
 {
     /* A frozenset cannot close a cycle, and may be a constant that outlives an interpreter. */
@@ -59,24 +53,24 @@ void py_clear_set(void *object)
 }
 
 /* The place that holds the key, or else the one where it would go. NULL if there is no table. */
-static inline SetEntry *find_place(Set *set, SetEntry wanted)
+static inline SetEntry *find_place(Set *set, const SetEntry *wanted)
 {
     SetEntry *vacated = NULL;
-    for (Probe probe = first_probe(set, wanted.hash); set->table;) {
+    for (Probe probe = first_probe(set, wanted->hash); set->table;) {
         SetEntry *place = take_place(set, &probe);
         const Value stored = place->key;
         if (is_free(place))
             return vacated ? vacated : place;
         if (py_is_nothing(stored)) {
             vacated = place;
-        } else if (place->hash == wanted.hash) {
-            if (py_are_plainly_equal(stored, wanted.key))
+        } else if (place->hash == wanted->hash) {
+            if (py_are_plainly_equal(stored, wanted->key))
                 return place;
             const SetEntry *table = set->table;
-            const bool equal = py_keys_equal(stored, wanted.key);
+            const bool equal = py_keys_equal(stored, wanted->key);
             if (set->table != table || set->size != probe.mask + 1 || !py_same(place->key, stored) ||
                 (vacated && !py_is_nothing(vacated->key))) {
-                probe = first_probe(set, wanted.hash); /* Comparing changed the set. */
+                probe = first_probe(set, wanted->hash); /* Comparing changed the set. */
                 vacated = NULL;
             } else if (equal) {
                 return place;
@@ -123,13 +117,13 @@ static size_t roomy_size(const Set *set)
     return set->count * (set->count > LARGE_COUNT ? 2 : 4);
 }
 
-bool py_set_has(Set *set, SetEntry entry)
+bool py_set_has(Set *set, const SetEntry *entry)
 {
     const SetEntry *place = find_place(set, entry);
     return place && !py_is_nothing(place->key);
 }
 
-void py_set_insert(Set *set, SetEntry entry)
+void py_set_insert(Set *set, const SetEntry *entry)
 {
     SetEntry *place = NULL;
     while (!place) {
@@ -141,17 +135,18 @@ void py_set_insert(Set *set, SetEntry entry)
         return;
     set->filled += is_free(place);
     set->count++;
-    *place = (SetEntry){py_keep(entry.key), entry.hash};
+    *place = (SetEntry){py_keep(entry->key), entry->hash};
     if (is_crowded(set, 0))
         resize(set, roomy_size(set));
 }
 
 void py_set_add(Value set, Value item)
 {
-    py_set_insert(set.object, py_set_entry(item));
+    const SetEntry entry = py_set_entry(item);
+    py_set_insert(set.object, &entry);
 }
 
-bool py_set_discard(Set *set, SetEntry entry)
+bool py_set_discard(Set *set, const SetEntry *entry)
 {
     SetEntry *place = find_place(set, entry);
     if (!place || py_is_nothing(place->key))
@@ -204,7 +199,7 @@ static void merge(Set *set, const Set *other)
     const PoolMark mark = tt_pool_mark();
     size_t position = 0;
     for (SetEntry entry; py_set_next(other, &position, &entry); tt_pool_release(mark))
-        py_set_insert(set, entry);
+        py_set_insert(set, &entry);
 }
 
 void py_set_update(Set *set, Value iterable)
@@ -216,5 +211,5 @@ void py_set_update(Set *set, Value iterable)
     if (py_is_exactly(iterable, &py_dict_type))
         reserve(set, py_dict_count(iterable.object));
     for (Walk walk = py_walk(iterable); py_step(&walk);)
-        py_set_insert(set, py_set_entry(walk.item));
+        py_set_add(py_object(set), walk.item);
 }

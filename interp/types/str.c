@@ -92,15 +92,6 @@ int32_t py_read_wide_character(const char **cursor)
     return code <= PY_LAST_CHARACTER ? (int32_t)code : 0xfffd;
 }
 
-int32_t py_read_character_back(const char **cursor, const char *start)
-{
-    do
-        --*cursor;
-    while (*cursor > start && tt_continues_character(**cursor));
-    const char *forward = *cursor;
-    return py_read_character(&forward);
-}
-
 static const char *skip_characters(const char *cursor, int64_t count, const Str *str)
 {
     tt_charge(count < 0 ? -count : count);

@@ -55,11 +55,24 @@ int32_t py_read_wide_character(const char **cursor);
 /* Returns the character at the cursor, and moves past it. */
 static inline int32_t py_read_character(const char **cursor)
 {
-    return (unsigned char)**cursor < 0x80 ? *(*cursor)++ : py_read_wide_character(cursor);
+    if ((unsigned char)**cursor < 0x80)
+        return *(*cursor)++;
+    const char *moved = *cursor; /* A copy, so that the caller's cursor can stay in a register. */
+    const int32_t code = py_read_wide_character(&moved);
+    *cursor = moved;
+    return code;
 }
 
 /* Moves back over one character, not past `start`, and returns it. */
-int32_t py_read_character_back(const char **cursor, const char *start);
+static inline int32_t py_read_character_back(const char **cursor, const char *start)
+{
+    do
+        --*cursor;
+    while (*cursor > start && tt_continues_character(**cursor));
+    const char *forward = *cursor;
+    return py_read_character(&forward);
+}
+
 void py_append_character(Text *out, int32_t code);
 
 /* Where the character with that index starts; the end, if there are not so many. */

@@ -526,18 +526,17 @@ DO_NEXT:
     if (top[-1].tag == PY_INT) {
         if (!next_indexed(top - 2, top[-1].integer++, top))
             JUMP();
-        if (instruction[1].opcode == OP_STORE_LOCAL)
-            replace_value(&frame->slots[(++instruction)->argument], top);
-        else
-            top++;
-        GO_ON();
+    } else {
+        SAVE();
+        replace_operands(top, 0, py_next(top[-2]), mark);
+        if (top->tag == PY_NOTHING)
+            JUMP();
     }
-    SAVE();
-    top = replace_operands(top, 0, py_next(top[-2]), mark);
-    if (top[-1].tag != PY_NOTHING)
-        GO_ON();
-    top--;
-    JUMP();
+    if (instruction[1].opcode == OP_STORE_LOCAL)
+        replace_value(&frame->slots[(++instruction)->argument], top);
+    else
+        top++;
+    GO_ON();
 DO_UNPACK:
     SAVE();
     top = unpack(instruction, top, mark);

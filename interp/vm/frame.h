@@ -70,6 +70,17 @@ static inline void py_fill_from_function(Frame *frame, int given)
             frame->slots[i] = py_keep(*captured++);
 }
 
+static inline const Origin *py_origin_of(const Frame *frame)
+{
+    const ptrdiff_t done = frame->next - frame->code->instructions;
+    return &frame->code->origins[done > 0 ? done - 1 : 0];
+}
+
+static inline Place py_place_of(const Frame *frame)
+{
+    return (Place){frame->code->source, py_origin_of(frame)->span, frame->code->name};
+}
+
 /* functions.c */
 
 /* Takes the cells from the running frame. */
@@ -80,8 +91,6 @@ Value py_new_cell(Value value);
 /* frames.c */
 
 Frame *py_new_frame(Function *function, const Call *call); /* With the arguments in their slots. */
-const Origin *py_origin_of(const Frame *frame);
-Place py_place_of(const Frame *frame);
 void py_note_loop(const Frame *frame);
 _Noreturn void py_raise_unset_local(const Frame *frame, int slot);
 _Noreturn void py_raise_unset_global(const Frame *frame, Name name);

@@ -13,17 +13,6 @@ static void finalize_frame(void *object)
     tt_drop(frame->function);
 }
 
-const Origin *py_origin_of(const Frame *frame)
-{
-    const ptrdiff_t done = frame->next - frame->code->instructions;
-    return &frame->code->origins[done > 0 ? done - 1 : 0];
-}
-
-Place py_place_of(const Frame *frame)
-{
-    return (Place){frame->code->source, py_origin_of(frame)->span, frame->code->name};
-}
-
 void py_note_loop(const Frame *frame)
 {
     Interpreter *interpreter = py_running_interpreter;
