@@ -323,6 +323,21 @@ INLINED void search_with(DType dtype, const SortJob *shared, int64_t begin, int6
         job.positions[query] = tt_insertion_point(&job, query, dtype);
 }
 
+/* Takes each of tt_insertion_point's steps for all the queries in turn, so that none waits for its last. */
+static void search_together(const SortJob *job, const int64_t *keys, const int64_t *queries, int64_t count,
+                            int64_t *restrict positions)
+{
+    const bool after_equals = job->after_equals;
+    memset(positions, 0, count * sizeof *positions);
+    for (int64_t left = job->length; left > 0; left /= 2) {
+        const int64_t *middles = keys + (left - 1) / 2, jump = (left + 1) / 2;
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t found = middles[positions[i]];
+            positions[i] += jump & -(int64_t)(after_equals ? found <= queries[i] : found < queries[i]);
+        }
+    }
+}
+
 /* Where queries outnumber the sorted elements, each key is made once, and searched for as an int64. */
 static Status search_among_keys(const SortJob *job, int64_t begin, int64_t end)
 {
@@ -332,14 +347,10 @@ static Status search_among_keys(const SortJob *job, int64_t begin, int64_t end)
     if (!keys)
         return TT_NO_MEMORY;
     load_keys(keys, &(Row){job, job->input, to_signed}, 0, job->length);
-    SortJob block = *job;
-    block.input = keys;
-    block.queries = queries;
     for (; begin < end; begin += SHORT_ROW) {
-        block.count = least(SHORT_ROW, end - begin);
-        block.positions = job->positions + begin;
-        load_keys(queries, &(Row){job, job->queries, to_signed}, begin, block.count);
-        search_with(TT_INT64, &block, 0, block.count);
+        const int64_t count = least(SHORT_ROW, end - begin);
+        load_keys(queries, &(Row){job, job->queries, to_signed}, begin, count);
+        search_together(job, (const int64_t *)keys, (const int64_t *)queries, count, job->positions + begin);
     }
     if (keys != room)
         free(keys);
@@ -349,7 +360,7 @@ static Status search_among_keys(const SortJob *job, int64_t begin, int64_t end)
 static Status search(const void *context, int64_t begin, int64_t end)
 {
     const SortJob *job = context;
-    if (job->dtype != TT_INT64 && job->rows == 1 && job->length <= end - begin)
+    if (job->rows == 1 && job->length <= end - begin)
         return search_among_keys(job, begin, end);
     if (job->dtype == TT_FLOAT32)
         search_with(TT_FLOAT32, job, begin, end);

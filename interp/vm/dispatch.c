@@ -575,6 +575,10 @@ DO_RESUME:
         frame->is_thrown_into = false;
         SAVE(), py_raise(top[-1]);
     }
+    if (instruction[1].opcode == OP_POP) {
+        drop_value(--top);
+        instruction++;
+    }
     GO_ON();
 DO_DELEGATE:
     SAVE();

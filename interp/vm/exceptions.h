@@ -42,9 +42,18 @@ typedef struct {
 
 extern Flight py_flight;
 
+/* Never raises. */
+static inline void py_note_place(Place place)
+{
+    if (!py_flight.is_placed && py_flight.place_count < PY_MAX_PLACES) {
+        tt_keep((void *)place.source);
+        py_flight.places[py_flight.place_count++] = place;
+    }
+    py_flight.is_placed = false;
+}
+
 /* These never raise. */
 void py_follow_error(const Error *error); /* Makes the flight describe what tt_try returned. */
-void py_note_place(Place place);
 void py_end_flight(void);
 /* Gives the places to the exception. False if that fails; the flight then describes that failure. */
 bool py_land_exception(void);

@@ -31,15 +31,6 @@ static void start_flight(ErrorKind kind)
     py_flight.kind = kind;
 }
 
-void py_note_place(Place place)
-{
-    if (!py_flight.is_placed && py_flight.place_count < PY_MAX_PLACES) {
-        tt_keep((void *)place.source);
-        py_flight.places[py_flight.place_count++] = place;
-    }
-    py_flight.is_placed = false;
-}
-
 void py_raise_at(Place place, ErrorKind kind, const char *message)
 {
     start_flight(kind);
