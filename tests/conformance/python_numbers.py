@@ -121,3 +121,11 @@ show(lambda: format(0.5, ".0f"), lambda: format(1e-7, "G"), lambda: format(12345
 show(lambda: format(1.5, "d"), lambda: format(1, ".2d"), lambda: format(1, "s"), lambda: format(1, ",x"))
 show(lambda: format(1, ",_"), lambda: format(1.0, ".f"), lambda: format(1.0, "5.2ff"))
 show(lambda: format(None, "5"), lambda: format([1], ".2f"))
+
+# %% falling products and one-limb divisors
+import math
+for top in (21, 300, 2**31 - 1, 2**31):
+    print([math.perm(top, count) % (10**20 + 39) for count in (2, 21, 256, 257)])
+for big in (math.factorial(25), math.factorial(25) + 1):
+    for divisor in (1, 3, 8, -7, 1000003, 2**60 - 1, 2**60):
+        print(divmod(big, divisor), divmod(-big, divisor))
