@@ -122,7 +122,7 @@ show(lambda: format(1.5, "d"), lambda: format(1, ".2d"), lambda: format(1, "s"),
 show(lambda: format(1, ",_"), lambda: format(1.0, ".f"), lambda: format(1.0, "5.2ff"))
 show(lambda: format(None, "5"), lambda: format([1], ".2f"))
 
-# %% falling products and one-limb divisors
+# %% falling-products-and-short-divisors
 import math
 for top in (21, 300, 2**31 - 1, 2**31):
     print([math.perm(top, count) % (10**20 + 39) for count in (2, 21, 256, 257)])
