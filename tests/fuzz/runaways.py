@@ -6,7 +6,6 @@ WORK is the limit in millions of steps; TEXT picks the lines that hold it.
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -41,7 +40,10 @@ def main(binary: str, work: str = "300", text: str = "") -> None:
     for line in (line for line in runaways() if text in line):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
             arguments = write_class(Path(folder), [code_of(line)], int(work))
-            _, _, usage = os.wait4(subprocess.Popen([binary, *arguments], stdout=output).pid, 0)
+            redirect = [(os.POSIX_SPAWN_DUP2, output.fileno(), 1)]
+            _, _, usage = os.wait4(
+                os.posix_spawn(binary, [binary, *arguments], os.environ, file_actions=redirect), 0
+            )
             output.seek(0)
             mark = json.load(output)["submissions"][0]["exercises"][0]
         status = "CRASH" if mark.get("review") and mark["status"] == "limit" else mark["status"]

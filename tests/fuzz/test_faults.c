@@ -14,7 +14,7 @@
 #include "tests/support/suite.h"
 
 enum {
-    SAMPLE_ONE_IN = 16,
+    SAMPLE_ONE_IN = 8,
     MOST_POINTS = 250,
     MOST_POINTS_OF_ALL = 1500,
     MOST_WORK = 500000,
