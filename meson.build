@@ -26,28 +26,13 @@ libraries = [
   dependency('openblas').partial_dependency(compile_args: true, includes: true),
 ]
 
-list = ['sh', '-c', 'find "$@" 2>/dev/null | LC_ALL=C sort', 'list']
-bulk = ['-path', 'engine/cpu/*', '-o', '-path', 'engine/create/draws.c', '-o', '-path', 'runtime/chance.c']
-kernel_sources = files(run_command(list, 'runtime', 'engine', '-name', '*.c', '(', bulk, ')', check: true).stdout().split())
-sources = files(run_command(list, 'runtime', 'interp', 'engine', 'bindings', 'grader', 'tui', 'cli',
-  '-name', '*.c', '!', '-path', 'cli/main.c', '!', '-path', 'engine/cuda/*', '!', '(', bulk, ')', check: true).stdout().split())
-lessons = files(run_command(list, 'lessons', '-name', '*.json', check: true).stdout().split())
-translations = files(run_command(list, 'po/ko', '-name', '*.po', check: true).stdout().split())
-
-# Files inside the program; see runtime/embed.h.
-korean = custom_target(output: 'ko.po', input: translations,
-                       command: ['msgcat', '--use-first', '-o', '@OUTPUT@', '@INPUT@'])
-embedded = {
-  'korean_catalogue': custom_target(output: 'ko.mo', input: korean,
-                                    command: ['msgfmt', '--check-format', '-o', '@OUTPUT@', '@INPUT@']),
-  'course': custom_target(output: 'course.bundle', input: lessons,
-                          command: [files('scripts/bundle-files'), '@OUTPUT@', lessons]),
-}
-foreach path : run_command(list, 'interp', 'bindings', 'grader', 'tui', 'cli', '-name', '*.txt', '-o',
-                           '-name', '*.json', '-o', '-name', '*.html', '-o', '-name', '*.css', '-o',
-                           '-name', '*.sh', check: true).stdout().split()
-  embedded += {path.split('/')[-1].underscorify(): files(path)}
+sources = []
+kernel_sources = [] # Loops over many elements.
+embedded = {} # Files inside the program; see runtime/embed.h.
+foreach folder : ['runtime', 'interp', 'engine', 'bindings', 'grader', 'tui', 'cli', 'lessons', 'po']
+  subdir(folder)
 endforeach
+
 foreach name, file : embedded
   sources += custom_target(output: name + '.o', input: [files('runtime/embed.S'), file],
     command: [cc.cmd_array()[-1], '-c', '-DNAME=' + name, '-DPATH="@INPUT1@"', '-o', '@OUTPUT@', '@INPUT0@'])

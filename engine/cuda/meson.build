@@ -1,9 +1,10 @@
 # The CUDA module. Meson's own CUDA rule misses changes to headers, so nvcc is called directly.
 fs = import('fs')
-cuda_sources = run_command(list, '.', '-name', '*.cu', check: true).stdout().split()
 cuda_units = {}
-foreach path : cuda_sources
-  cuda_units += {fs.stem(path): files(path)}
+foreach name : ['call', 'index', 'map', 'map_float32', 'map_float64', 'map_int32', 'map_int64', 'memory',
+                'module', 'product', 'range', 'reduce', 'scan', 'select', 'softmax',
+                'solve', 'sort']
+  cuda_units += {name: files(name + '.cu')}
 endforeach
 cuda_flags = ['-std=c++17', '-I' + meson.project_source_root()]
 cuda_host_flags = ['-fPIC', '-fvisibility=hidden', '-fwrapv', '-fno-strict-aliasing', '-ffp-contract=off',

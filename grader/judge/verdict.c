@@ -129,7 +129,9 @@ static bool holds_on_reruns(const Trial *trial, const Run *first, const Run *exp
 {
     const int reruns =
         first->drew_unseeded && !trial->is_quick ? RERUNS_OF_A_GUESS : first->made_uninitialised;
-    for (int luck = 1; luck <= reruns; luck++) {
+    /* The reruns share one budget, or a slow answer would cost many. */
+    const int64_t affordable = trial->verdict->exercise->budget.work / (first->work + 1);
+    for (int luck = 1; luck <= reruns && (luck == 1 || luck <= affordable); luck++) {
         const PoolMark mark = tt_pool_mark();
         Run *run = run_answer(trial, luck, true);
         const Outcome outcome = has_results(run) ? compare_checks(trial, expected, run, 0) : (Outcome){0};

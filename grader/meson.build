@@ -1,0 +1,31 @@
+sources += files(
+  'json.c', 'notebook.c',
+  'batch/batch.c', 'batch/confine.c', 'batch/crew.c', 'batch/job.c', 'batch/wire.c', 'batch/worker.c',
+  'diagnosis/calls.c', 'diagnosis/cells.c', 'diagnosis/code.c', 'diagnosis/conditions.c', 'diagnosis/draws.c',
+  'diagnosis/endless_loops.c', 'diagnosis/errors.c', 'diagnosis/explain.c', 'diagnosis/floats.c',
+  'diagnosis/grafts.c', 'diagnosis/hard_coding.c', 'diagnosis/inquiry.c', 'diagnosis/kinds.c',
+  'diagnosis/layers.c', 'diagnosis/meanings.c', 'diagnosis/names.c', 'diagnosis/operators.c',
+  'diagnosis/origins.c', 'diagnosis/overflow.c', 'diagnosis/patch.c', 'diagnosis/plain_python.c',
+  'diagnosis/predictions.c', 'diagnosis/recording.c', 'diagnosis/relations.c', 'diagnosis/repair_dims.c',
+  'diagnosis/repair_indices.c', 'diagnosis/repair_layouts.c', 'diagnosis/repair_options.c',
+  'diagnosis/repair_steps.c', 'diagnosis/repair_swaps.c', 'diagnosis/repairs.c', 'diagnosis/shape_errors.c',
+  'diagnosis/stand_ins.c', 'diagnosis/statements.c', 'diagnosis/substitutions.c', 'diagnosis/syntax_slips.c',
+  'diagnosis/tracking.c', 'diagnosis/training.c', 'diagnosis/writes.c',
+  'handout/autograder.c', 'handout/handout.c', 'handout/template.c', 'handout/value_source.c',
+  'judge/allowance.c', 'judge/compare.c', 'judge/datum.c', 'judge/distribution.c', 'judge/features.c',
+  'judge/known_mistakes.c', 'judge/message.c', 'judge/preamble.c', 'judge/predict.c', 'judge/reference.c',
+  'judge/rules.c', 'judge/run.c', 'judge/verdict.c',
+  'lesson/course.c', 'lesson/fields.c', 'lesson/problems.c', 'lesson/read_exercise.c', 'lesson/read_lesson.c',
+  'proof/proof.c', 'proof/weakness.c',
+  'reports/canvas.c', 'reports/csv.c', 'reports/feedback.c', 'reports/formats.c', 'reports/github.c',
+  'reports/gradescope.c', 'reports/html.c', 'reports/json.c', 'reports/junit.c', 'reports/merge.c',
+  'reports/report.c', 'reports/statistics.c', 'reports/text.c',
+  'submissions/archive.c', 'submissions/cells.c', 'submissions/entry.c', 'submissions/libarchive.c',
+  'submissions/names.c', 'submissions/roster.c', 'submissions/sheet.c', 'submissions/submission.c',
+)
+
+embedded += {
+  'autograder_run_sh': files('handout/autograder_run.sh'),
+  'autograder_setup_sh': files('handout/autograder_setup.sh'),
+  'report_css': files('reports/report.css'),
+}
