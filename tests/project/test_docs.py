@@ -11,8 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These build or install, which takes minutes; the test only sees that their scripts exist.
-SLOW = re.compile(r"scripts/|bench/|tests/|meson |gpu-check")
+# These build, install or test, which takes minutes; the test only sees that their scripts exist.
+SLOW = re.compile(r"scripts/|bench/|tests/|meson |build/|gpu-check")
 
 
 def commands(page):
@@ -53,7 +53,7 @@ def test_links_and_scripts_exist(page):
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
     for path in re.findall(r"(?<![\w/-])((?:scripts|bench|tests)/[\w./-]*\w)", text):
-        assert (ROOT / path).exists(), path
+        assert (ROOT / path.removesuffix("TARGET")).exists(), path
 
 
 def test_the_man_page_has_every_command_and_option(tensortutor):
