@@ -132,6 +132,8 @@ static Node *accumulator_of(Tensor *leaf)
         node->variable = tt_keep(leaf);
         state->accumulator = node;
         state->is_in_graph = true;
+        if (state->base)
+            tt_autograd(state->base)->is_in_graph = true;
     }
     return state->accumulator;
 }
