@@ -190,7 +190,7 @@ void tt_refresh_view(Tensor *view)
     Node *node = tt_new_node(&as_strided_derivative, 1, 0, sizeof(Windows));
     tt_set_edge(node, 0, tt_edge_of(base));
     measure(tt_state(node), base, view);
-    tt_set_history(view, tt_add_output(node, view));
+    tt_rewrite_history(view, tt_add_output(node, view));
     tt_mark_view_current(view);
 }
 
