@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("binary", help="an optimised build of tensortutor")
     parser.add_argument("python", help="a Python that has PyTorch")
     parser.add_argument("-g", "--group", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--rounds", type=int, default=3, help="turns for each side; the best counts")
+    parser.add_argument("--rounds", type=int, default=3, help="turns for each side; the median counts")
     parser.add_argument(
         "--device", choices=("cuda", "cpu"), default="cuda", help="cpu rehearses without a GPU"
     )
@@ -50,10 +50,7 @@ def measure(group: str, theirs: list[str], ours: list[str], arguments: argparse.
         replace(case, source=f"DEVICE = {arguments.device!r}\n{case.source}{WAITING}")
         for case in statements.read_cases(statements.Group(["gpu"], {}, SECONDS))
     ]
-    sides = statements.Side("PyTorch", theirs), statements.Side("tensortutor", ours)
-    for side in sides * arguments.rounds:
-        side.run(cases, lambda remaining: statements.program(remaining, SIZES[group], SECONDS))
-    return [statements.compare(group, case, *sides) for case in cases]
+    return statements.measure(group, cases, SIZES[group], SECONDS, (theirs, ours), arguments.rounds)
 
 
 def main() -> int:

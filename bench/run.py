@@ -23,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-k", "--name", default="", help="only statements that match this regular expression")
     parser.add_argument("--seed", type=int, default=0, help="draws the sizes")
     parser.add_argument("--size", nargs="+", default=[], metavar="NAME=N", help="replaces a drawn size")
-    parser.add_argument("--rounds", type=int, default=3, help="turns for each side; the best counts")
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each side; the median counts")
     parser.add_argument("--program", action="store_true", help="print the program instead, for profiling")
     return parser.parse_args()
 
@@ -39,7 +39,8 @@ def measure(group: str, arguments: argparse.Namespace) -> list[Row]:
         print(statements.program(cases, sizes, seconds=1))
         sys.exit()
     print(f"{group}: {sizes}", flush=True)
-    return statements.measure(group, cases, sizes, arguments.binary, arguments.python, arguments.rounds)
+    sides = [arguments.python], [arguments.binary, "run"]
+    return statements.measure(group, cases, sizes, statements.GROUPS[group].seconds, sides, arguments.rounds)
 
 
 def conditions(arguments: argparse.Namespace) -> str:

@@ -8,17 +8,20 @@ import ast
 import math
 import random
 import re
-import subprocess
+import signal
 import tempfile
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, Popen
 from textwrap import indent
 
 from rows import Row
 
 PROGRAMS = Path(__file__).with_name("programs")
 Sizes = dict[str, int]
+Sides = tuple[list[str], list[str]]  # The commands that run a program: PyTorch's, and ours.
 
 
 @dataclass
@@ -33,6 +36,13 @@ class Case:
     number: int  # Also its seed, so it does not depend on the filters.
     name: str
     source: str  # Of a function `prepare`, as programs/timing.py takes it.
+
+
+@dataclass
+class Timing:
+    seconds: float = math.nan
+    fingerprint: float = math.nan
+    failure: str = ""
 
 
 GROUPS = {
@@ -108,59 +118,63 @@ def program(cases: list[Case], sizes: Sizes, seconds: float) -> str:
     return "\n".join(parts) + "\n"
 
 
-class Side:
-    """What one interpreter has printed so far."""
-
-    def __init__(self, label: str, command: list[str]) -> None:
-        self.label, self.command = label, command
-        self.seconds: dict[int, float] = {}
-        self.fingerprints: dict[int, float] = {}
-        self.failures: dict[int, str] = {}
-
-    def run(self, cases: list[Case], write: Callable[[list[Case]], str]) -> None:
-        """Goes on after a case that ends the process."""
-        while cases := [case for case in cases if case.number not in self.failures]:
-            with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
-                file.write(write(cases))
-                file.flush()
-                result = subprocess.run([*self.command, file.name], capture_output=True, text=True)
-            lines = result.stdout.splitlines()
-            for line in lines:
-                self.record(*line.split(" ", 2))
-            cases = cases[len(lines) :]
-            if cases:
-                self.failures[cases[0].number] = f"status {result.returncode}, {result.stderr[-100:]!r}"
-
-    def record(self, case: str, seconds: str, outcome: str) -> None:
-        number = int(case)
-        if seconds == "failed":
-            self.failures[number] = outcome
-        else:
-            self.seconds[number] = min(float(seconds), self.seconds.get(number, math.inf))
-            self.fingerprints[number] = float(outcome)
+def take_turns(command: list[str], cases: list[Case], sizes: Sizes, seconds: float) -> Iterator[Timing]:
+    """Times one case whenever it is asked to, and goes on after a case that ends the process."""
+    waiting = deque(cases)
+    while waiting:
+        with tempfile.NamedTemporaryFile("w", suffix=".py") as file, tempfile.TemporaryFile("w+") as errors:
+            file.write(program(list(waiting), sizes, seconds))
+            file.flush()
+            with Popen([*command, file.name], stdin=PIPE, stdout=PIPE, stderr=errors, text=True) as process:
+                try:
+                    while waiting:
+                        waiting.popleft()
+                        if not (line := one_turn(process)):
+                            errors.seek(0)
+                            yield Timing(failure=f"status {process.wait()}, {errors.read()[-100:]!r}")
+                            break
+                        yield read_timing(line)
+                finally:
+                    process.kill()
 
 
-def compare(group: str, case: Case, theirs: Side, ours: Side) -> Row:
-    for side in theirs, ours:
-        if case.number in side.failures:
-            return Row(group, case.name, 0, 0, problem=f"{side.label} failed ({side.failures[case.number]})")
-    results = theirs.fingerprints[case.number], ours.fingerprints[case.number]
+def one_turn(process: "Popen[str]") -> str:
+    """Between its turns a side is stopped, since its idle threads would spin on the other's cores."""
+    assert process.stdin and process.stdout
+    process.send_signal(signal.SIGCONT)
+    print(file=process.stdin, flush=True)
+    line: str = process.stdout.readline()
+    process.send_signal(signal.SIGSTOP)
+    return line
+
+
+def read_timing(line: str) -> Timing:
+    seconds, outcome = line.strip().split(" ", 1)
+    return Timing(failure=outcome) if seconds == "failed" else Timing(float(seconds), float(outcome))
+
+
+def compare(group: str, case: Case, theirs: Timing, ours: Timing) -> Row:
+    for label, timing in ("PyTorch", theirs), ("tensortutor", ours):
+        if timing.failure:
+            return Row(group, case.name, 0, 0, problem=f"{label} failed ({timing.failure})")
+    results = theirs.fingerprint, ours.fingerprint
     problem = "" if math.isclose(*results, rel_tol=2e-3) else f"results differ {results}"
-    return Row(group, case.name, theirs.seconds[case.number], ours.seconds[case.number], problem=problem)
+    return Row(group, case.name, theirs.seconds, ours.seconds, problem=problem)
 
 
-def measure(name: str, cases: list[Case], sizes: Sizes, binary: str, python: str, rounds: int) -> list[Row]:
-    theirs, ours = Side("PyTorch", [python]), Side("tensortutor", [binary, "run"])
+def middle_round(rounds: Sequence[Row]) -> Row:
+    """The round with the median ratio, unless one had a problem."""
+    troubled = [row for row in rounds if row.problem]
+    return troubled[0] if troubled else sorted(rounds, key=lambda row: row.ratio)[(len(rounds) - 1) // 2]
 
-    def take_turns(chosen: list[Case], turns: int) -> None:
-        for side in [theirs, ours] * turns:
-            side.run(chosen, lambda remaining: program(remaining, sizes, GROUPS[name].seconds))
 
-    def is_behind(case: Case) -> bool:
-        row = compare(name, case, theirs, ours)
-        return not row.problem and row.ratio < 1
+def measure(
+    name: str, cases: list[Case], sizes: Sizes, seconds: float, sides: Sides, rounds: int
+) -> list[Row]:
+    """The sides alternate case by case, since a shared machine's speed changes from second to second."""
 
-    take_turns(cases, rounds)
-    # A shared machine's speed changes from one turn to the next by more than such a row's margin.
-    take_turns(list(filter(is_behind, cases)), 2 * (rounds - 1))
-    return [compare(name, case, theirs, ours) for case in cases]
+    def one_round() -> list[Row]:
+        theirs, ours = (take_turns(command, cases, sizes, seconds) for command in sides)
+        return [compare(name, *turn) for turn in zip(cases, theirs, ours, strict=True)]
+
+    return [middle_round(rows) for rows in zip(*(one_round() for _ in range(rounds)), strict=True)]

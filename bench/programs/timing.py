@@ -36,10 +36,11 @@ def best_time(run, seconds):
 
 
 def measure(number, prepare, seconds):
+    input()  # Waits for its turn.
     torch.manual_seed(number)
     try:
         run = prepare()
         result = fingerprint(run(1))
-        print(number, best_time(run, seconds), result, flush=True)
+        print(best_time(run, seconds), result, flush=True)
     except Exception as error:
-        print(number, "failed", repr(str(error)[:100]), flush=True)
+        print("failed", repr(str(error)[:100]), flush=True)
