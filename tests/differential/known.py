@@ -225,6 +225,7 @@ def sign_of_zero(e: Evidence) -> bool:
     if not e.is_of_reals or not (
         e.is_backward
         or is_gelu
+        or any(isinstance(t, torch.Tensor) and t._is_zerotensor() for t in e.operands)
         or e.step_has(
             rf"{PRODUCTS}|{SOLVERS}|{ORDERINGS}|cumsum|lerp|[eE]ntropy|_norm|nll_loss|NLL|scatter_reduce|logaddexp2|alpha=0|"
             r"attention\(|lstsq\(|m..imum\.(at|accumulate)\("
@@ -312,7 +313,11 @@ def non_finite_inputs(e: Evidence) -> bool:
     if e.we_say("linalg.svd: .*non-finite") and not any(t.isnan().any() for t in e.tensors):
         return any(t.isinf().any() for t in e.tensors)  # LAPACK is given these, and may do anything.
     is_half_power = e.key.endswith("float16") and e.involves(r"\*\*|pow")
-    is_affected = is_half_power or e.involves(rf"{SOLVERS}|{SENSITIVE_TO_NAN}")
+    # NumPy leaves a product with one number to BLAS, which skips it if that is zero.
+    is_skipped = e.step_has(r"\b(dot|inner)\(") and any(
+        isinstance(t, np.ndarray) and t.size == 1 and not t.any() for t in e.operands
+    )
+    is_affected = is_half_power or is_skipped or e.involves(rf"{SOLVERS}|{SENSITIVE_TO_NAN}")
     if is_affected and e.key != "grad_fn" and any(not t.isfinite().all() for t in e.tensors):
         return True
     return e.is_of_reals and (overflows(e) or e.involves(rf"({PRODUCTS}).*(math\.(inf|nan)|alpha=0)"))
