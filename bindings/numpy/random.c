@@ -252,7 +252,10 @@ static Value shuffle(Twister *twister, const Arg *arg)
     const Value items = arg[0].value;
     if (py_as_tensor(items))
         tt_unsupported("numpy.random.shuffle of a tensor, which repeats rows");
-    Tensor *order = shuffled_positions(twister, py_length(items));
+    const int64_t length = py_length(items);
+    if (py_as_array(items))
+        np_expect_writable(items.object, "array");
+    Tensor *order = shuffled_positions(twister, length);
     if (py_as_array(items)) {
         np_set_item(items, py_ellipsis(), np_array(np_take(items.object, order, 0)));
         return py_none();

@@ -53,6 +53,7 @@ static Value bind_scatter_reduce(const Arg *arg)
             return py_tensor((py_variant(arg) == IN_PLACE ? tt_scatter_reduce_into : tt_scatter_reduce)(
                 arg[INPUT].object, arg[DIM].integer, arg[INDEX].object, arg[SOURCE].object,
                 reductions[i].reduction, arg[SECOND_OPTION].flag));
+    tt_check_scatter(arg[INPUT].object, arg[DIM].integer, arg[INDEX].object, arg[SOURCE].object);
     tt_raise(TT_RUNTIME_ERROR, "reduce argument must be either sum, prod, mean, amax or amin, got %s",
              arg[OPTION].string);
 }

@@ -102,8 +102,8 @@ static RangeJob spacing(Scalar start, Scalar end, int64_t steps, DType dtype)
         tt_expect_fits(end, dtype);
     }
     const double from = rounded_to(tt_scalar_real(start), dtype), to = rounded_to(tt_scalar_real(end), dtype);
-    const double step = steps > 1 ? (to - from) / (double)(steps - 1) : 0;
-    return (RangeJob){RANGE_BETWEEN, tt_real(from), tt_real(step), to};
+    const double span = tt_is_floating(dtype) ? rounded_to(to - from, dtype) : to - from;
+    return (RangeJob){RANGE_BETWEEN, tt_real(from), tt_real(steps > 1 ? span / (double)(steps - 1) : 0), to};
 }
 
 Tensor *tt_linspace(Scalar start, Scalar end, int64_t steps, DType dtype, Device device)
@@ -112,10 +112,8 @@ Tensor *tt_linspace(Scalar start, Scalar end, int64_t steps, DType dtype, Device
     if (steps == 1)
         return tt_full(TT_INTS(1), start, dtype, device);
     RangeJob progression = spacing(start, end, steps, dtype);
-    if (tt_is_floating(dtype) && steps > 1) {
-        const double span = rounded_to(progression.end - progression.start.real, dtype);
-        progression.step.real = rounded_to(span / (double)(steps - 1), dtype);
-    }
+    if (tt_is_floating(dtype))
+        progression.step.real = rounded_to(progression.step.real, dtype);
     return make("linspace", progression, steps, dtype, device);
 }
 

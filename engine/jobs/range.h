@@ -52,5 +52,7 @@ TT_SHARED double tt_spaced_real(const RangeJob *job, int64_t first, int i)
     const double index = (double)first + i, start = job->start.real, end = job->end;
     const int64_t from_start = (job->count + (job->count == 1)) / 2;
     const double last = (double)(job->count - 1), half = (double)from_start;
-    return fma(job->step.real, index < half ? index : index - last, index < half ? start : end);
+    const double steps = index < half ? index : index - last, from = index < half ? start : end;
+    /* PyTorch rounds the product only in logspace, and that decides whether a power is whole. */
+    return job->kind == RANGE_OF_POWERS ? job->step.real * steps + from : fma(job->step.real, steps, from);
 }

@@ -105,7 +105,7 @@ Tensor *tt_take_along_dim(Tensor *t, Tensor *index, int64_t dim)
     return tt_gather(tt_expand(t, tt_ints(&sizes)), axis, index);
 }
 
-static int check_scatter(const Tensor *t, int64_t dim, const Tensor *index, const Tensor *source)
+int tt_check_scatter(const Tensor *t, int64_t dim, const Tensor *index, const Tensor *source)
 {
     const int axis = tt_wrap_dim(dim, t->ndim);
     tt_expect_same_device(t, index, "index", "scatter");
@@ -148,7 +148,7 @@ static Tensor *scatter(IndexAction action, Tensor *t, int64_t dim, Tensor *index
     static const Derivative of_tensor = {"ScatterBackward0", scatter_gradient};
     static const Derivative of_number = {"ScatterBackward1", scatter_gradient};
     static const Derivative of_sum = {"ScatterAddBackward0", scatter_add_gradient};
-    const int axis = check_scatter(t, dim, index, source);
+    const int axis = tt_check_scatter(t, dim, index, source);
     Tensor *result = tt_begin_write(t, source, destination);
     tt_expect_no_internal_overlap(result);
     if (index->numel > 0)
@@ -324,13 +324,13 @@ static Tensor *scatter_reduce(Tensor *t, Reducing reducing, Tensor *index, Tenso
 Tensor *tt_scatter_reduce(Tensor *t, int64_t dim, Tensor *index, Tensor *source, ScatterReduction reduction,
                           bool include_self)
 {
-    const Reducing reducing = {check_scatter(t, dim, index, source), reduction, include_self};
+    const Reducing reducing = {tt_check_scatter(t, dim, index, source), reduction, include_self};
     return scatter_reduce(t, reducing, index, source, TO_CONTIGUOUS_COPY);
 }
 
 Tensor *tt_scatter_reduce_into(Tensor *self, int64_t dim, Tensor *index, Tensor *source,
                                ScatterReduction reduction, bool include_self)
 {
-    const Reducing reducing = {check_scatter(self, dim, index, source), reduction, include_self};
+    const Reducing reducing = {tt_check_scatter(self, dim, index, source), reduction, include_self};
     return scatter_reduce(self, reducing, index, source, TO_SELF);
 }

@@ -102,6 +102,8 @@ Tensor *tt_scatter_reduce(Tensor *t, int64_t dim, Tensor *index, Tensor *source,
                           bool include_self);
 Tensor *tt_scatter_reduce_into(Tensor *self, int64_t dim, Tensor *index, Tensor *source,
                                ScatterReduction reduction, bool include_self);
+/* What every scatter checks first. Returns the axis. */
+int tt_check_scatter(const Tensor *t, int64_t dim, const Tensor *index, const Tensor *source);
 Tensor *tt_take_along_dim(Tensor *t, Tensor *index, int64_t dim);
 
 Tensor *tt_index_select(Tensor *t, int64_t dim, Tensor *index);

@@ -165,3 +165,11 @@ for y in (x.prod(), x.scatter_reduce(0, torch.tensor([1, 1]), x, 'mean')):
         print(str(error)[:100])
 # %% joining-into-integers
 torch.cat([torch.ones(2), torch.ones(2)], out=torch.zeros(4, dtype=torch.int64))
+# %% logspace-hits-whole-powers
+for start, end in (-2, 2), (-1, 5), (3, -3):
+    print([torch.logspace(start, end, steps, dtype=torch.int64).sum().item() for steps in (11, 16, 21, 31)])
+print(torch.logspace(0.1, 1.7, 7).view(torch.int32))
+# %% a-scatter-checks-its-tensors-before-its-reduction
+torch.ones(2).scatter_reduce(0, torch.tensor([0]), torch.ones(1).double(), "a")
+# %% shuffling-a-read-only-array
+np.random.shuffle(np.diag(np.eye(3)))
