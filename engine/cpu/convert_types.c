@@ -1,4 +1,5 @@
 /* Casts between adjacent elements of any two dtypes. */
+#include <math.h>
 #include <stdalign.h>
 
 #include "engine/cpu/avx2.h"
@@ -97,18 +98,46 @@ static Cast direct_cast(DType to, DType from)
     return casts_from[from] ? casts_from[from][to] : NULL;
 }
 
+TT_VECTORISED static bool all_fit_int32(const void *in, DType dtype, int64_t count)
+{
+    uint64_t wide_misfits = 0;
+    uint32_t misfits = 0;
+    for (int64_t i = 0; dtype == TT_INT64 && i < count; i++)
+        wide_misfits |= (((const uint64_t *)in)[i] + 0x80000000) >> 32;
+    for (int64_t i = 0; dtype == TT_FLOAT64 && i < count; i++)
+        wide_misfits |= fabs(((const double *)in)[i]) < 0x1p31 ? 0 : UINT64_MAX;
+    for (int64_t i = 0; dtype == TT_FLOAT32 && i < count; i++)
+        misfits |= fabsf(((const float *)in)[i]) < 0x1p31f ? 0 : UINT32_MAX;
+    return !wide_misfits && !misfits;
+}
+
+/* Only AVX-512 has vector instructions between int64 and reals. */
+static bool is_faster_through_int32(DType to, DType from)
+{
+    const DType other = to == TT_INT64 ? from : from == TT_INT64 ? to : TT_NO_DTYPE;
+    return (other == TT_FLOAT32 || other == TT_FLOAT64) && !TT_USES_AVX512;
+}
+
 void tt_cast_run(void *out, DType out_dtype, const void *in, DType in_dtype, int64_t count)
 {
+    enum { PIECE = 256, FEW = 32 };
     const Cast cast = direct_cast(out_dtype, in_dtype);
-    if (cast) {
+    if (cast && (count < FEW || !is_faster_through_int32(out_dtype, in_dtype))) {
         cast(out, in, count);
         return;
     }
-    enum { PIECE = 1024 };
-    alignas(64) float between[PIECE];
+    const DType stopover = cast ? TT_INT32 : TT_FLOAT32;
+    const Cast first = direct_cast(stopover, in_dtype), second = direct_cast(out_dtype, stopover);
+    alignas(64) char between[PIECE * sizeof(float)];
     for (int64_t done = 0; done < count; done += PIECE) {
         const int64_t length = tt_least(PIECE, count - done);
-        direct_cast(TT_FLOAT32, in_dtype)(between, (const char *)in + done * tt_width(in_dtype), length);
-        direct_cast(out_dtype, TT_FLOAT32)((char *)out + done * tt_width(out_dtype), between, length);
+        const char *from = (const char *)in + done * tt_width(in_dtype);
+        char *to = (char *)out + done * tt_width(out_dtype);
+        if (cast && !all_fit_int32(from, in_dtype, length)) {
+            cast(to, from, length);
+            continue;
+        }
+        first(between, from, length);
+        second(to, between, length);
     }
 }

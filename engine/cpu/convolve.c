@@ -34,10 +34,17 @@ typedef struct {
     int64_t slices;
 } Plan;
 
+/* The part of a plane that is not padding, and where it starts in the image. */
+typedef struct {
+    Box sizes;
+    int64_t staged, source;
+} Overlap;
+
 /* What one thread works in. */
 typedef struct {
     void *staged, *results;
     int64_t *result_offsets; /* Where each result of the tile lies in a plane. */
+    Overlap *overlaps;       /* For each plane. */
     int64_t number;          /* Of the tile whose padding is in place. */
     Box first, tile;
     const void *next_image;
@@ -140,8 +147,9 @@ static void *allocate_vectors(size_t size)
 static bool open_stage(Stage *stage, const Plan *plan, size_t result_bytes)
 {
     *stage = (Stage){allocate_vectors(staged_bytes(plan)), allocate_vectors(result_bytes),
-                     malloc(volume_of(plan->tile) * sizeof(int64_t)), .number = -1};
-    return stage->staged && stage->results && stage->result_offsets;
+                     malloc(volume_of(plan->tile) * sizeof(int64_t)),
+                     malloc(volume_of(plan->planes) * sizeof(Overlap)), .number = -1};
+    return stage->staged && stage->results && stage->result_offsets && stage->overlaps;
 }
 
 static Status close_stage(Stage *stage, bool was_open)
@@ -149,41 +157,9 @@ static Status close_stage(Stage *stage, bool was_open)
     free(stage->staged);
     free(stage->results);
     free(stage->result_offsets);
+    free(stage->overlaps);
     return was_open ? TT_OK : TT_NO_MEMORY;
 }
-
-static void turn_to_tile(Stage *stage, const Plan *plan, int64_t number)
-{
-    if (stage->number == number)
-        return;
-    stage->number = number;
-    stage->first = place_in(plan->tiles, number);
-    for (int i = 0; i < AXES; i++) {
-        stage->first.along[i] *= plan->tile.along[i];
-        stage->tile.along[i] =
-            tt_least(plan->tile.along[i], plan->job->axes[i].count - stage->first.along[i]);
-    }
-    memset(stage->staged, 0, staged_bytes(plan));
-    int64_t *offset = stage->result_offsets;
-    for (int64_t layer = 0; plan->sums && layer < stage->tile.along[0]; layer++)
-        for (int64_t row = 0; row < stage->tile.along[1]; row++)
-            for (int64_t column = 0; column < stage->tile.along[2]; column++)
-                *offset++ = index_in(plan->plane, layer, row, column);
-}
-
-/* Memory is idle during a block of sums, so each fetches a little of what will be staged next. */
-INLINED void fetch_ahead(Stage *stage)
-{
-    enum { BYTES = 2048 };
-    if (stage->unfetched > 0)
-        prefetch(stage->next_image, stage->unfetched -= BYTES, BYTES);
-}
-
-/* The part of a plane that is not padding, and where it starts in the image. */
-typedef struct {
-    Box sizes;
-    int64_t staged, source;
-} Overlap;
 
 static Overlap find_overlap(const Plan *plan, const Stage *stage, int64_t plane)
 {
@@ -199,6 +175,35 @@ static Overlap find_overlap(const Plan *plan, const Stage *stage, int64_t plane)
         overlap.source = overlap.source * axis->size + start + skipped * axis->stride;
     }
     return overlap;
+}
+
+static void turn_to_tile(Stage *stage, const Plan *plan, int64_t number)
+{
+    if (stage->number == number)
+        return;
+    stage->number = number;
+    stage->first = place_in(plan->tiles, number);
+    for (int i = 0; i < AXES; i++) {
+        stage->first.along[i] *= plan->tile.along[i];
+        stage->tile.along[i] =
+            tt_least(plan->tile.along[i], plan->job->axes[i].count - stage->first.along[i]);
+    }
+    memset(stage->staged, 0, staged_bytes(plan));
+    for (int64_t plane = 0; plane < volume_of(plan->planes); plane++)
+        stage->overlaps[plane] = find_overlap(plan, stage, plane);
+    int64_t *offset = stage->result_offsets;
+    for (int64_t layer = 0; plan->sums && layer < stage->tile.along[0]; layer++)
+        for (int64_t row = 0; row < stage->tile.along[1]; row++)
+            for (int64_t column = 0; column < stage->tile.along[2]; column++)
+                *offset++ = index_in(plan->plane, layer, row, column);
+}
+
+/* Memory is idle during a block of sums, so each fetches a little of what will be staged next. */
+INLINED void fetch_ahead(Stage *stage)
+{
+    enum { BYTES = 2048 };
+    if (stage->unfetched > 0)
+        prefetch(stage->next_image, stage->unfetched -= BYTES, BYTES);
 }
 
 static const uint8_t ones_and_zeros[2 * WIDEST_VECTOR] = {[0 ... WIDEST_VECTOR - 1] = UINT8_MAX};

@@ -10,6 +10,8 @@
 #else
 #define EVEN_ELEMENTS FOUR_WORDS(0), FOUR_WORDS(4), FOUR_WORDS(8), FOUR_WORDS(12)
 #endif
+#define EVERY(step, read) \
+    ((step) == 1 ? *(read) : __builtin_shufflevector((read)[0], (read)[1], EVEN_ELEMENTS))
 
 /* For a constant step of 1 or 2. It reads whole vectors, and writes zeros after each row, up to a vector's
  * end. */
@@ -20,11 +22,9 @@ INLINED void TYPED(gather_by_vectors)(T *to, int64_t to_step, const T *from, int
     const int64_t last = (columns - 1) & -LANES;
     const Vector kept = *(const Vector *)(ones_and_zeros + WIDEST_VECTOR - (columns - last) * sizeof(T));
     for (; rows > 0; rows--, to += to_step, from += from_step) {
-        for (int64_t j = 0; j <= last; j += LANES) {
-            const Vector *read = (const Vector *)(from + j * step);
-            const Vector taken = step == 1 ? *read : __builtin_shufflevector(read[0], read[1], EVEN_ELEMENTS);
-            *(Vector *)(to + j) = j < last ? taken : taken & kept;
-        }
+        for (int64_t j = 0; j < last; j += LANES)
+            *(Vector *)(to + j) = EVERY(step, (const Vector *)(from + j * step));
+        *(Vector *)(to + last) = EVERY(step, (const Vector *)(from + last * step)) & kept;
     }
 }
 
@@ -41,7 +41,7 @@ FOR_THIS_WIDTH static void TYPED(stage_tile)(const Plan *plan, Stage *stage, int
     stage->next_image = image + group_size;
     stage->unfetched = volume_of(plan->tiles) == 1 ? group_size * sizeof(T) : 0;
     for (int64_t number = 0; number < volume_of(plan->planes); number++) {
-        const Overlap overlap = find_overlap(plan, stage, number);
+        const Overlap overlap = stage->overlaps[number];
         const int64_t rows = overlap.sizes.along[1], columns = overlap.sizes.along[2];
         for (int64_t channel = 0; channel < job->inputs && rows * columns > 0; channel++) {
             T *to = (T *)stage->staged + (number * job->inputs + channel) * volume_of(plan->plane) +
@@ -243,3 +243,4 @@ static Status TYPED(correlate_slices)(const void *context, int64_t begin, int64_
 }
 
 #undef EVEN_ELEMENTS
+#undef EVERY

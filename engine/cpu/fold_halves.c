@@ -30,15 +30,18 @@ TT_AVX2 INLINED void fold_stretches_with(Fold fold, Stretches run, DType dtype)
 {
     for (; run.vectors > 0; run.vectors--, run.floats += LANES, run.halves += run.advance) {
         const uint16_t *halves = run.halves;
-        __m256 total = {0}, nans = {0};
+        __m256 totals[STEPS / 2], nans = {0};
 #pragma GCC unroll 8
-        for (int step = 0; step < STEPS; step += 2, halves += 2 * run.step) {
+        for (int pair = 0; pair < STEPS / 2; pair++, halves += 2 * run.step) {
             const __m256 a = tt_widen_by_avx2(halves, dtype), b = tt_widen_by_avx2(halves + run.step, dtype);
-            total = step == 0 ? folded(fold, a, b) : folded(fold, total, folded(fold, a, b));
+            totals[pair] = folded(fold, a, b);
             if (fold == FOLD_MAX || fold == FOLD_MIN)
                 nans = _mm256_or_ps(nans, _mm256_cmp_ps(a, b, _CMP_UNORD_Q));
         }
-        _mm256_storeu_ps(run.floats, _mm256_blendv_ps(total, _mm256_set1_ps(NAN), nans));
+#pragma GCC unroll 7
+        for (int node = STEPS / 2 - 1; node > 0; node--) /* A tree, so that few steps wait for another. */
+            totals[node & (node - 1)] = folded(fold, totals[node & (node - 1)], totals[node]);
+        _mm256_storeu_ps(run.floats, _mm256_blendv_ps(totals[0], _mm256_set1_ps(NAN), nans));
     }
 }
 

@@ -115,7 +115,11 @@ INLINED bool run_row(Chunk chunk, Formula formula, char *results, const Input *i
     for (int64_t at = 0; at < whole; at += formula.length)
         run_chunk(chunk, formula, results, in, with, at, formula.length, true);
     /* The last chunk overlaps the one before, unless that has overwritten its input. */
-    if (rest > 0 && whole > 0 && !in_place)
+    const int half = formula.length / 2;
+    const bool overlaps = rest > 0 && whole > 0 && !in_place;
+    if (overlaps && rest <= half && !formula.needs_whole_vectors)
+        run_chunk(chunk, formula, results, in, with, count - half, half, true);
+    else if (overlaps)
         run_chunk(chunk, formula, results, in, with, count - formula.length, formula.length, true);
     else if (!formula.needs_whole_vectors)
         run_chunk(chunk, formula, results, in, with, whole, rest, true);

@@ -100,6 +100,10 @@ INLINED void TYPED(join)(Fold fold, T *restrict totals, const T *restrict x, int
 /* Joins at most GROUP rows to the totals. It reads four at a time, which keeps more memory on its way. */
 INLINED void TYPED(join_group)(Fold fold, T *totals, const T *x, int64_t rows, int64_t stride, int64_t width)
 {
+    if (rows == 1) {
+        TYPED(join)(fold, totals, x, width);
+        return;
+    }
     _Alignas(64) T part[TILE];
     TYPED(start)(fold, part, width);
     for (; rows >= 4; rows -= 4, x += 4 * stride) {
@@ -532,8 +536,8 @@ TT_VECTORISED static Status TYPED(fold_columns)(const void *context, int64_t beg
     T totals[TILE], centres[TILE];
     for (int64_t task = begin; task < end; task++) {
         const int64_t piece = task / round->tiles, column = task % round->tiles * TILE;
-        const int64_t outer = piece / round->pieces, row = piece % round->pieces * PIECE_ROWS * ways;
-        const int64_t rows = tt_least(PIECE_ROWS * ways, length - row),
+        const int64_t outer = piece / round->pieces, row = piece % round->pieces * round->piece_length;
+        const int64_t rows = tt_least(round->piece_length, length - row),
                       columns = tt_least(TILE, inner - column);
         const int64_t start = (outer * length + row) * inner + column, width = columns * ways;
         for (int64_t way = 0; way < ways && job->term == TERM_SQUARED_DEVIATION; way++)

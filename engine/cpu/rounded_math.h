@@ -1,6 +1,6 @@
 /* float32 functions that almost always give the nearest float, as PyTorch's do, and that vectorise.
  * glibc's vector ones are a bit or two off, which a learner sees: log10(1000) prints as 3.0000 instead of 3.,
- * and exp(log(3)) is not 3. These work in double, to about ten digits. */
+ * and exp(log(3)) is not 3. */
 #pragma once
 
 #include "engine/cpu/vector_math.h"
@@ -53,27 +53,60 @@ static inline float rounded_exp(float given)
     return times_power_of_two(near_one, rounded);
 }
 
-/* For a positive, finite x. */
-static inline double fine_log(float x)
+static inline float polynomial(float x, const float *terms, int count)
+{
+    float sum = terms[0];
+#pragma GCC unroll 8
+    for (int i = 1; i < count; i++)
+        sum = fmaf(sum, x, terms[i]);
+    return sum;
+}
+
+/* A positive, finite number is near_one * 2 ** twos. */
+typedef struct {
+    float near_one, twos;
+} Binade;
+
+/* near_one is from `lowest` up to twice that. */
+static inline Binade binade_of(float x, float lowest)
 {
     const bool is_subnormal = x < 0x1p-126f;
     const uint32_t bits = tt_bits_of_float(x * (is_subnormal ? 0x1p23f : 1));
-    /* x is 2 ** twos times a number between the square roots of 1/2 and 2. */
-    const int32_t twos = (int32_t)(bits - tt_bits_of_float((float)M_SQRT1_2)) >> 23;
-    const double near_one = tt_float_of_bits(bits - ((uint32_t)twos << 23));
-    const double ratio = (near_one - 1) / (near_one + 1), square = ratio * ratio;
+    const int32_t twos = (int32_t)(bits - tt_bits_of_float(lowest)) >> 23;
+    return (Binade){tt_float_of_bits(bits - ((uint32_t)twos << 23)), (float)(twos - (is_subnormal ? 23 : 0))};
+}
+
+/* For a positive, finite x. */
+static inline double fine_log(float x)
+{
+    const Binade binade = binade_of(x, (float)M_SQRT1_2);
+    const double ratio = (binade.near_one - 1.0) / (binade.near_one + 1.0), square = ratio * ratio;
     static const double terms[] = {2. / 9, 2. / 7, 2. / 5, 2. / 3, 2};
     double sum = 2. / 11;
 #pragma GCC unroll 5
     for (int i = 0; i < 5; i++)
         sum = fma(sum, square, terms[i]);
-    return fma(twos - 23 * is_subnormal, M_LN2, sum * ratio);
+    return fma(binade.twos, M_LN2, sum * ratio);
 }
 
-/* The natural logarithm, times a factor that changes its base. */
+/* The natural logarithm, times a factor that changes its base. It keeps to floats, as rounded_exp does. */
 static inline float scaled_log(float x, double factor)
 {
-    const float logarithm = (float)(fine_log(x) * factor);
+    /* A minimax fit of the terms from the cube on, in two halves that do not wait for each other. */
+    static const float odd[] = {0.11952888f, 0.107709646f, 0.14302602f, 0.19999684f, 0.33333334f};
+    static const float even[] = {-0.12822954f, -0.12201122f, -0.16679168f, -0.2499983f};
+    const float short_ln2 = 0x1.62e4p-1f; /* Its product with any exponent is exact. */
+    const Binade binade = binade_of(x, 2.f / 3);
+    const float rest = binade.near_one - 1, half = rest / -2, two_terms = fmaf(half, rest, rest);
+    const float sum = fmaf(binade.twos, short_ln2, two_terms);
+    const float lost = fmaf(half, rest, rest - two_terms) + (fmaf(binade.twos, short_ln2, -sum) + two_terms);
+    const float square = rest * rest;
+    const float higher = fmaf(polynomial(square, even, 4), rest, polynomial(square, odd, 5));
+    const float small = fmaf(higher, square * rest, fmaf(binade.twos, (float)(M_LN2 - short_ln2), lost));
+    const float logarithm =
+        factor == 1
+            ? sum + small
+            : fmaf(sum, (float)factor, fmaf(small, (float)factor, sum * (float)(factor - (float)factor)));
     const float beyond = x == 0 ? -INFINITY : x < 0 ? NAN : x;
     return (x > 0) & (x < INFINITY) ? logarithm : beyond;
 }
@@ -96,15 +129,6 @@ static inline float rounded_log(float x)
 static inline float rounded_log10(float x)
 {
     return scaled_log(x, M_LOG10E);
-}
-
-static inline float polynomial(float x, const float *terms, int count)
-{
-    float sum = terms[0];
-#pragma GCC unroll 8
-    for (int i = 1; i < count; i++)
-        sum = fmaf(sum, x, terms[i]);
-    return sum;
 }
 
 /* The exception: within 4e-7 of erf, and closer towards its ends, in a third of the time of glibc's. The

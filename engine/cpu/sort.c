@@ -15,6 +15,7 @@ enum {
     FEW = 64,         /* Up to here, comparing every pair beats counting digits. */
     FEW_WINNERS = 32, /* Up to here, a ranking is kept while the row goes by. */
     WIDEST_DIGIT = 11,
+    MOST_PASSES = 3,       /* Enough for the 32 bits that a key has in an item that is sorted by radix. */
     SAMPLED_ROW = 1 << 15, /* From here, a sample tells which elements can have a few wanted ranks. */
     SAMPLE = 1024,
     TOGETHER = 8, /* Searches whose places stay in registers. */
@@ -99,38 +100,88 @@ TT_VECTORISED static void rank_few(Item *restrict sorted, const Item *restrict i
     }
 }
 
-static void distribute(Item *to, const Item *from, int64_t count, int shift, int width)
+/* Sorts by `passes` digits, of which the lowest starts at that shift. One walk counts them all. */
+INLINED void distribute_with(Item *from, Item *to, int64_t count, int shift, int width, int passes)
 {
-    uint32_t starts[1 << WIDEST_DIGIT];
+    uint32_t starts[MOST_PASSES][1 << WIDEST_DIGIT], totals[MOST_PASSES] = {0};
     const uint32_t mask = (1u << width) - 1;
-    memset(starts, 0, sizeof *starts << width);
+    for (int pass = 0; pass < passes; pass++)
+        memset(starts[pass], 0, sizeof **starts << width);
     for (int64_t i = 0; i < count; i++)
-        starts[from[i] >> shift & mask]++;
-    for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
-        const uint32_t size = starts[digit];
-        starts[digit] = total;
-        total += size;
+        for (int pass = 0; pass < passes; pass++)
+            starts[pass][from[i] >> (shift + pass * width) & mask]++;
+    for (uint32_t digit = 0; digit <= mask; digit++) {
+        for (int pass = 0; pass < passes; pass++) {
+            const uint32_t size = starts[pass][digit];
+            starts[pass][digit] = totals[pass];
+            totals[pass] += size;
+        }
     }
-    for (int64_t i = 0; i < count; i++)
-        to[starts[from[i] >> shift & mask]++] = from[i];
+    for (int pass = 0; pass < passes; pass++, shift += width) {
+        const Item *source = pass % 2 ? to : from;
+        Item *target = pass % 2 ? from : to;
+        for (int64_t i = 0; i < count; i++) {
+            const Item item = source[i];
+            target[starts[pass][item >> shift & mask]++] = item;
+        }
+    }
 }
 
-/* Returns whichever of the two arrays has the sorted items. */
+TT_VECTORISED static void distribute(Item *from, Item *to, int64_t count, int shift, int width, int passes)
+{
+#pragma GCC unroll 3
+    for (int constant = 1; constant <= MOST_PASSES; constant++)
+        if (passes == constant)
+            distribute_with(from, to, count, shift, width, constant);
+}
+
+static Item *sort_by_radix(const Row *row, Item *items, Item *spare, int64_t count, int bits);
+
+/* Finishes items that are in order but for the lowest `bits` of their keys. */
+static void sort_near_neighbours(const Row *row, Item *items, Item *spare, int64_t count, int bits)
+{
+    enum { NEAR = 8 };
+    const int shift = row->position_bits + bits;
+    for (int64_t next = 1; next < count; next++) {
+        const Item item = items[next];
+        if (item > items[next - 1])
+            continue;
+        int64_t place = next;
+        if (next <= NEAR || items[next - NEAR] < item) {
+            for (; place > 0 && item < items[place - 1]; place--)
+                items[place] = items[place - 1];
+            items[place] = item;
+            continue;
+        }
+        while (place > 0 && items[place - 1] >> shift == item >> shift)
+            place--;
+        while (next + 1 < count && items[next + 1] >> shift == item >> shift)
+            next++;
+        if (sort_by_radix(row, items + place, spare, next + 1 - place, bits) == spare)
+            memcpy(items + place, spare, (next + 1 - place) * sizeof *items);
+    }
+}
+
+/* Returns whichever of the two arrays has the sorted items. Digits are counted only as far down as it takes
+ * to tell most items apart. */
 static Item *sort_by_radix(const Row *row, Item *items, Item *spare, int64_t count, int bits)
 {
-    Item *from = items, *to = spare;
-    const int passes = count <= FEW ? 1 : pieces_of(bits, count < 4096 ? 8 : WIDEST_DIGIT);
-    for (int pass = 0; pass < passes; pass++) {
-        const int width = pieces_of(bits, passes);
-        if (count <= FEW)
-            rank_few(to, from, count);
-        else
-            distribute(to, from, count, row->position_bits + pass * width, width);
-        Item *const filled = to;
-        to = from;
-        from = filled;
+    enum { EXTRA_BITS = 10 }; /* The sign and exponent of a float say little. */
+    if (count <= FEW) {
+        rank_few(spare, items, count);
+        return spare;
     }
-    return from;
+    const int widest = tt_least(bit_length(count) + 1, WIDEST_DIGIT);
+    const int passes = pieces_of(tt_least(bits, bit_length(count) + EXTRA_BITS), widest);
+    if (passes == 0)
+        return items;
+    const int width = tt_least(pieces_of(bits, passes), widest),
+              skipped = bits - tt_least(bits, passes * width);
+    distribute(items, spare, count, row->position_bits + skipped, width, passes);
+    Item *const sorted = passes % 2 ? spare : items;
+    if (skipped > 0)
+        sort_near_neighbours(row, sorted, passes % 2 ? items : spare, count, skipped);
+    return sorted;
 }
 
 /* Discards items that cannot have one of the wanted ranks, judging by one digit after another. Returns how
@@ -412,24 +463,26 @@ static Status rank_rows(const void *context, int64_t begin, int64_t end)
     return TT_OK;
 }
 
-INLINED void search_with(DType dtype, const SortJob *shared, int64_t begin, int64_t end)
-{
-    const SortJob job = *shared;
-    for (int64_t query = begin; query < end; query++)
-        job.positions[query] = tt_insertion_point(&job, query, dtype);
-}
+/* A row that is searched: its keys if they have been made, and otherwise its elements. */
+typedef struct {
+    const uint64_t *keys;
+    const char *elements;
+} Haystack;
 
 /* Takes each of tt_insertion_point's steps for a few queries in turn, so that none waits for its last. */
-INLINED void search_together(const SortJob *job, const uint64_t *keys, const uint64_t *queries,
+INLINED void search_together(const SortJob *job, Haystack row, DType dtype, const uint64_t *queries,
                              int64_t *positions, bool after_equals)
 {
     uint64_t low[TOGETHER] = {0};
     for (uint64_t left = job->length; left > 0; left /= 2) {
-        const uint64_t *middles = keys + (left - 1) / 2, jump = (left + 1) / 2;
+        const uint64_t middle = (left - 1) / 2, jump = (left + 1) / 2;
 #pragma GCC unroll 8
-        for (int i = 0; i < TOGETHER; i++)
-            low[i] += jump & (after_equals ? (uint64_t)(queries[i] < middles[low[i]]) - 1
-                                           : -(uint64_t)(middles[low[i]] < queries[i]));
+        for (int i = 0; i < TOGETHER; i++) {
+            const uint64_t key =
+                dtype ? tt_sort_key(row.elements, middle + low[i], dtype) : (row.keys + middle)[low[i]];
+            low[i] +=
+                jump & (after_equals ? (uint64_t)(queries[i] < key) - 1 : -(uint64_t)(key < queries[i]));
+        }
     }
 #pragma GCC unroll 8
     for (int i = 0; i < TOGETHER; i++)
@@ -437,50 +490,52 @@ INLINED void search_together(const SortJob *job, const uint64_t *keys, const uin
 }
 
 /* At most SHORT_ROW queries of one row, from `begin` on. */
-static void search_block(const SortJob *job, const uint64_t *keys, int64_t begin, int64_t count)
+static void search_block(const SortJob *job, Haystack row, int64_t begin, int64_t count)
 {
     uint64_t queries[SHORT_ROW + TOGETHER];
     int64_t positions[SHORT_ROW];
     load_keys(queries, &(Row){job, job->queries}, begin, count);
     memset(queries + count, 0, TOGETHER * sizeof *queries);
     for (int64_t i = 0; i < count; i += TOGETHER) {
-        if (job->after_equals)
-            search_together(job, keys, queries + i, positions + i, true);
+        if (!row.keys)
+            search_together(job, row, job->dtype, queries + i, positions + i, job->after_equals);
+        else if (job->after_equals)
+            search_together(job, row, TT_NO_DTYPE, queries + i, positions + i, true);
         else
-            search_together(job, keys, queries + i, positions + i, false);
+            search_together(job, row, TT_NO_DTYPE, queries + i, positions + i, false);
     }
     memcpy(job->positions + begin, positions, count * sizeof *positions);
 }
 
-/* Where queries outnumber the sorted elements, each key is made once. */
-static Status search_among_keys(const SortJob *job, int64_t begin, int64_t end)
+/* With room for a row's keys, each is made once. */
+static void search_rows(const SortJob *job, uint64_t *keys, int64_t begin, int64_t end)
 {
-    uint64_t room[SHORT_ROW];
-    uint64_t *keys = job->length <= SHORT_ROW ? room : malloc(job->length * sizeof *keys);
-    if (!keys)
-        return TT_NO_MEMORY;
-    for (int64_t row = begin / job->count; begin < end; row++) {
-        load_keys(keys, &(Row){job, job->input}, row * job->length, job->length);
-        for (int64_t count; (count = tt_least(SHORT_ROW, tt_least(end, (row + 1) * job->count) - begin)) > 0;
-             begin += count)
-            search_block(job, keys, begin, count);
+    for (int64_t number = begin / job->count; begin < end; number++) {
+        const Haystack row = {keys, (const char *)job->input + number * job->length * tt_width(job->dtype)};
+        if (keys)
+            load_keys(keys, &(Row){job, row.elements}, 0, job->length);
+        const int64_t row_end = tt_least(end, (number + 1) * job->count);
+        for (int64_t count; (count = tt_least(SHORT_ROW, row_end - begin)) > 0; begin += count)
+            search_block(job, row, begin, count);
     }
-    if (keys != room)
-        free(keys);
-    return TT_OK;
 }
 
 static Status search(const void *context, int64_t begin, int64_t end)
 {
     const SortJob *job = context;
-    if (job->length <= tt_least(job->count, end - begin))
-        return search_among_keys(job, begin, end);
-    if (job->dtype == TT_FLOAT32)
-        search_with(TT_FLOAT32, job, begin, end);
-    else if (job->dtype == TT_INT64)
-        search_with(TT_INT64, job, begin, end);
-    else
-        search_with(job->dtype, job, begin, end);
+    const int64_t queries = tt_least(job->count, end - begin); /* Of a row. */
+    if (queries < TOGETHER) {
+        for (int64_t query = begin; query < end; query++)
+            job->positions[query] = tt_insertion_point(job, query, job->dtype);
+        return TT_OK;
+    }
+    uint64_t few[SHORT_ROW];
+    uint64_t *keys = job->length > queries      ? NULL
+                     : job->length <= SHORT_ROW ? few
+                                                : malloc(job->length * sizeof *keys);
+    search_rows(job, keys, begin, end);
+    if (keys != few)
+        free(keys);
     return TT_OK;
 }
 

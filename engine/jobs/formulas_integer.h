@@ -93,7 +93,7 @@ TT_SHARED bool shifts_everything_out(Number places)
 
 TT_SHARED Number shifted_left(Number x, Number places)
 {
-    const int within = places & (8 * sizeof(Number) - 1);
+    const Number within = places & (8 * sizeof(Number) - 1);
     const Number shifted =
         sizeof(Number) < 8 ? (Number)((uint32_t)x << within) : (Number)((uint64_t)x << within);
     return shifts_everything_out(places) ? 0 : shifted;

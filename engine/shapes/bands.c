@@ -25,11 +25,28 @@ static bool find_step(const Tensor *t, int first, int end, int64_t *step)
     return true;
 }
 
+/* Single columns are first laid one after another, so that they can be interleaved by shuffles. */
+static void interleave_columns(const Bands *bands, int64_t row, int64_t rows)
+{
+    _Alignas(64) char buffer[BAND_BYTES];
+    const Grid packed = tt_packed_grid(buffer, bands->result.dtype, rows), planes = tt_turned_grid(&packed);
+    for (int i = 0; i < bands->count; i++) {
+        const Grid plane = tt_shifted_grid(&planes, i, 0), from = tt_shifted_grid(&bands->pieces[i], 0, row);
+        tt_cpu_convert(plane.data, plane.dtype, plane.row_step, from.data, from.dtype, from.row_step, rows);
+    }
+    const Grid to = tt_shifted_grid(&bands->result, 0, row);
+    tt_move_grid(&to, &planes, bands->count, rows);
+}
+
 static Status fill_bands(const void *context, int64_t begin, int64_t end)
 {
     const Bands *bands = context;
     for (int64_t band = begin; band < end; band++) {
         const int64_t row = band * bands->band_rows, rows = tt_least(bands->band_rows, bands->rows - row);
+        if (bands->result.row_step == bands->count * bands->result.column_step) {
+            interleave_columns(bands, row, rows);
+            continue;
+        }
         for (int64_t i = 0, column = 0; i < bands->count; column += bands->widths[i++]) {
             const Grid to = tt_shifted_grid(&bands->result, column, row),
                        from = tt_shifted_grid(&bands->pieces[i], 0, row);

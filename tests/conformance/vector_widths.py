@@ -113,3 +113,42 @@ for dtype in [torch.float32, torch.float64, torch.int64]:
     for count in [64, 4096, 8197]:
         x = (torch.arange(count) % 1021).to(dtype)
         print(x.sum().item(), x.max().item(), x.flip(0).argmin().item())
+
+# %% casts-between-int64-and-reals
+for odd in [7, -2 ** 31, 2 ** 31 - 1, 2 ** 31, -2 ** 31 - 1, 2 ** 40 + 1, -2 ** 62]:
+    whole = torch.arange(-400, 400) * 99991
+    whole[300] = odd
+    for dtype in [torch.float32, torch.float64]:
+        reals = whole.to(dtype)
+        print(int(reals[300]), sum(map(int, reals.tolist())), sum((reals + 0.75).long().tolist()), end=" ")
+    print()
+
+# %% sorting-keys-that-differ-only-far-down
+torch.manual_seed(0)
+for count in [65, 130, 700, 5000, 70000]:
+    for dtype, gap in [(torch.float32, 2 ** -23), (torch.float64, 2 ** -19), (torch.float64, 2 ** -50)]:
+        for kinds in [3, 40, count]:
+            x = torch.randint(-2, 3, (count,)) * (1 + torch.randint(kinds, (count,)).to(dtype) * gap)
+            order = x.sort(stable=True).indices
+            print((order * torch.arange(count)).sum().item(), end=" ")
+    print()
+
+# %% logarithms-of-whole-powers
+print(torch.log10(10.0 ** torch.arange(-20, 21)).tolist() == list(range(-20, 21)))
+print(torch.log(torch.tensor([1, 2, 3, 10, 0.5, 0.1, 1e-40, 3e38])).view(torch.int32))
+print(torch.log(torch.tensor([0, -0.0, -1, torch.inf, torch.nan])))
+
+# %% columns-stacked-side-by-side
+for count in range(2, 7):
+    for dtype in [torch.uint8, torch.int16, torch.float32, torch.float64]:
+        columns = [(torch.arange(300002) * (i + 3) % 101).to(dtype if i else torch.uint8)[::2 - i % 2][:150001] for i in range(count)]
+        stacked = torch.stack(columns, 1)
+        print(all(stacked[:, i].equal(column.to(dtype)) for i, column in enumerate(columns)), end=" ")
+
+# %% few-queries-in-long-rows
+torch.manual_seed(0)
+for dtype in [torch.int16, torch.int64, torch.float16, torch.float32, torch.float64]:
+    for shape, count in [((900,), 7), ((900,), 301), ((3, 77), 9), ((3, 77), 77)]:
+        rows = torch.randint(-50, 50, shape).sort().values.to(dtype)
+        queries = torch.randint(-55, 55, (*shape[:-1], count)).to(dtype)
+        print([(torch.searchsorted(rows, queries, right=right) * torch.arange(count)).sum().item() for right in (False, True)])
