@@ -35,6 +35,11 @@ static Tensor *from_sequence(Target target, Value data)
 {
     if (py_as_array(data))
         return shared_with_array(data, target.dtype, target.device);
+    Tensor *on_storage = tensor_on_storage(data, target.dtype);
+    if (on_storage && on_storage->device != target.device)
+        tt_unsupported("a legacy constructor with another device's storage");
+    if (on_storage)
+        return on_storage;
     refuse_exotic(data, "a legacy constructor");
     if (!is_data_sequence(data))
         tt_raise(TT_TYPE_ERROR, "new(): data must be a sequence (got %s)", py_type_name(data));

@@ -43,6 +43,8 @@ Device py_described_gpu(Arg arg);
 
 /* t.storage() and t.untyped_storage(). */
 Value py_storage(const Tensor *t, bool is_typed);
+/* All of a storage object as a flat tensor of that dtype; NULL for any other value. */
+Tensor *tensor_on_storage(Value value, DType dtype);
 void define_storage_types(Members *members);
 /* What data_ptr shows: it looks like an address, but is the same in every run. */
 int64_t storage_address(Storage *storage);
@@ -83,6 +85,9 @@ typedef enum {
     OF_SPARSE_INVARIANTS,
     OF_SPARSE_CSR,
     OF_SAVING,
+    OF_DEFAULT_TENSOR_TYPE,
+    OF_OLD_QR,
+    OF_OLD_CHOLESKY,
     ONCE_ONLY_COUNT
 } OnceOnly;
 
@@ -92,6 +97,7 @@ void warn_once(OnceOnly which, const char *message);
 typedef struct {
     bool has_cuda_tensor_type; /* From set_default_tensor_type. */
     bool is_deterministic, cudnn_deterministic, cudnn_benchmark, cudnn_disabled;
+    bool pads_next_storage;
     bool has_warned[ONCE_ONLY_COUNT];
     int64_t thread_count; /* As asked for. */
     int granted_threads;  /* How many there were before that. */

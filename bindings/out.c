@@ -83,18 +83,23 @@ static const char *path_of(const OutCall *call)
     return path ? path + strlen("torch.") : py_name_text(call->function->name);
 }
 
-static bool has_dtype_parameter(const Overload *overload)
+static bool has_parameter(const Overload *overload, Name name)
 {
     for (int i = 0; i < overload->count; i++)
-        if (overload->parameters[i].name == PY_NAME("dtype"))
+        if (overload->parameters[i].name == name)
             return true;
     return false;
+}
+
+static bool is_factory(const OutCall *call)
+{
+    return has_parameter(call->overload, PY_NAME("requires_grad"));
 }
 
 bool takes_dtype_from_out(const OutCall *call, const Tensor *out)
 {
     const Tensor *input = py_as_tensor(call->arg[0].value);
-    if (!input || !has_dtype_parameter(call->overload))
+    if (!input || !has_parameter(call->overload, PY_NAME("dtype")))
         return true;
     if (call->function->name == PY_NAME("mean") || call->function->name == PY_NAME("nanmean"))
         return tt_is_floating(input->dtype) && tt_is_floating(out->dtype);
@@ -197,7 +202,7 @@ static bool keeps_layout(const OutCall *call, const Tensor *result)
 
 static void resize_output(const OutCall *call, Tensor *out, const Tensor *result)
 {
-    if (out->numel > 0)
+    if (out->numel > 0 && !is_factory(call))
         tt_warn("UserWarning",
                 "An output with one or more elements was resized since it had shape %s, which does not match "
                 "the required output shape %s. This behavior is deprecated, and in a future PyTorch release "
@@ -300,6 +305,8 @@ static void write_tensor(const OutCall *call, Tensor *out, Tensor *result)
             writer_of(call), written,
             (Tensor *[]){py_as_tensor(call->arg[0].value), py_as_tensor(call->arg[1].value), out}, 3);
     tt_take_history(out, written);
+    if (result->requires_grad && is_factory(call))
+        tt_set_requires_grad(out, true);
 }
 
 Value write_to_out(OutCall *call, Value out, Value result)

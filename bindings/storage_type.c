@@ -27,7 +27,12 @@ static StorageObject *new_storage(const Type *type, const Tensor *t, DType dtype
 {
     Tensor *anchor = tt_alias_strided(t, TT_INTS(0), TT_INTS(1), 0);
     anchor->dtype = dtype;
-    StorageObject *storage = py_new(type, sizeof(StorageObject), finalize_storage);
+    /* `id(a.storage()) == id(b.storage())` is False in PyTorch. A block of the same size would get the
+     * address that the first object has just given up. */
+    torch_settings.pads_next_storage ^= true;
+    const size_t size =
+        sizeof(StorageObject) * (type == &py_typed_storage_type && torch_settings.pads_next_storage ? 2 : 1);
+    StorageObject *storage = py_new(type, size, finalize_storage);
     storage->anchor = tt_keep(anchor);
     return storage;
 }
@@ -69,6 +74,21 @@ static const Tensor *anchor_of(Value self)
 static Tensor *elements_of(Value self)
 {
     return tt_whole_storage(anchor_of(self));
+}
+
+Tensor *tensor_on_storage(Value value, DType dtype)
+{
+    const bool is_typed = py_is_exactly(value, &py_typed_storage_type);
+    if (!is_typed && !py_is_exactly(value, &py_untyped_storage_type))
+        return NULL;
+    if (is_typed && anchor_of(value)->dtype != dtype)
+        tt_raise(
+            TT_RUNTIME_ERROR,
+            "Expected a Storage of type %s or an UntypedStorage, but got type %s for argument 1 'storage'",
+            tt_dtypes[dtype].scalar_name, tt_dtypes[anchor_of(value)->dtype].scalar_name);
+    if (!is_typed && dtype == TT_BOOL)
+        tt_unsupported("reading a storage's bytes as bools");
+    return tt_whole_storage(new_storage(&py_untyped_storage_type, anchor_of(value), dtype)->anchor);
 }
 
 static int64_t length(Value self)

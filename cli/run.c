@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "grader/notebook.h"
 #include "interp/modules/modules.h"
+#include "interp/syntax/support.h"
 #include "interp/types.h"
 #include "runtime/budget.h"
 #include "runtime/chance.h"
@@ -49,15 +50,24 @@ static void print_error(const char *text)
     fputs(text, stderr);
 }
 
-static void show_warning(const char *category, const char *message)
+static void show_warning_at(Place place, const char *category, const char *message)
 {
-    const Place place = py_current_place();
     const Value line = py_str(tt_format("%s:%d: %s: %s\n", place.source ? place.source->name : "<unknown>",
                                         py_line_of(place), category, message));
     if (py_contains(warnings_shown, line))
         return;
     py_set_add(warnings_shown, line);
     print_error(tt_printable(py_chars(line)));
+}
+
+static void show_warning(const char *category, const char *message)
+{
+    show_warning_at(py_current_place(), category, message);
+}
+
+static void show_syntax_warning(Place place, const char *message)
+{
+    show_warning_at(place, "SyntaxWarning", message);
 }
 
 typedef struct {
@@ -139,6 +149,7 @@ int command_run(const Options *options)
     Runner runner = {torch_interpreter(prompts)};
     runner.interpreter->write = write_output;
     py_read_input = read_input;
+    py_warn_of_syntax = show_syntax_warning;
     warnings_shown = py_set();
     const WarningHandler outer_handler = tt_set_warning_handler(show_warning);
     if (prompts)
@@ -148,6 +159,7 @@ int command_run(const Options *options)
     else
         run_file(&runner, options->argument_count ? options->arguments[0] : "-");
     tt_set_warning_handler(outer_handler);
+    py_warn_of_syntax = NULL;
     tt_pool_release(mark);
     return runner.status;
 }

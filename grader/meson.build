@@ -18,7 +18,7 @@ sources += files(
   'handout/autograder.c', 'handout/handout.c', 'handout/template.c', 'handout/value_source.c',
   'judge/allowance.c', 'judge/asides.c', 'judge/compare.c', 'judge/datum.c', 'judge/distribution.c',
   'judge/features.c', 'judge/known_mistakes.c', 'judge/message.c', 'judge/preamble.c', 'judge/predict.c',
-  'judge/reference.c', 'judge/rules.c', 'judge/run.c', 'judge/verdict.c',
+  'judge/reference.c', 'judge/rules.c', 'judge/run.c', 'judge/unsupported.c', 'judge/verdict.c',
   'lesson/course.c', 'lesson/fields.c', 'lesson/problems.c', 'lesson/read_exercise.c', 'lesson/read_lesson.c',
   'proof/proof.c', 'proof/weakness.c',
   'reports/canvas.c', 'reports/csv.c', 'reports/feedback.c', 'reports/formats.c', 'reports/github.c',

@@ -6,7 +6,7 @@ sources += files(
   'modules/help.c', 'modules/itertools.c', 'modules/math.c', 'modules/math_integers.c', 'modules/modules.c',
   'modules/named_tuple.c', 'modules/operator.c', 'modules/pprint.c', 'modules/random.c',
   'modules/sorted_lists.c', 'modules/statistics.c',
-  'modules/os.c', 'modules/small_modules.c', 'modules/time.c', 'modules/typing.c', 'modules/warnings.c',
+  'modules/os.c', 'modules/pathlib.c', 'modules/small_modules.c', 'modules/time.c', 'modules/typing.c', 'modules/warnings.c',
   'syntax/brackets.c', 'syntax/editing.c', 'syntax/expressions.c', 'syntax/lexer.c', 'syntax/literals.c',
   'syntax/parser.c', 'syntax/source.c', 'syntax/statements.c', 'syntax/targets.c',
   'types/big_int.c', 'types/common.c', 'types/complex.c',

@@ -19,7 +19,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 
 STANDARD_MODULES = """math random time collections itertools functools operator copy typing
-    string sys os os.path warnings statistics contextlib timeit numbers dataclasses abc pprint heapq bisect"""
+    string sys os os.path warnings statistics contextlib timeit numbers dataclasses abc pprint heapq bisect
+    pathlib"""
 
 PACKAGES = """IPython PIL accelerate albumentations altair bokeh bs4 catboost cupy cv2 d2l datasets diffusers
     dotenv einops fastai flax gensim google gradio graphviz gym gymnasium h5py helper_functions
@@ -74,6 +75,7 @@ def python_lines() -> Iterator[str]:
     import builtins
     import collections
     import functools
+    import pathlib
     import pprint
     import random
 
@@ -97,6 +99,7 @@ def python_lines() -> Iterator[str]:
         collections.Counter,
         collections.deque,
         functools.cache(len),
+        pathlib.PosixPath,
         pprint.PrettyPrinter,
     ]
     for sample in [

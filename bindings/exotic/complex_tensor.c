@@ -9,6 +9,7 @@
 #include "engine/linalg/linalg.h"
 #include "interp/types/common.h"
 #include "interp/types/complex.h"
+#include "runtime/language.h"
 
 /* As in PyTorch's memory, each imaginary part lies right after its real part. */
 typedef struct {
@@ -36,7 +37,7 @@ static Value starting_at(Tensor *real)
     if (real->dtype < TT_FLOAT32)
         tt_unsupported("complex tensors of half precision");
     ComplexTensor *self = py_new(&complex_tensor_type, sizeof(ComplexTensor), finalize);
-    self->real = keep_as_part(real, "complex tensors");
+    self->real = keep_as_part(real, N_("complex tensors"));
     return py_object(self);
 }
 

@@ -4,6 +4,7 @@
 #include "engine/shapes/shapes.h"
 #include "interp/types/complex.h"
 #include "runtime/budget.h"
+#include "runtime/language.h"
 
 bool is_exotic_tensor(Value value)
 {
@@ -12,7 +13,7 @@ bool is_exotic_tensor(Value value)
 
 typedef enum { ORDINARY, COMPLEX, SPARSE } Kind;
 
-static const char *const kind_names[] = {[COMPLEX] = "complex numbers", [SPARSE] = "sparse tensors"};
+static const char *const kind_names[] = {[COMPLEX] = N_("complex numbers"), [SPARSE] = N_("sparse tensors")};
 
 static Kind kind_of(Value value)
 {

@@ -47,6 +47,7 @@ Tensor *tensor_attribute(Value self, Name name);  /* NULL if it is something els
 void add_tensor(Value self, Registry registry, Name name, bool is_wanted, Value sizes, const Dict *arguments);
 void add_weight_and_bias(Value self, Value weight_sizes, Value bias_size, const Dict *arguments);
 Value described(Value self, const char *shows);
+void start_layer(const Layer *layer, Value self, Dict *arguments); /* __init__ */
 LayerMethod call_function;
 
 /* spatial_layers.c */
@@ -60,6 +61,14 @@ LayerMethod convolve, convolve_back, describe_convolution, pad_with_constant, pa
 
 Builder build_layer_norm, build_group_norm, build_batch_norm;
 LayerMethod reset_scale, reset_scale_and_shift, reset_batch_norm, normalize_batch, normalize_instances;
+
+/* lazy_layers.c */
+
+void define_lazy_layer(Members *nn, Layer *ordinary); /* If it has a lazy form. */
+/* Gives each lazy layer under the root the size of its saved weight. */
+void fit_lazy_layers(Value root, Dict *state);
+/* Shows in a state dict which parameters have no values yet. */
+void mark_uninitialized(Value root, Value state, const char *prefix);
 
 /* recurrent.c */
 

@@ -230,11 +230,8 @@ static void build_triplet_loss(const Layer *layer, Value self, Dict *arguments)
 
 /* What every layer has */
 
-static Value init_layer(const Arg *arg)
+void start_layer(const Layer *layer, Value self, Dict *arguments)
 {
-    const Layer *layer = layer_of(arg);
-    const Value self = arg[0].value;
-    Dict *arguments = arguments_by_name(layer->constructor, arg);
     start_module(self);
     store_arguments(self, arguments,
                     "args kwargs bias weight pos_weight size_average reduce device dtype min_value max_value "
@@ -243,6 +240,11 @@ static Value init_layer(const Arg *arg)
         layer->build(layer, self, arguments);
     if (layer->reset && py_is_none(argument(arguments, PY_NAME("_weight")))) /* Given values stay. */
         py_call_method(self, PY_NAME("reset_parameters"), PY_NO_ARGUMENTS);
+}
+
+static Value init_layer(const Arg *arg)
+{
+    start_layer(layer_of(arg), arg[0].value, arguments_by_name(layer_of(arg)->constructor, arg));
     return py_none();
 }
 
@@ -303,8 +305,10 @@ static Layer layers[] = {
 
 void define_layers(Members *nn)
 {
-    for (size_t i = 0; i < TT_COUNT(layers); i++)
+    for (size_t i = 0; i < TT_COUNT(layers); i++) {
         define_class(nn, &layers[i].type);
+        define_lazy_layer(nn, &layers[i]);
+    }
 }
 
 void for_each_nn_operation(void (*visit)(Name name, Name operation, void *context), void *context)

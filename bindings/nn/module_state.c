@@ -1,5 +1,5 @@
 /* Saving a module's tensors in a dict, and loading them back. */
-#include "bindings/nn/nn.h"
+#include "bindings/nn/layer.h"
 #include "engine/autograd/autograd.h"
 #include "engine/shapes/shapes.h"
 
@@ -13,6 +13,7 @@ static Value state_dict(const Arg *arg)
     for (const Value *pair = found->items; pair < found->items + found->count; pair += 2)
         py_set_item(state, py_str(tt_format("%s%s", arg[PREFIX].string, py_chars(pair[0]))),
                     arg[KEEP_VARS].flag ? pair[1] : py_tensor(tt_detach(pair[1].object)));
+    mark_uninitialized(arg[SELF].value, state, arg[PREFIX].string);
     return state;
 }
 
@@ -98,6 +99,7 @@ static Value load_state_dict(const Arg *arg)
         tt_unsupported("load_state_dict with assign=True");
     Dict *unused = py_dict();
     py_dict_update(unused, arg[STATE].value);
+    fit_lazy_layers(arg[SELF].value, unused);
     const Value missing = py_list(NULL, 0);
     Text *faults = tt_text();
 

@@ -73,7 +73,7 @@ static Value prefix_value(const char *prefix)
     return prefix ? py_str(prefix) : py_none();
 }
 
-static Sequence *modules_under(Value root, const char *prefix, bool once_each)
+Sequence *modules_under(Value root, const char *prefix, bool once_each)
 {
     const Gathering gathering = start_gathering(once_each);
     gather_modules(&gathering, prefix_value(prefix), root);
@@ -136,7 +136,7 @@ static Value list_tensors(const Arg *arg)
 static Value list_named_tensors(const Arg *arg)
 {
     return listing(members_under(arg[0].value, py_variant(arg), arg[1].string, arg[2].flag, arg[3].flag),
-                   "Module._named_members");
+                   py_variant(arg) == BUFFERS ? "Module.named_buffers" : "Module.named_parameters");
 }
 
 static Value list_children(const Arg *arg)

@@ -50,6 +50,8 @@ void append_indented(Text *out, const char *lines);
 
 /* module_tree.c */
 
+/* Dotted names, which are None without a prefix, and modules take turns. The root is the first. */
+Sequence *modules_under(Value root, const char *prefix, bool once_each);
 /* What a state dict holds: a dotted name and its tensor take turns. */
 Sequence *tensors_of_state(Value root);
 void define_tree_methods(Members *module_type);

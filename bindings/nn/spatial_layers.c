@@ -128,7 +128,7 @@ Value describe_convolution(const Arg *arg)
                         has_only(self, PY_NAME("dilation"), 1) ? "" : " dilation",
                         has_only(self, PY_NAME("output_padding"), 0) ? "" : " output_padding",
                         py_equal(py_get_attribute(self, PY_NAME("groups")), py_int(1)) ? "" : " groups",
-                        tensor_attribute(self, PY_NAME("bias")) ? "" : " !bias",
+                        py_is_none(py_get_attribute(self, PY_NAME("bias"))) ? " !bias" : "",
                         pads_with_zeros(self) ? "" : " =padding_mode"));
 }
 

@@ -6,6 +6,7 @@
 #include "bindings/registry.h"
 #include "interp/modules/modules.h"
 #include "interp/types/sequence.h"
+#include "runtime/language.h"
 
 static bool convert_view(Arg *arg)
 {
@@ -31,7 +32,7 @@ static bool is_sequence_of_items(Value value)
 TensorList *np_as_arrays(Value sequence)
 {
     if (py_is_str(sequence))
-        tt_unsupported("a NumPy array of strings");
+        tt_unsupported(N_("a NumPy array of strings"));
     if (!is_sequence_of_items(sequence))
         tt_raise(TT_TYPE_ERROR, "The first input argument needs to be a sequence");
     const Sequence *items = py_collect_tuple(sequence).object;

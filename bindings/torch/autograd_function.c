@@ -58,6 +58,8 @@ static Value get_needs_input_grad(Value self)
     return py_pooled(((Context *)self.object)->needs_input_grad);
 }
 
+static Value apply_backward(const Arg *arg);
+
 static void define_context(Members *members)
 {
     static const Binding methods[] = {
@@ -69,6 +71,7 @@ static void define_context(Members *members)
          "Names outputs that need no gradient.", offsetof(Context, non_differentiable)},
         {"set_materialize_grads(object self, bool value)", set_materialize_grads, 0,
          "Whether backward gets zeros, or None, for an output that was not used."},
+        {"apply(object self, *args)", apply_backward, 0, "Calls backward with these gradients."},
         {0},
     };
     static const Property properties[] = {
@@ -146,11 +149,21 @@ static Value overridden(Value function, Name name)
                : method;
 }
 
+static Value backward_of(const Context *context)
+{
+    const Value vjp = overridden(context->function, PY_NAME("vjp"));
+    return py_is_nothing(vjp) ? py_get_attribute(context->function, PY_NAME("backward")) : vjp;
+}
+
+static Value apply_backward(const Arg *arg)
+{
+    const Sequence *grads = py_sequence(arg[1].value);
+    return call_with(backward_of(arg[0].value.object), arg[0].value.object, grads->items, grads->count);
+}
+
 static Sequence *call_backward(Node *node, Context *context)
 {
-    Value backward = overridden(context->function, PY_NAME("vjp"));
-    if (py_is_nothing(backward))
-        backward = py_get_attribute(context->function, PY_NAME("backward"));
+    const Value backward = backward_of(context);
     const Sequence *are_tensors = py_sequence(context->outputs_are_tensors);
     Value *grads = tt_scratch(are_tensors->count, sizeof(Value));
     int output = 0;

@@ -73,6 +73,8 @@ static Value bind_autograd_backward(const Arg *arg)
 {
     enum { TENSORS, GRADIENTS, RETAIN_GRAPH, CREATE_GRAPH, OLD_GRADIENTS, INPUTS };
     const Arg gradients = py_given(arg[GRADIENTS]) ? arg[GRADIENTS] : arg[OLD_GRADIENTS];
+    if (py_given(arg[OLD_GRADIENTS]))
+        tt_warn("FutureWarning", "`grad_variables` is deprecated. Use `grad_tensors` instead.");
     if (py_given(arg[GRADIENTS]) && py_given(arg[OLD_GRADIENTS]))
         tt_raise(TT_RUNTIME_ERROR, "`grad_tensors` and `grad_variables` (deprecated) arguments both passed "
                                    "to `backward()`. Please only use `grad_tensors`.");

@@ -56,6 +56,11 @@ static Value bind_resize_as(const Arg *arg)
     return py_tensor(tt_resize(arg[0].object, tt_sizes(arg[1].object)));
 }
 
+static Value refuse_other_set_(const Arg *arg)
+{
+    tt_unsupported("torch.Tensor.set_ with anything but one tensor");
+}
+
 static Value bind_set_(const Arg *arg)
 {
     Tensor *self = arg[0].object, *source = arg[1].object;
@@ -198,6 +203,7 @@ static const Binding bindings[] = {
      "Resizes to another tensor's shape."},
     {"set_(Tensor self, Tensor source)", bind_set_, AS_METHOD,
      "Makes the tensor a view of all that source is."},
+    {"set_(Tensor self, *args, **kwargs)", refuse_other_set_, AS_METHOD, "Its other forms are unsupported."},
 
     {"flip(Tensor input, Ints dims)", bind_flip, AS_FUNCTION, FLIP},
     {"flip(Tensor input, Ints... dims)", bind_flip, AS_METHOD, FLIP},

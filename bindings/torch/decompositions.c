@@ -47,19 +47,22 @@ static Value bind_qr(const Arg *arg)
              arg[1].string);
 }
 
-static void warn_of_old_name(const char *name, const char *advice)
+static void warn_of_old_name(OnceOnly which, const char *name, const char *advice)
 {
-    tt_warn("UserWarning",
+    warn_once(
+        which,
+        tt_format(
             "torch.%s is deprecated in favor of torch.linalg.%s and will be removed in a future PyTorch "
             "release.\n%s",
-            name, name, advice);
+            name, name, advice));
 }
 
 static Value bind_old_qr(const Arg *arg)
 {
-    warn_of_old_name("qr", "The boolean parameter 'some' has been replaced with a string parameter 'mode'.\n"
-                           "Q, R = torch.qr(A, some)\nshould be replaced with\n"
-                           "Q, R = torch.linalg.qr(A, 'reduced' if some else 'complete')");
+    warn_of_old_name(OF_OLD_QR, "qr",
+                     "The boolean parameter 'some' has been replaced with a string parameter 'mode'.\n"
+                     "Q, R = torch.qr(A, some)\nshould be replaced with\n"
+                     "Q, R = torch.linalg.qr(A, 'reduced' if some else 'complete')");
     return py_named_pair("qr", "Q R", tt_qr(arg[0].object, arg[1].flag ? TT_REDUCED_QR : TT_COMPLETE_QR));
 }
 
@@ -99,7 +102,7 @@ static Value bind_cholesky(const Arg *arg)
 static Value bind_old_cholesky(const Arg *arg)
 {
     warn_of_old_name(
-        "cholesky",
+        OF_OLD_CHOLESKY, "cholesky",
         "L = torch.cholesky(A)\nshould be replaced with\nL = torch.linalg.cholesky(A)\nand\n"
         "U = torch.cholesky(A, upper=True)\nshould be replaced with\nU = torch.linalg.cholesky(A).mH\n"
         "This transform will produce equivalent results for all valid (symmetric positive definite) "

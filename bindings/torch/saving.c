@@ -4,6 +4,7 @@
 #include "engine/autograd/autograd.h"
 #include "engine/shapes/shapes.h"
 #include "interp/modules/modules.h"
+#include "runtime/language.h"
 
 static Value id_of(Value object)
 {
@@ -61,9 +62,9 @@ static Value copied(Copying *copying, Value value)
 
 static Value key_of(Value file)
 {
-    if (!py_is_str(file))
+    if (!py_path_text(file))
         tt_unsupported("saving to or loading from a %s", py_type_name(file));
-    return py_file_key(py_chars(file));
+    return py_file_key(py_path_text(file));
 }
 
 static Value bind_save(const Arg *arg)
@@ -80,7 +81,7 @@ static Value bind_load(const Arg *arg)
     enum { FILE_, PLACE, ONLY_WEIGHTS };
     const Sequence *file = py_sequence(py_dict_get(py_own_files(), key_of(arg[FILE_].value)));
     if (!file)
-        tt_unsupported("loading a file that this program has not saved");
+        tt_unsupported(N_("loading a file that this program has not saved"));
     if (py_given(arg[PLACE]) && !is_device_like(arg[PLACE].value))
         tt_unsupported("a map_location that is not a device");
     Copying copying = {py_given(arg[PLACE]) ? py_as_device(arg[PLACE].value) : TT_NO_DEVICE};

@@ -98,8 +98,9 @@ static Value bind_set_default_tensor_type(const Arg *arg)
     if (!find_legacy_type(arg[0].value, &dtype, &device))
         tt_raise(TT_TYPE_ERROR,
                  "invalid type object: only floating-point types are supported as the default type");
-    tt_warn("UserWarning", "torch.set_default_tensor_type() is deprecated as of PyTorch 2.1, please use "
-                           "torch.set_default_dtype() and torch.set_default_device() as alternatives.");
+    warn_once(OF_DEFAULT_TENSOR_TYPE,
+              "torch.set_default_tensor_type() is deprecated as of PyTorch 2.1, please use "
+              "torch.set_default_dtype() and torch.set_default_device() as alternatives.");
     tt_expect_device(device);
     set_default_dtype(dtype);
     tt_settings.default_device = device;

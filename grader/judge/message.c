@@ -278,7 +278,7 @@ static void describe_stop(Text *out, const Verdict *verdict, bool is_secret)
         add_sentence(
             out,
             _("tensortutor does not support %s, so it cannot judge this answer, which may well be right."),
-            verdict->unsupported);
+            feature_text(verdict->unsupported));
     else if (verdict->status == STATUS_LIMIT && !line && verdict->run && verdict->run->stage == STAGE_CHECKS)
         add_sentence(out, _("Line %d: the answer ends here, with a result that is too large to check."),
                      last_line(&verdict->answer));

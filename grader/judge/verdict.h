@@ -80,6 +80,9 @@ int known_mistake(const Verdict *verdict);
 /* Adds the cause of a verdict other than a pass. Never changes the verdict. */
 void explain_verdict(Verdict *verdict);
 
+/* What tt_unsupported named, in the reader's language where that is known. */
+const char *feature_text(const char *feature);
+
 /* What differed or was raised, in a sentence or two of Markdown. Unless `staff`, a hidden case gives away no
  * input, value, output or exception text. It never gives away a solution or a prediction. "" for a pass. */
 const char *verdict_summary(const Verdict *verdict, bool staff);

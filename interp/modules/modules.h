@@ -11,11 +11,15 @@
 extern Module py_collections_module, py_copy_module, py_functools_module, py_future_module,
     py_itertools_module, py_math_module, py_operator_module, py_random_module, py_time_module,
     py_typing_module, py_warnings_module, py_pprint_module, py_string_module, py_sys_module, py_timeit_module,
-    py_dataclasses_module, py_os_module, py_heapq_module, py_bisect_module, py_statistics_module;
+    py_dataclasses_module, py_os_module, py_heapq_module, py_bisect_module, py_statistics_module,
+    py_pathlib_module;
 
 /* The files and folders that the running program has made, in memory only. A folder's value is None. */
 Dict *py_own_files(void);
 Value py_file_key(const char *path);
+const char *py_path_text(Value value); /* Of a str or a pathlib.Path; NULL for anything else. */
+void py_append_path_part(Text *path, const char *part);
+const char *py_base_name(const char *path);
 
 /* Gives `input` a line, without its newline; false at the end. While it is NULL, `input` is unsupported. */
 extern bool (*py_read_input)(Text *line);

@@ -9,6 +9,8 @@
 
 enum { SAFE_DIGITS = 18, LONGEST_SHARED_STRING = 20, LAST_CODE_POINT = 0x10FFFF };
 
+void (*py_warn_of_syntax)(Place place, const char *message);
+
 static Syntax *finish_constant(Parser *parser, Start start, Value value)
 {
     Syntax *node = parser_finish(parser, start, SYNTAX_CONSTANT);
@@ -52,6 +54,7 @@ typedef struct {
     Parser *parser;
     Text *text; /* What has been read since the last field. */
     const char *unsupported;
+    const Token *warned_of; /* Python names only the first unknown escape of each literal. */
 } Joined;
 
 static void append_code_point(Joined *joined, long code)
@@ -83,6 +86,17 @@ static const char *read_hexadecimal_escape(Joined *joined, const char *escape, c
     return escape + 2 + count;
 }
 
+static void warn_of_escape(Joined *joined, const char *escape)
+{
+    const Parser *parser = joined->parser;
+    if (!py_warn_of_syntax || joined->warned_of == parser->token || !isascii(escape[1]))
+        return;
+    joined->warned_of = parser->token;
+    const uint32_t offset = (uint32_t)(escape - parser->source->text);
+    py_warn_of_syntax((Place){parser->source, {offset, offset}},
+                      tt_format("invalid escape sequence '%.2s'", escape));
+}
+
 static const char *read_escape(Joined *joined, const char *escape, const char *body)
 {
     static const char letters[] = "\\'\"abfnrtv", meanings[] = "\\'\"\a\b\f\n\r\t\v";
@@ -97,6 +111,8 @@ static const char *read_escape(Joined *joined, const char *escape, const char *b
         return read_hexadecimal_escape(joined, escape, body);
     if (*cursor == 'N')
         joined->unsupported = "\\N{...} escapes";
+    else if (*cursor < '0' || *cursor > '7')
+        warn_of_escape(joined, escape);
 
     long code = 0;
     while (cursor < escape + 4 && *cursor >= '0' && *cursor <= '7')

@@ -8,3 +8,6 @@ void *py_make_room(Arena *arena, void *items, size_t count, size_t *capacity, si
 
 /* Raises an error that points into source code which is not running. */
 _Noreturn void py_raise_at(Place place, ErrorKind kind, const char *message);
+
+/* Is told of each SyntaxWarning, unless it is NULL. */
+extern void (*py_warn_of_syntax)(Place place, const char *message);

@@ -3,6 +3,7 @@
 
 #include "interp/vm/objects.h"
 #include "runtime/budget.h"
+#include "runtime/language.h"
 #include "runtime/memory.h"
 
 enum { MAX_ANCESTORS = 100, CLASS_WORK = 500 };
@@ -129,7 +130,7 @@ static Type *choose_base(Value bases)
 {
     const Sequence *given = py_sequence(bases);
     if (given->count > 1)
-        tt_unsupported("multiple inheritance");
+        tt_unsupported(N_("multiple inheritance"));
     Type *base = given->count ? py_as_type(given->items[0]) : &py_object_type;
     if (!base && py_sequence(given->items[0]))
         tt_unsupported("subclassing %s", py_repr(given->items[0]));

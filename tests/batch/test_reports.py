@@ -236,6 +236,20 @@ def test_unsupported_code_is_marked_for_review_everywhere(report, hand_in):
         assert re.search(r'to review|"review": true|,"total",,', report(name).split("</style>")[-1]), name
 
 
+@pytest.mark.parametrize(
+    ("answer", "named"),
+    [
+        ("import pandas\nx", "(pandas 모듈)"),
+        ("torch.nn.LazyLinear(1)(x.float())", "(답안에서 지연 초기화 층 사용)"),
+        ("class Both(list, dict): pass\nx", "(다중 상속)"),
+        ("torch.fft.fft(x)", "(torch.fft)"),
+    ],
+)
+def test_an_unsupported_feature_is_named_in_korean(report, hand_in, answer, named):
+    hand_in({"c/ada.py": FIRST_ONLY + "# %% total\n" + answer})
+    assert named in report("html", "--lang", "ko")
+
+
 def test_canvas_rows_carry_the_user_id(report, hand_in):
     hand_in({"c/kimada_4711_900_answers.py": WRONG})
     row = table(report("canvas", "--title", "HW 1"))[1]

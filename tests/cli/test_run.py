@@ -61,6 +61,9 @@ def test_a_warning_appears_once_for_each_place(run):
         ("torch.ones(1).storage()\ntorch.ones(2).storage()", ["TypedStorage is deprecated"]),
         ("torch.tensor([np.ones(2)])\ntorch.tensor([np.ones(3)])", ["Creating a tensor from a list"]),
         ("torch.cov(torch.ones(2, 1))", ["cov(): degrees of freedom"]),
+        ("torch.set_default_tensor_type(torch.FloatTensor)\n" * 2, ["torch.set_default_tensor_type()"]),
+        ("torch.ones(3, out=torch.ones(2))", []),
+        (r"'\d\w', r'\s', '\n\0'", [r"invalid escape sequence '\d'"]),
     ],
 )
 def test_warnings_come_as_often_as_in_the_libraries(run, code, starts):

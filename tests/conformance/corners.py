@@ -173,3 +173,28 @@ print(torch.logspace(0.1, 1.7, 7).view(torch.int32))
 torch.ones(2).scatter_reduce(0, torch.tensor([0]), torch.ones(1).double(), "a")
 # %% shuffling-a-read-only-array
 np.random.shuffle(np.diag(np.eye(3)))
+
+
+# %% legacy-constructors-share-a-storage
+grid = torch.arange(4.0).view(2, 2)
+for flat in (torch.Tensor(grid[1].storage()), torch.FloatTensor(grid.untyped_storage()), grid.new(grid.storage())):
+    flat[0] += 10
+print(grid, flat, id(grid.storage()) == id(grid.clone().storage()))
+torch.LongTensor(grid.storage())
+
+# %% factory-gives-its-out-requires-grad
+target = torch.zeros(1)
+print(torch.ones(2, out=target, requires_grad=True) is target, target)
+
+# %% applying-a-custom-grad-fn
+class Triple(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return 3 * x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return 3 * grad
+
+tripled = Triple.apply(torch.ones(2, requires_grad=True))
+print(tripled.grad_fn.apply(torch.tensor([1.0, 2.0])))

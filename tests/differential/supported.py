@@ -19,6 +19,7 @@ STANDARD = [
     "math",
     "operator",
     "os",
+    "pathlib",
     "pprint",
     "random",
     "statistics",
