@@ -1,13 +1,13 @@
 /* The loops of pooling.c for one dtype. It defines T, BITS and TYPED, and includes this. */
 
 /* All bits set make a NaN, which nothing then exceeds. That is shorter than choosing it. */
-INLINED T TYPED(greater)(T total, T next)
+INLINED T TYPED(nan_if)(bool condition, T otherwise)
 {
     union {
         T number;
         BITS bits;
-    } result = {next > total ? next : total};
-    result.bits |= -(BITS)(next != next);
+    } result = {otherwise};
+    result.bits |= -(BITS)condition;
     return result.number;
 }
 
@@ -19,18 +19,20 @@ INLINED void TYPED(visit)(PoolingAction action, T *totals, const T *earlier, int
 #pragma omp simd
     for (int i = 0; i < windows.count; i++) {
         T total = earlier[i];
+        bool has_nan = false;
 #pragma GCC unroll 2
         for (int tap = 0; tap < taps; tap++) {
             T *element = &elements[i * windows.image_step + tap * windows.tap_step];
-            const bool wins = (*element > total) | (*element != *element);
+            const bool is_nan = *element != *element, wins = ((*element > total) & !has_nan) | is_nan;
+            has_nan |= is_nan;
             if (action == POOL_SHARES)
                 *element += total;
             else
-                total = action == POOL_MEANS ? total + *element : TYPED(greater)(total, *element);
+                total = action == POOL_MEANS ? total + *element : *element > total ? *element : total;
             if (action == POOL_MAXIMA_AND_PLACES)
                 pixels[i] += (pixel + tap * windows.dilation - pixels[i]) * wins;
         }
-        totals[i] = total;
+        totals[i] = action == POOL_SHARES || action == POOL_MEANS ? total : TYPED(nan_if)(has_nan, total);
     }
 }
 

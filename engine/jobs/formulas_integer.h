@@ -93,10 +93,9 @@ TT_SHARED bool shifts_everything_out(Number places)
 
 TT_SHARED Number shifted_left(Number x, Number places)
 {
-    const Number within = places & (8 * sizeof(Number) - 1);
-    const Number shifted =
-        sizeof(Number) < 8 ? (Number)((uint32_t)x << within) : (Number)((uint64_t)x << within);
-    return shifts_everything_out(places) ? 0 : shifted;
+    if (shifts_everything_out(places))
+        return 0;
+    return sizeof(Number) < 8 ? (Number)((uint32_t)x << places) : (Number)((uint64_t)x << places);
 }
 
 TT_SHARED Number shifted_right(Number x, Number places)

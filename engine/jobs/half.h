@@ -27,9 +27,10 @@ TT_SHARED float tt_from_bfloat16(uint16_t bits)
 
 TT_SHARED uint16_t tt_to_bfloat16(float value)
 {
-    const uint32_t bits = tt_bits_of_float(value);
-    const uint32_t rounded = bits + 0x7fff + (bits >> 16 & 1);
-    return (uint16_t)((value != value ? 0x7fc00000 : rounded) >> 16);
+    /* Masks, since a vector of choices would be narrowed apart from the numbers. */
+    const uint32_t if_nan = -(uint32_t)(value != value);
+    const uint32_t bits = (tt_bits_of_float(value) & ~if_nan) | (0x7fc00000 & if_nan);
+    return (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
 TT_SHARED float tt_from_float16(uint16_t bits)
