@@ -137,7 +137,7 @@ void tt_draw_uniform(const Draws *draws, double from, double to)
  * spared. */
 TT_VECTORISED static void draw_pairs(double *normals, int count, Twister *twister)
 {
-    const int pairs = (count + 1) / 2;
+    const int pairs = (int)tt_least(PAIRS, (count + 1) / 2);
     uint32_t words[PAIRS][4];
     double angles[PAIRS] = {0}, radii[PAIRS], sines[PAIRS], cosines[PAIRS];
     tt_twister_fill(twister, &words[0][0], 4 * (size_t)pairs);
@@ -205,22 +205,34 @@ TT_VECTORISED static void shape_floats(float *values, int64_t count, float mean,
     }
 }
 
-/* Those from `redrawn` on may be left unfinished. */
+/* Those from `redrawn` on may be left unfinished. Each step takes several groups, so that they overlap in the
+ * processor. */
 TT_VECTORISED static void shape_doubles(double *values, int64_t count, const double *redrawn, double mean,
                                         double deviation)
 {
-    for (double *group = values; group < values + count; group += GROUP) {
-        const int pairs = (int)tt_least(PAIRS, redrawn - group);
-        double angles[PAIRS], logarithms[PAIRS] = {0}, sines[PAIRS], cosines[PAIRS];
-        for (int i = 0; i < PAIRS; i++)
-            angles[i] = 2 * M_PI * group[i + PAIRS];
-        for (int i = 0; i < pairs; i++)
-            logarithms[i] = log(1 - group[i]);
+    for (int64_t first = 0; first < count; first += 2 * TT_MOST_ANGLES) {
+        const int groups = (int)tt_least(2 * TT_MOST_ANGLES, count - first) / GROUP;
+        double(*units)[2][PAIRS] = (void *)(values + first);
+        const int pairs = (groups - 1) * PAIRS + (int)tt_least(PAIRS, redrawn - units[groups - 1][0]);
+        double angles[TT_MOST_ANGLES], logarithms[TT_MOST_ANGLES], sines[TT_MOST_ANGLES],
+            cosines[TT_MOST_ANGLES];
+        for (int group = 0; group < groups; group++) {
+#pragma omp simd
+            for (int i = 0; i < PAIRS; i++) {
+                logarithms[group * PAIRS + i] = 1 - units[group][0][i];
+                angles[group * PAIRS + i] = 2 * M_PI * units[group][1][i];
+            }
+        }
+        for (int i = 0; i < groups * PAIRS; i++)
+            logarithms[i] = i < pairs ? log(logarithms[i]) : 0;
         tt_sines_and_cosines(angles, pairs, sines, cosines);
-        for (int i = 0; i < PAIRS; i++) {
-            const double radius = sqrt(-2 * logarithms[i]);
-            group[i] = radius * cosines[i] * deviation + mean;
-            group[i + PAIRS] = radius * sines[i] * deviation + mean;
+        for (int group = 0; group < groups; group++) {
+#pragma omp simd
+            for (int i = 0; i < PAIRS; i++) {
+                const double radius = sqrt(-2 * logarithms[group * PAIRS + i]);
+                units[group][0][i] = radius * cosines[group * PAIRS + i] * deviation + mean;
+                units[group][1][i] = radius * sines[group * PAIRS + i] * deviation + mean;
+            }
         }
     }
 }

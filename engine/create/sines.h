@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TT_ANGLE_LANES = 8 };
+enum { TT_ANGLE_LANES = 8, TT_MOST_ANGLES = 64 };
 
 /* large + small, or NaN if that is within 0.04 of a unit in the last place from a tie. That covers the errors
  * on both sides: with 0.025, no result for 40 million random angles differed from glibc's. */
@@ -51,13 +51,15 @@ static inline double sure_cosine(double x, double low)
     return sum_if_sure(large, fma(square, 1. / 24, fma(square * z, series, rest)));
 }
 
-/* Of TT_ANGLE_LANES angles from 0 to a whole turn. Only the first `count` results may be used. */
+/* Of up to TT_MOST_ANGLES angles from 0 to a whole turn. The arrays go on to a multiple of TT_ANGLE_LANES. */
 static inline __attribute__((always_inline)) void tt_sines_and_cosines(const double *angles, int count,
                                                                        double *sines, double *cosines)
 {
     const double quarter_low = 0x1.1a62633145c07p-54; /* What M_PI_2 lacks. */
+    const int lanes =
+        count <= TT_ANGLE_LANES ? TT_ANGLE_LANES : (count + TT_ANGLE_LANES - 1) & -TT_ANGLE_LANES;
 #pragma omp simd
-    for (int i = 0; i < TT_ANGLE_LANES; i++) {
+    for (int i = 0; i < lanes; i++) {
         const double quarters = (angles[i] * M_2_PI + 0x1p52) - 0x1p52;
         const double near = fma(quarters, -M_PI_2, angles[i]), tail = quarters * -quarter_low;
         const double x = fabs(near) > 1e-6 ? near + tail : NAN, low = (near - x) + tail;
@@ -67,11 +69,11 @@ static inline __attribute__((always_inline)) void tt_sines_and_cosines(const dou
         sines[i] = fabs(quarters - 2.5) < 1 ? -up : up;
         cosines[i] = fabs(quarters - 1.5) < 1 ? -across : across;
     }
-    uint32_t unsure = 0;
+    uint64_t unsure = 0;
     for (int i = 0; i < count; i++)
-        unsure |= (uint32_t)isunordered(sines[i], cosines[i]) << i;
+        unsure |= (uint64_t)isunordered(sines[i], cosines[i]) << i;
     for (; unsure; unsure &= unsure - 1) {
-        const int i = __builtin_ctz(unsure);
+        const int i = __builtin_ctzll(unsure);
         sincos(angles[i], &sines[i], &cosines[i]);
     }
 }
