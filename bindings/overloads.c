@@ -11,11 +11,21 @@
 
 TT_EMBEDDED(torch_overloads_txt);
 
+/* The text is long, and a class makes the same few bad calls again and again. The charge is the same each
+ * time, so that no verdict depends on those before it. */
 static const char *search(const char *from, const char *wanted)
 {
-    enum { COST_OF_SEARCH = 10000 };
+    enum { COST_OF_SEARCH = 10000, REMEMBERED = 509 };
+    static struct {
+        Name wanted;
+        const char *from, *found;
+    } searches[REMEMBERED];
     tt_charge(COST_OF_SEARCH);
-    return strstr(from, wanted);
+    const Name name = py_name(wanted);
+    __typeof__(*searches) *known = &searches[(name->hash + (uintptr_t)from) % REMEMBERED];
+    if (known->wanted != name || known->from != from)
+        *known = (__typeof__(*known)){name, from, strstr(from, wanted)};
+    return known->found;
 }
 
 static bool strip_mark(char *type, char mark)

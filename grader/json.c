@@ -319,8 +319,21 @@ const char *json_joined(const cJSON *node, const char *separator)
     return text->bytes;
 }
 
+static bool needs_escapes(const char *string)
+{
+    while ((unsigned char)*string >= ' ' && *string != '"' && *string != '\\')
+        string++;
+    return *string;
+}
+
 void json_append_string(Text *out, const char *string)
 {
+    if (string && !needs_escapes(string)) {
+        tt_append_char(out, '"');
+        tt_append(out, string);
+        tt_append_char(out, '"');
+        return;
+    }
     char *quoted = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = (char *)string});
     if (!quoted)
         tt_raise(TT_MEMORY_ERROR, "%s", "");

@@ -107,6 +107,8 @@ static void start_unseeded(Twister *twister, uint64_t seed)
         uint32_t seed, words[WORDS];
     } starts[KNOWN_STARTS];
     __typeof__(*starts) *known = &starts[(uint32_t)seed % KNOWN_STARTS];
+    if (known->is_known && known->seed != (uint32_t)seed) /* Or two seeds would keep evicting each other. */
+        known = &starts[(uint32_t)seed / KNOWN_STARTS % KNOWN_STARTS];
     if (!known->is_known || known->seed != (uint32_t)seed) {
         spread_seed(known->words, known->seed = (uint32_t)seed);
         twist(known->words);

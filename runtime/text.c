@@ -135,8 +135,9 @@ bool tt_ends_with(const char *string, const char *suffix)
 bool tt_is_among(const char *word, const char *words)
 {
     const size_t length = strlen(word);
-    for (const char *found = words; length && (found = strstr(found, word)); found++)
-        if ((found == words || found[-1] == ' ') && (!found[length] || found[length] == ' '))
+    for (const char *found = words; length && (found = strchr(found, *word)); found++)
+        if ((found == words || found[-1] == ' ') && strncmp(found, word, length) == 0 &&
+            (!found[length] || found[length] == ' '))
             return true;
     return false;
 }
@@ -159,7 +160,13 @@ static bool is_unsafe_to_show(utf8proc_int32_t code)
 char *tt_printable(const char *string)
 {
     Text *text = tt_text();
-    while (*string) {
+    for (;;) {
+        const char *plain = string;
+        while (*string >= ' ' && *string <= '~')
+            string++;
+        tt_append_bytes(text, plain, (size_t)(string - plain));
+        if (!*string)
+            return text->bytes;
         utf8proc_int32_t code = 0;
         const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)string, -1, &code);
         if (size < 0)
@@ -170,7 +177,6 @@ char *tt_printable(const char *string)
             tt_append_bytes(text, string, (size_t)size);
         string += size < 0 ? 1 : size;
     }
-    return text->bytes;
 }
 
 enum { LONGEST_NAME = 63, EDIT_COST = 2, CASE_COST = 1 };

@@ -176,11 +176,21 @@ static int64_t count_differing_reals(const Check *check, const Datum *expected, 
     return count;
 }
 
+/* As most right answers do. It spares converting both. */
+static bool have_same_bytes(const Tensor *a, const Tensor *b)
+{
+    return a->dtype == b->dtype && a->numel == b->numel && a->numel > 0 && a->device == TT_CPU &&
+           b->device == TT_CPU && tt_is_contiguous(a) && tt_is_contiguous(b) &&
+           memcmp(tt_data(a), tt_data(b), (size_t)a->numel * tt_dtypes[a->dtype].size) == 0;
+}
+
 static int64_t count_differing(const Check *check, const Datum *expected, const Datum *yours,
                                const double *allowances, bool *differs)
 {
     if (!expected->cells)
         return expected->text && strcmp(expected->text, yours->text) != 0;
+    if (!differs && have_same_bytes(expected->cells, yours->cells))
+        return 0;
     const PoolMark mark = tt_pool_mark();
     const bool are_whole = !tt_is_floating(expected->cells->dtype) && !tt_is_floating(yours->cells->dtype);
     const int64_t count = are_whole ? count_differing_integers(expected, yours, allowances, differs)

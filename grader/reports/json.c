@@ -6,10 +6,12 @@
 static void append_scores(Text *out, double score, double max_score)
 {
     /* Nearly all points are whole, and those print several times faster. */
-    if (max_score < INT_MAX && score == (int)score && max_score == (int)max_score)
-        tt_appendf(out, ", \"score\": %d, \"max_score\": %d", (int)score, (int)max_score);
-    else
+    if (max_score < INT_MAX && score == (int)score && max_score == (int)max_score) {
+        append_json_integer(out, "score", (int)score);
+        append_json_integer(out, "max_score", (int)max_score);
+    } else {
         tt_appendf(out, ", \"score\": " POINTS ", \"max_score\": " POINTS, score, max_score);
+    }
 }
 
 static void append_mark(Text *out, const Report *report, const Row *row, int column)
@@ -30,9 +32,9 @@ static void append_mark(Text *out, const Report *report, const Row *row, int col
     append_json_member(out, "answer", mark->answer);
     append_json_member(out, "file", mark->file);
     if (mark->cell)
-        tt_appendf(out, ", \"cell\": %d", mark->cell);
+        append_json_integer(out, "cell", mark->cell);
     if (mark->line)
-        tt_appendf(out, ", \"line\": %d", mark->line);
+        append_json_integer(out, "line", mark->line);
     tt_append(out, mark->needs_review ? ", \"review\": true}" : "}");
 }
 

@@ -36,12 +36,24 @@ void append_csv_text(Text *out, const char *text)
     tt_append_char(out, '"');
 }
 
+static void append_json_key(Text *out, const char *key)
+{
+    tt_append(out, ", \"");
+    tt_append(out, key);
+    tt_append(out, "\": ");
+}
+
 void append_json_member(Text *out, const char *key, const char *value)
 {
     if (!value)
         return;
-    tt_append(out, ", \"");
-    tt_append(out, key);
-    tt_append(out, "\": ");
+    append_json_key(out, key);
     json_append_string(out, value);
+}
+
+/* A report has several for each mark, and printf would take most of its time. */
+void append_json_integer(Text *out, const char *key, int value)
+{
+    append_json_key(out, key);
+    py_append_repr(out, py_int(value));
 }
