@@ -64,31 +64,47 @@ int64_t sole_index(const Tensor *t)
     return tt_item(t).integer;
 }
 
-static void load_row(Value *items, const char *data, int64_t step, int64_t count, DType dtype)
+static inline Sequence *list_for(int64_t count)
 {
+    enum { COST_OF_LIST = 40, COST_OF_ITEM = 5 };
+    Sequence *list = py_empty_list((size_t)count);
+    tt_charge(COST_OF_LIST + COST_OF_ITEM * count);
+    return list;
+}
+
+static inline Value list_of_row(const char *data, int64_t step, int64_t count, DType dtype)
+{
+    Sequence *list = list_for(count);
+    Value *items = list->items;
+    list->count = (size_t)count;
     if (dtype == TT_FLOAT32)
         for (int64_t i = 0; i < count; i++)
             items[i] = py_float(*(const float *)(data + i * step));
+    else if (dtype == TT_INT64)
+        for (int64_t i = 0; i < count; i++)
+            items[i] = py_int(*(const int64_t *)(data + i * step));
     else
         for (int64_t i = 0; i < count; i++)
             items[i] = py_scalar(tt_load(data + i * step, dtype));
+    return py_object(list);
 }
 
 static Value list_from(const Tensor *t, const char *data, int dim)
 {
-    enum { COST_OF_LIST = 40, COST_OF_ITEM = 5 };
-    const int64_t count = t->sizes[dim], step = t->strides[dim] * (int64_t)tt_dtypes[t->dtype].size;
-    Sequence *list = py_empty_list((size_t)count);
-    tt_charge(COST_OF_LIST + COST_OF_ITEM * count);
-    if (dim + 1 == t->ndim) {
-        load_row(list->items, data, step, count, t->dtype);
-        list->count = (size_t)count;
-        return py_object(list);
-    }
+    const int last = t->ndim - 1;
+    const int64_t size = (int64_t)tt_dtypes[t->dtype].size, count = t->sizes[dim],
+                  step = t->strides[dim] * size;
+    const int64_t row_length = t->sizes[last], row_step = t->strides[last] * size;
+    if (dim == last)
+        return list_of_row(data, row_step, row_length, t->dtype);
+    const Value list = py_object(list_for(count));
     const PoolMark mark = tt_pool_mark();
     for (int64_t i = 0; i < count; i++, data += step)
-        py_append_new(py_object(list), list_from(t, data, dim + 1), mark);
-    return py_object(list);
+        py_append_new(list,
+                      dim + 1 == last ? list_of_row(data, row_step, row_length, t->dtype)
+                                      : list_from(t, data, dim + 1),
+                      mark);
+    return list;
 }
 
 Value py_nested_list(Tensor *t)

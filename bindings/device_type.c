@@ -5,6 +5,7 @@
 
 #include "bindings/objects.h"
 #include "bindings/registry.h"
+#include "runtime/blocks.h"
 #include "runtime/memory.h"
 
 static const char *const kinds[] = {"cpu",    "cuda", "ipu",  "xpu",  "mkldnn", "opengl",       "opencl",
@@ -25,8 +26,10 @@ typedef struct {
 
 static Value new_device(DeviceName name)
 {
-    DeviceObject *device = py_new(&py_device_type, sizeof(DeviceObject), NULL);
+    DeviceObject *device = tt_new_in_line(sizeof(DeviceObject), NULL);
+    device->header.face = &py_device_type;
     device->name = name;
+    device->outer_default = 0;
     return py_object(device);
 }
 

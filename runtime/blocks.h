@@ -1,9 +1,10 @@
-/* The allocator's usual path, which the pool inlines too. Only the runtime reads this header. */
+/* The allocator's usual path, which the pool inlines too. Outside the runtime, use only tt_new_in_line. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "runtime/budget.h"
+#include "runtime/pool.h"
 
 /* A sanitizer only sees a use after free if the block really goes back. */
 #if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
@@ -55,6 +56,22 @@ static inline void *take_spare(size_t size)
     header->size = size;
     tt_heap.bytes_in_use = in_use;
     return header + 1;
+}
+
+static inline void *pool_new(Counted *object, void (*finalize)(void *object))
+{
+    *object = (Counted){.references = 1, .finalize = finalize};
+    tt_pool_adopt(object);
+    return object;
+}
+
+void *tt_new_unusual(size_t size, void (*finalize)(void *object)) __attribute__((returns_nonnull));
+
+/* tt_new_uninitialised without a call, for the few kinds of object that programs make most. */
+static inline __attribute__((always_inline)) void *tt_new_in_line(size_t size, void (*finalize)(void *object))
+{
+    Counted *spare = tt_pool_top < tt_pool_capacity ? take_spare(size) : NULL;
+    return TT_USUALLY(spare) ? pool_new(spare, finalize) : tt_new_unusual(size, finalize);
 }
 
 static inline void give_back(void *block)

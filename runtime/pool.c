@@ -26,15 +26,8 @@ void tt_pool_grow(void)
     tt_pool_capacity = capacity;
 }
 
-static inline void *pool_new(Counted *object, void (*finalize)(void *object))
-{
-    *object = (Counted){.references = 1, .finalize = finalize};
-    tt_pool_adopt(object);
-    return object;
-}
-
 /* Apart, so that the usual path makes no call and saves no register. */
-__attribute__((noinline)) static void *new_unusual(size_t size, void (*finalize)(void *object))
+__attribute__((noinline)) void *tt_new_unusual(size_t size, void (*finalize)(void *object))
 {
     tt_pool_reserve();
     return pool_new(tt_alloc(size), finalize);
@@ -42,8 +35,7 @@ __attribute__((noinline)) static void *new_unusual(size_t size, void (*finalize)
 
 void *tt_new_uninitialised(size_t size, void (*finalize)(void *object))
 {
-    Counted *spare = tt_pool_top < tt_pool_capacity ? take_spare(size) : NULL;
-    return spare ? pool_new(spare, finalize) : new_unusual(size, finalize);
+    return tt_new_in_line(size, finalize);
 }
 
 __attribute__((noinline)) static void destroy_waiting(void)

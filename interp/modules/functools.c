@@ -146,8 +146,7 @@ static Value functools_wraps(const Arg *arg)
 static Value key_of_call(const Call *call)
 {
     static Counted keyword_mark = PY_STATIC_OBJECT(&py_object_type);
-    if (call->count == 1 && !call->keyword_count &&
-        (call->values[0].tag == PY_INT || py_is_str(call->values[0])))
+    if (py_has_one_argument(call) && (call->values[0].tag == PY_INT || py_is_str(call->values[0])))
         return call->values[0];
     Sequence *key = py_empty_tuple((size_t)call->count + (size_t)call->keyword_count);
     py_push_items(key, call->values, (size_t)call->count);

@@ -66,7 +66,7 @@ static Value call_getter(Value self, const Call *call)
     const Cursor *getter = self.object;
     const Sequence *keys = getter->source.object;
     Value (*const get)(Value, Value) = getter->position == ITEMS ? py_get_item : follow_path;
-    if (call->count != 1 || call->keyword_count)
+    if (!py_has_one_argument(call))
         tt_raise(TT_TYPE_ERROR, "%s expected 1 argument, got %d", strchr(py_type_name(self), '.') + 1,
                  call->count - call->keyword_count);
     if (keys->count == 1)

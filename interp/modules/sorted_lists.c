@@ -2,17 +2,26 @@
 #include "interp/modules/modules.h"
 #include "interp/types/sequence.h"
 
-static Value item_at(Value list, int64_t position)
+static inline Value *place_in(Value heap, int64_t position)
 {
+    const Sequence *list = heap.object;
     tt_charge(PY_ITEM_WORK);
-    return py_get_item(list, py_int(position));
+    if (TT_RARELY((size_t)position >= list->count))
+        tt_raise(TT_INDEX_ERROR, "list index out of range");
+    return &list->items[position];
 }
 
-static void swap_items(Value list, int64_t a, int64_t b)
+static inline Value item_in(Value heap, int64_t position)
 {
-    const Value first = item_at(list, a);
-    py_set_item(list, py_int(a), item_at(list, b));
-    py_set_item(list, py_int(b), first);
+    return py_pooled(*place_in(heap, position));
+}
+
+static void swap_items(Value heap, int64_t a, int64_t b)
+{
+    Value *first = place_in(heap, a), *second = place_in(heap, b);
+    const Value moved = py_copy(*first);
+    *first = py_copy(*second);
+    *second = moved;
 }
 
 static Value as_heap(Value value)
@@ -24,7 +33,7 @@ static Value as_heap(Value value)
 
 static void lift(Value heap, int64_t position, int64_t top)
 {
-    for (; position > top && py_less(item_at(heap, position), item_at(heap, (position - 1) / 2));
+    for (; position > top && py_less(item_in(heap, position), item_in(heap, (position - 1) / 2));
          position = (position - 1) / 2)
         swap_items(heap, position, (position - 1) / 2);
 }
@@ -36,7 +45,7 @@ static void sink(Value heap, int64_t top)
     const int64_t count = py_length(heap);
     int64_t position = top;
     for (int64_t child; (child = 2 * position + 1) < count; position = child) {
-        child += child + 1 < count && !py_less(item_at(heap, child), item_at(heap, child + 1));
+        child += child + 1 < count && !py_less(item_in(heap, child), item_in(heap, child + 1));
         swap_items(heap, position, child);
     }
     lift(heap, position, top);
@@ -45,7 +54,7 @@ static void sink(Value heap, int64_t top)
 
 static Value replace_least(Value heap, Value item)
 {
-    const Value least = item_at(heap, 0);
+    const Value least = item_in(heap, 0);
     py_set_item(heap, py_int(0), item);
     sink(heap, 0);
     return least;
@@ -79,7 +88,7 @@ static Value heap_replace(const Arg *arg)
 static Value heap_push_pop(const Arg *arg)
 {
     const Value heap = as_heap(arg[0].value), item = arg[1].value;
-    return py_truth(heap) && py_less(item_at(heap, 0), item) ? replace_least(heap, item) : item;
+    return py_truth(heap) && py_less(item_in(heap, 0), item) ? replace_least(heap, item) : item;
 }
 
 static Value heapify(const Arg *arg)
@@ -142,7 +151,8 @@ static Value bisect(const Arg *arg)
             high = py_given(arg[HIGH]) && arg[HIGH].integer != -1 ? arg[HIGH].integer : py_length(list);
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        const Value met = keyed(key, item_at(list, middle));
+        tt_charge(PY_ITEM_WORK);
+        const Value met = keyed(key, py_get_item(list, py_int(middle)));
         if (py_variant(arg) & AFTER_EQUALS ? py_less(sought, met) : !py_less(met, sought))
             high = middle;
         else

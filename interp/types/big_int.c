@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "interp/types/number.h"
+#include "runtime/blocks.h"
 
 _Static_assert(GMP_NUMB_BITS == 64, "a small int's magnitude is one limb");
 
@@ -44,7 +45,7 @@ static inline void afford(double limbs, double work)
 
 static inline BigInt *new_big(size_t limbs)
 {
-    BigInt *big = tt_new_uninitialised(sizeof(BigInt) + limbs * sizeof(mp_limb_t), NULL);
+    BigInt *big = tt_new_in_line(sizeof(BigInt) + limbs * sizeof(mp_limb_t), NULL);
     big->header.face = &py_int_type;
     return big;
 }

@@ -31,6 +31,15 @@ static inline bool py_is_str(Value value)
     return py_is_exactly(value, &py_str_type);
 }
 
+/* One positional argument and no other. In one expression the compiler would read both counts at once, which
+ * stalls the processor, since they have just been written apart. */
+static inline bool py_has_one_argument(const Call *call)
+{
+    if (call->keyword_count)
+        return false;
+    return call->count == 1;
+}
+
 static inline bool py_is_comparison(BinaryOp op)
 {
     return op >= PY_EQUAL;

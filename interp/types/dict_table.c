@@ -4,6 +4,7 @@
 #include "interp/types/dict.h"
 #include "interp/types/sequence.h"
 #include "interp/vm/objects.h"
+#include "runtime/blocks.h"
 
 enum { FIRST_CAPACITY = 4, SMALL_CAPACITY = 8, LARGE_COUNT = 4096, ABSENT = -1, CHANGED = -2 };
 #define FREE_SLOT UINT32_MAX
@@ -57,7 +58,7 @@ static void finalize_dict(void *object)
 
 Dict *py_dict(void)
 {
-    Dict *dict = tt_new_uninitialised(sizeof(Dict) + FIRST_CAPACITY * sizeof(DictEntry), finalize_dict);
+    Dict *dict = tt_new_in_line(sizeof(Dict) + FIRST_CAPACITY * sizeof(DictEntry), finalize_dict);
     dict->header.header.face = &py_dict_type;
     dict->entries = first_entries(dict);
     dict->capacity = FIRST_CAPACITY;

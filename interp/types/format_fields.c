@@ -135,6 +135,11 @@ static const char *spec_text(Fields *fields, Bytes spec, int depth)
 
 static void append_field(Text *out, Fields *fields, Bytes *rest, int depth)
 {
+    if (*rest->start == '}') { /* Most fields are empty. */
+        rest->start++;
+        py_append_formatted(out, numbered_argument(fields, true, fields->next_number++), "");
+        return;
+    }
     const Bytes path = take_path(rest);
     const int32_t conversion = take_conversion(rest);
     const Bytes spec = take_spec(rest);

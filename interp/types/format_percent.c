@@ -48,39 +48,36 @@ static int64_t read_count(Percent *percent)
     return py_as_index(count);
 }
 
-static FormatSpec read_spec(Percent *percent)
+/* All that comes before the type's letter. */
+static void read_options(Percent *percent, FormatSpec *spec)
 {
-    FormatSpec spec = {.fill = PY_LITERAL_BYTES(" "), .align = '>', .precision = -1};
     bool zeros = false;
     for (; py_is_one_of(*percent->cursor, "-+ #0"); percent->cursor++) {
         const char flag = *percent->cursor;
         zeros |= flag == '0';
-        spec.alternate |= flag == '#';
+        spec->alternate |= flag == '#';
         if (flag == '-')
-            spec.align = '<';
-        if (flag == '+' || (flag == ' ' && !spec.sign))
-            spec.sign = flag;
+            spec->align = '<';
+        if (flag == '+' || (flag == ' ' && !spec->sign))
+            spec->sign = flag;
     }
-    spec.width = read_count(percent);
-    if (spec.width < 0) {
-        spec.width = -spec.width;
-        spec.align = '<';
+    spec->width = read_count(percent);
+    if (spec->width < 0) {
+        spec->width = -spec->width;
+        spec->align = '<';
     }
     if (*percent->cursor == '.') {
         percent->cursor++;
         const int64_t precision = read_count(percent);
-        spec.precision = precision < 0 ? 0 : precision;
+        spec->precision = precision < 0 ? 0 : precision;
     }
     percent->cursor += py_is_one_of(*percent->cursor, "hlL");
     if (percent->cursor == percent->end)
         tt_raise(TT_VALUE_ERROR, "incomplete format");
-    const bool is_number = !py_is_one_of(*percent->cursor, "srac");
-    spec.type = py_read_character(&percent->cursor);
-    if (zeros && is_number && spec.align != '<') {
-        spec.fill = PY_LITERAL_BYTES("0");
-        spec.align = '=';
+    if (zeros && !py_is_one_of(*percent->cursor, "srac") && spec->align != '<') {
+        spec->fill = PY_LITERAL_BYTES("0");
+        spec->align = '=';
     }
-    return spec;
 }
 
 static void append_as_text(Text *out, Value value, const FormatSpec *spec)
@@ -91,17 +88,17 @@ static void append_as_text(Text *out, Value value, const FormatSpec *spec)
         py_lay_out_text(out, py_bytes_at(text->bytes, text->length), spec);
 }
 
-static void append_as_int(Text *out, Value value, FormatSpec spec)
+static void append_as_int(Text *out, Value value, FormatSpec *spec)
 {
-    const bool decimal = !py_is_one_of(spec.type, "oxX");
+    const bool decimal = !py_is_one_of(spec->type, "oxX");
     const Value integer =
         value.tag == PY_INT ? value : py_try_unary(decimal ? PY_TO_INT : PY_TO_INDEX, value);
     if (!py_is_integer(integer))
-        tt_raise(TT_TYPE_ERROR, "%%%c format: %s is required, not %s", spec.type,
+        tt_raise(TT_TYPE_ERROR, "%%%c format: %s is required, not %s", spec->type,
                  decimal ? "a real number" : "an integer", py_type_name(value));
     if (decimal)
-        spec.type = 'd';
-    py_lay_out_int(out, integer, &spec);
+        spec->type = 'd';
+    py_lay_out_int(out, integer, spec);
 }
 
 static Bytes character_for(Value value)
@@ -118,13 +115,16 @@ static void append_field(Text *out, Percent *percent)
 {
     if (*percent->cursor == '(')
         read_key(percent);
-    FormatSpec spec = read_spec(percent);
+    FormatSpec spec = {.fill = PY_LITERAL_BYTES(" "), .align = '>', .precision = -1};
+    if (!py_is_one_of(*percent->cursor, "sdfr")) /* Most fields have no options. */
+        read_options(percent, &spec);
+    spec.type = py_read_character(&percent->cursor);
     const Value value = take_argument(percent);
     const char type = spec.type >= ' ' && spec.type < 0x7f ? (char)spec.type : '?';
     if (py_is_one_of(type, "sra")) {
         append_as_text(out, value, &spec);
     } else if (py_is_one_of(type, "diuoxX")) {
-        append_as_int(out, value, spec);
+        append_as_int(out, value, &spec);
     } else if (py_is_one_of(type, "eEfFgG")) {
         py_lay_out_float(out, py_as_double(value), &spec);
     } else if (type == 'c') {

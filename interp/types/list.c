@@ -4,6 +4,7 @@
 #include "interp/types/sequence.h"
 #include "interp/types/str.h"
 #include "interp/vm/objects.h"
+#include "runtime/blocks.h"
 
 enum { LEAST_CAPACITY = 4, MOST_IN_OWN_BLOCK = 16 };
 
@@ -46,17 +47,29 @@ static void finalize_list(void *object)
     free_items(list, list->items);
 }
 
-Sequence *py_empty_list(size_t count)
+static inline __attribute__((always_inline)) Sequence *new_list(size_t own_capacity)
 {
-    const size_t own = count > MOST_IN_OWN_BLOCK ? 0 : count > LEAST_CAPACITY ? count : LEAST_CAPACITY;
-    Sequence *list = tt_new_uninitialised(sizeof(Sequence) + own * sizeof(Value), finalize_list);
+    Sequence *list = tt_new_in_line(sizeof(Sequence) + own_capacity * sizeof(Value), finalize_list);
     list->header.header.face = &py_list_type;
     list->items = first_items(list);
     list->count = 0;
-    list->capacity = own;
+    list->capacity = own_capacity;
     py_link_container(&list->header);
-    reserve(list, count);
     return list;
+}
+
+__attribute__((noinline)) static Sequence *new_long_list(size_t count)
+{
+    Sequence *list = new_list(0);
+    grow(list, count);
+    return list;
+}
+
+Sequence *py_empty_list(size_t count)
+{
+    if (TT_RARELY(count > MOST_IN_OWN_BLOCK))
+        return new_long_list(count);
+    return new_list(count > LEAST_CAPACITY ? count : LEAST_CAPACITY);
 }
 
 Value py_list(const Value *items, size_t count)

@@ -23,6 +23,12 @@ static inline bool py_is_plain_sequence(Value value)
 Sequence *py_empty_list(size_t count);
 Sequence *py_empty_tuple(size_t count);
 
+static inline void py_drop_items(const Value *items, size_t count)
+{
+    for (const Value *item = items; count > 0; item++, count--)
+        py_drop(*item);
+}
+
 /* An empty tuple, which is also stored in `last`. If nobody else holds the one there, that is used again. */
 static inline Sequence *py_recycled_tuple(Value *last, size_t count)
 {
@@ -34,15 +40,9 @@ static inline Sequence *py_recycled_tuple(Value *last, size_t count)
         return tuple;
     }
     tt_pool_share(tuple);
-    while (tuple->count > 0)
-        py_drop(tuple->items[--tuple->count]);
+    py_drop_items(tuple->items, tuple->count);
+    tuple->count = 0;
     return tuple;
-}
-
-static inline void py_drop_items(const Value *items, size_t count)
-{
-    for (const Value *item = items; count > 0; item++, count--)
-        py_drop(*item);
 }
 
 /* Adds items for which there is room; with NULL, each is None. */

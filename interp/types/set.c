@@ -69,21 +69,12 @@ static void toggle_all(Set *set, Value other)
             py_set_insert(set, &entry);
 }
 
-static void swap_contents(Set *a, Set *b)
-{
-    Set old_a = *a, old_b = *b;
-    old_a.header = b->header;
-    old_b.header = a->header;
-    *a = old_b;
-    *b = old_a;
-}
-
 static void change(BinaryOp op, Set *set, Value other)
 {
     if (op == PY_OR)
         py_set_update(set, other);
     else if (op == PY_AND)
-        swap_contents(set, intersection(set, other));
+        py_move_set(set, intersection(set, other));
     else if (op == PY_SUBTRACT)
         remove_all(set, other);
     else

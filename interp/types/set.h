@@ -10,13 +10,16 @@ typedef struct {
     uint64_t hash;
 } SetEntry;
 
+enum { PY_SMALLEST_SET = 8 };
+
 typedef struct {
     Container header;
     SetEntry *table;
-    size_t size;   /* 0, or a power of two. */
+    size_t size;   /* A power of two. */
     size_t count;  /* Keys. */
     size_t filled; /* Places that are not free. */
     size_t finger; /* Where pop goes on. */
+    SetEntry first_table[PY_SMALLEST_SET];
 } Set;
 
 static inline bool py_is_any_set(Value value)
@@ -31,6 +34,8 @@ static inline SetEntry py_set_entry(Value key)
 
 Set *py_new_set(const Type *type);
 void py_clear_set(void *object);
+/* Gives a set another's table in place of its own, and leaves the other empty. Never raises. */
+void py_move_set(Set *to, Set *from);
 /* These take an address, since copying an entry that was just made stalls the processor. */
 bool py_set_has(Set *set, const SetEntry *entry);
 void py_set_insert(Set *set, const SetEntry *entry);

@@ -1,7 +1,8 @@
 /* The hash table behind set. */
 #include "interp/types/set.h"
+#include "interp/vm/objects.h"
 
-enum { SMALLEST_SIZE = 8, NEIGHBOURS = 9, LARGE_COUNT = 50000, REMOVED = 1 };
+enum { NEIGHBOURS = 9, LARGE_COUNT = 50000, REMOVED = 1 };
 
 /* Tries a place and its next neighbours, then jumps. */
 typedef struct {
@@ -30,11 +31,45 @@ static inline bool is_free(const SetEntry *place)
     return py_is_nothing(place->key) && place->hash == 0;
 }
 
+static inline void start_empty(Set *set)
+{
+    set->table = set->first_table;
+    set->size = PY_SMALLEST_SET;
+    set->count = set->filled = set->finger = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < PY_SMALLEST_SET; i++)
+        set->first_table[i] = (SetEntry){0};
+}
+
+static inline void free_table(Set *set, SetEntry *table)
+{
+    if (table != set->first_table)
+        tt_free(table);
+}
+
+static inline void drop_table(Set *set)
+{
+    for (const SetEntry *place = set->table, *end = place + set->size; place < end; place++)
+        py_drop(place->key);
+    free_table(set, set->table);
+}
+
+static void finalize_set(void *object)
+{
+    py_unlink_container(object);
+    drop_table(object);
+}
+
 Set *py_new_set(const Type *type)
 {
+    Set *set = tt_new_uninitialised(sizeof(Set), finalize_set);
+    set->header.header.face = type;
+    set->header.link = NULL;
+    start_empty(set);
     /* A frozenset cannot close a cycle, and may be a constant that outlives an interpreter. */
-    return type == &py_set_type ? py_new_container(type, sizeof(Set))
-                                : py_new(type, sizeof(Set), py_clear_set);
+    if (type == &py_set_type)
+        py_link_container(&set->header);
+    return set;
 }
 
 Value py_set(void)
@@ -44,19 +79,26 @@ Value py_set(void)
 
 void py_clear_set(void *object)
 {
-    Set *set = object;
-    const Set old = *set;
-    *set = (Set){.header = old.header};
-    for (size_t i = 0; i < old.size; i++)
-        py_drop(old.table[i].key);
-    tt_free(old.table);
+    drop_table(object);
+    start_empty(object);
 }
 
-/* The place that holds the key, or else the one where it would go. NULL if there is no table. */
+void py_move_set(Set *to, Set *from)
+{
+    drop_table(to);
+    const Container header = to->header;
+    *to = *from;
+    to->header = header;
+    if (from->table == from->first_table)
+        to->table = to->first_table;
+    start_empty(from);
+}
+
+/* The place that holds the key, or else the one where it would go. */
 static inline SetEntry *find_place(Set *set, const SetEntry *wanted)
 {
     SetEntry *vacated = NULL;
-    for (Probe probe = first_probe(set, wanted->hash); set->table;) {
+    for (Probe probe = first_probe(set, wanted->hash);;) {
         SetEntry *place = take_place(set, &probe);
         const Value stored = place->key;
         if (is_free(place))
@@ -78,7 +120,6 @@ static inline SetEntry *find_place(Set *set, const SetEntry *wanted)
         }
         tt_charge(2);
     }
-    return NULL;
 }
 
 static inline SetEntry *first_place(const Set *set, const SetEntry *entry)
@@ -98,23 +139,24 @@ static void place_fresh(Set *set, SetEntry entry)
 
 static void resize(Set *set, size_t more_than)
 {
-    size_t size = SMALLEST_SIZE;
+    size_t size = PY_SMALLEST_SET;
     while (size <= more_than)
         size *= 2;
     tt_charge((int64_t)(size + PY_ITEM_WORK * set->count));
-    const Set old = *set;
+    SetEntry *old = set->table;
+    const size_t old_size = set->size;
     set->table = tt_alloc_zeroed(tt_array_size(size, sizeof(SetEntry)));
     set->size = size;
     set->filled = set->count;
-    for (size_t i = 0; i < old.size; i++)
-        if (!py_is_nothing(old.table[i].key))
-            place_fresh(set, old.table[i]);
-    tt_free(old.table);
+    for (size_t i = 0; i < old_size; i++)
+        if (!py_is_nothing(old[i].key))
+            place_fresh(set, old[i]);
+    free_table(set, old);
 }
 
 static bool is_crowded(const Set *set, size_t extra)
 {
-    return (set->filled + extra) * 5 >= ((set->size ? set->size : SMALLEST_SIZE) - 1) * 3;
+    return (set->filled + extra) * 5 >= (set->size - 1) * 3;
 }
 
 static size_t roomy_size(const Set *set)
@@ -124,21 +166,17 @@ static size_t roomy_size(const Set *set)
 
 bool py_set_has(Set *set, const SetEntry *entry)
 {
-    const SetEntry *first = set->table ? first_place(set, entry) : NULL;
-    if (!first || is_free(first) || py_same(first->key, entry->key))
-        return first && !is_free(first);
-    const SetEntry *place = find_place(set, entry);
-    return place && !py_is_nothing(place->key);
+    const SetEntry *first = first_place(set, entry);
+    if (is_free(first) || py_same(first->key, entry->key))
+        return !is_free(first);
+    return !py_is_nothing(find_place(set, entry)->key);
 }
 
 __attribute__((noinline)) static void insert_anywhere(Set *set, const SetEntry *entry)
 {
-    SetEntry *place = NULL;
-    while (!place) {
-        if (!set->table || is_crowded(set, 0)) /* It stays crowded only if growing raised. */
-            resize(set, roomy_size(set));
-        place = find_place(set, entry);
-    }
+    if (is_crowded(set, 0)) /* It stays crowded only if growing raised. */
+        resize(set, roomy_size(set));
+    SetEntry *place = find_place(set, entry);
     if (!py_is_nothing(place->key))
         return;
     set->filled += is_free(place);
@@ -150,7 +188,7 @@ __attribute__((noinline)) static void insert_anywhere(Set *set, const SetEntry *
 
 static inline void insert(Set *set, const SetEntry *entry)
 {
-    SetEntry *place = set->table && !is_crowded(set, 1) ? first_place(set, entry) : NULL;
+    SetEntry *place = is_crowded(set, 1) ? NULL : first_place(set, entry);
     if (place && is_free(place)) {
         set->filled++;
         set->count++;
@@ -175,7 +213,7 @@ void py_set_add(Value set, Value item)
 bool py_set_discard(Set *set, const SetEntry *entry)
 {
     SetEntry *place = find_place(set, entry);
-    if (!place || py_is_nothing(place->key))
+    if (py_is_nothing(place->key))
         return false;
     py_store(&place->key, py_nothing());
     place->hash = REMOVED;
@@ -185,7 +223,7 @@ bool py_set_discard(Set *set, const SetEntry *entry)
 
 void py_set_compact(Set *set)
 {
-    if (set->table && set->filled - set->count > (set->size - 1) / 4)
+    if (set->filled - set->count > (set->size - 1) / 4)
         resize(set, roomy_size(set));
 }
 
@@ -193,8 +231,6 @@ static void reserve(Set *set, size_t extra)
 {
     if (is_crowded(set, extra))
         resize(set, (set->count + extra) * 2);
-    else if (!set->table && extra > 0)
-        resize(set, 0);
 }
 
 /* False if the two tables are not so alike that each key would take the same place. */
@@ -209,16 +245,45 @@ static bool copy_table(Set *set, const Set *other)
     return true;
 }
 
+static void add_characters(Set *set, const Str *ascii)
+{
+    tt_charge(PY_ITEM_WORK * (int64_t)ascii->size);
+    py_share_characters();
+    for (size_t i = 0; i < ascii->size; i++) {
+        const SetEntry entry = py_set_entry(py_characters[(int)ascii->bytes[i]]);
+        insert(set, &entry);
+    }
+}
+
+static void add_set(Set *set, const Set *other)
+{
+    if (other == set || other->count == 0)
+        return;
+    reserve(set, other->count);
+    if (copy_table(set, other))
+        return;
+    const PoolMark mark = tt_pool_mark();
+    SetEntry entry;
+    for (size_t position = 0; py_set_next(other, &position, &entry); tt_pool_release(mark))
+        insert(set, &entry);
+}
+
+static void add_items(Set *set, Value iterable)
+{
+    if (py_is_exactly(iterable, &py_dict_type))
+        reserve(set, py_dict_count(iterable.object));
+    for (Walk walk = py_walk(iterable); py_step(&walk);) {
+        const SetEntry entry = py_set_entry(walk.item);
+        insert(set, &entry);
+    }
+}
+
 void py_set_update(Set *set, Value iterable)
 {
-    const Set *other = py_is_any_set(iterable) ? iterable.object : NULL;
-    if (other && (other == set || other->count == 0))
-        return;
-    if (other || py_is_exactly(iterable, &py_dict_type))
-        reserve(set, (size_t)py_length(iterable));
-    if (other && copy_table(set, other))
-        return;
-    SetEntry entry;
-    for (KeyWalk keys = py_walk_keys(iterable); py_step_to_key(&keys, &entry);)
-        insert(set, &entry);
+    if (py_is_any_set(iterable))
+        add_set(set, iterable.object);
+    else if (py_is_str(iterable) && py_is_ascii(iterable.object))
+        add_characters(set, iterable.object);
+    else
+        add_items(set, iterable);
 }

@@ -7,6 +7,7 @@
 
 #include "interp/types/format.h"
 #include "interp/types/number.h"
+#include "runtime/blocks.h"
 
 size_t py_count_characters(const char *bytes, size_t size)
 {
@@ -23,7 +24,7 @@ size_t py_count_characters(const char *bytes, size_t size)
 
 Str *py_blank_str(size_t size, size_t length)
 {
-    Str *str = tt_new_uninitialised(size > SIZE_MAX / 2 ? size : sizeof(Str) + size + 1, NULL);
+    Str *str = tt_new_in_line(size > SIZE_MAX / 2 ? size : sizeof(Str) + size + 1, NULL);
     str->header.face = &py_str_type;
     str->size = size;
     str->length = length;

@@ -207,14 +207,13 @@ static void append_translated(Text *out, Value table, int32_t code)
 /* Translates as far as the bytes are known, which a NUL never is. Returns where that ends. */
 static const char *append_known(Text *out, const char *bytes, const char known[0x100])
 {
-    size_t size = 0;
-    while (known[(unsigned char)bytes[size]])
-        size++;
-    tt_append_bytes(out, bytes, size);
-    char *added = out->bytes + out->length - size;
-    for (size_t i = 0; i < size; i++)
-        added[i] = known[(int)bytes[i]];
-    return bytes + size;
+    char piece[256];
+    for (size_t size = sizeof piece; size == sizeof piece; bytes += size) {
+        for (size = 0; size < sizeof piece && (piece[size] = known[(unsigned char)bytes[size]]);)
+            size++;
+        tt_append_bytes(out, piece, size);
+    }
+    return bytes;
 }
 
 /* As in CPython, the table is asked only once about an ASCII character that it maps to another. */

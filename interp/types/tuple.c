@@ -1,7 +1,8 @@
 /* tuple. Its items follow it in one block. It cannot close a cycle, so no interpreter empties it, unless it
  * is of a subclass and so takes attributes. */
-#include "interp/types/number.h"
+#include "interp/types/dict.h"
 #include "interp/types/sequence.h"
+#include "runtime/blocks.h"
 
 static void finalize_tuple(void *object)
 {
@@ -17,7 +18,7 @@ static void clear_tuple(void *object)
 
 static inline Sequence *new_tuple(size_t size, size_t count)
 {
-    Sequence *tuple = tt_new_uninitialised(size, finalize_tuple);
+    Sequence *tuple = tt_new_in_line(size, finalize_tuple);
     tuple->header.header.face = &py_tuple_type;
     tuple->items = (Value *)(tuple + 1);
     tuple->count = 0;
@@ -87,8 +88,7 @@ static uint64_t tuple_hash(Value self)
     tt_enter("");
     uint64_t hash = fifth;
     for (size_t i = 0; i < tuple->count; i++) {
-        const Value item = tuple->items[i];
-        hash += (item.tag == PY_INT ? py_hash_small(item.integer) : py_hash(item)) * second;
+        hash += py_hash_key(tuple->items[i]) * second;
         hash = (hash << 31 | hash >> 33) * first;
     }
     tt_leave();

@@ -1,4 +1,5 @@
 /* Reading, assigning and listing attributes. */
+#include "interp/types/dict.h"
 #include "interp/vm/exceptions.h"
 #include "runtime/budget.h"
 
@@ -106,7 +107,7 @@ void py_raise_missing_attribute(Value self, Name name)
                      self, name);
 }
 
-Value py_get_method(Value self, Name name, bool *wants_self)
+__attribute__((noinline)) Value py_get_method(Value self, Name name, bool *wants_self)
 {
     if (wants_self)
         *wants_self = false;
@@ -116,9 +117,20 @@ Value py_get_method(Value self, Name name, bool *wants_self)
     return value;
 }
 
+/* An Instance's dict, if it is quick to see that no property has that name. NULL says nothing. */
+static inline __attribute__((always_inline)) Dict *dict_in_charge_of(Value self, Name name)
+{
+    const CachedLookup *known = py_glance_at_class(self, name);
+    return known && !(known->found && py_is_property(*known->found))
+               ? ((const Instance *)self.object)->attributes
+               : NULL;
+}
+
 Value py_get_attribute(Value self, Name name)
 {
-    return py_get_method(self, name, NULL);
+    const Dict *attributes = dict_in_charge_of(self, name);
+    const DictEntry *own = attributes ? py_dict_glance(attributes, py_object(name)) : NULL;
+    return own ? py_pooled(own->value) : py_get_method(self, name, NULL);
 }
 
 static void search(void *context)
@@ -134,12 +146,12 @@ Value py_find_attribute(Value self, Name name)
     Search wanted = {self, py_nothing(), name};
     Type *type = py_prepared_type_of(self);
     const Value *found = py_lookup(type, name);
-    const bool runs_no_code =
-        type->attributes && !type->slots.get_missing && !(found && py_is_property(*found));
-    if (runs_no_code)
+    if (!type->attributes || type->slots.get_missing || (found && py_is_property(*found)))
+        py_catch(search, &wanted, py_class_of_kind(TT_ATTRIBUTE_ERROR));
+    else if (found)
         search(&wanted);
     else
-        py_catch(search, &wanted, py_class_of_kind(TT_ATTRIBUTE_ERROR));
+        wanted.result = find_own(type, self, name);
     if (py_is_nothing(wanted.result))
         py_refuse_real_attribute(self, name);
     return wanted.result;
@@ -186,7 +198,11 @@ void py_assign_attribute(const Type *type, Value self, Name name, Value value)
 void py_set_attribute(Value self, Name name, Value value)
 {
     const Type *type = py_prepared_type_of(self);
-    if (type->slots.set_attribute == py_class_set_attribute)
+    Dict *attributes =
+        type->slots.set_attribute || py_is_nothing(value) ? NULL : dict_in_charge_of(self, name);
+    if (attributes)
+        py_dict_set(attributes, py_object(name), value);
+    else if (type->slots.set_attribute == py_class_set_attribute)
         py_class_set_attribute(self, name, value);
     else
         py_assign_attribute(type, self, name, value);

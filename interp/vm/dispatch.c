@@ -134,6 +134,13 @@ DO_LOAD_LOCAL:
     copy_value(top++, found);
     STEP();
     GO_ON();
+DO_LOAD_2:
+    if (TT_RARELY(OPERAND(0)->tag == PY_NOTHING || OPERAND(1)->tag == PY_NOTHING))
+        goto DO_OPERAND;
+    copy_value(top++, OPERAND(0));
+    copy_value(top++, OPERAND(1));
+    instruction += 2;
+    GO_ON();
 DO_STORE_LOCAL_1:
     if (TT_RARELY(OPERAND(0)->tag == PY_NOTHING))
         goto DO_OPERAND;
@@ -199,8 +206,7 @@ DO_LOAD_ATTRIBUTE:
         if (face_of(found) == &py_native_property_type) {
             const Property *property = ((const NativeProperty *)found->object)->property;
             top = replace_operands(top, 1, py_get_property(py_face(top[-1].object), top[-1], property), mark);
-            STEP();
-            GO_ON();
+            GO_ON_AFTER_CALL();
         }
         if (face_of(found) == &py_property_type &&
             (callee = enter_accessor(frame, &((const PropertyObject *)found->object)->get, 1))) {
@@ -400,7 +406,7 @@ DO_COMPARE:
         GO_ON_WITH_TRUTH();
     }
     SAVE();
-    top = replace_operands(top, 2, py_binary(instruction->detail, top[-2], top[-1]), mark);
+    top = replace_operands(top, 2, py_binary_of_objects(instruction->detail, top[-2], top[-1]), mark);
     STEP();
     GO_ON();
 DO_CONTAINS:

@@ -3,7 +3,7 @@
 
 #include "interp/vm/exceptions.h"
 #include "interp/vm/frame_stack.h"
-#include "runtime/budget.h"
+#include "runtime/blocks.h"
 
 Frame *py_frame;
 alignas(Frame) char py_frame_stack[PY_FRAME_STACK_SIZE];
@@ -177,7 +177,7 @@ static void make_cells(Frame *frame)
 Frame *py_new_frame(Function *function, const Call *call)
 {
     const Code *code = function->code;
-    Frame *frame = tt_new_uninitialised(code->frame_size, finalize_frame);
+    Frame *frame = tt_new_in_line(code->frame_size, finalize_frame);
     py_start_frame(frame, tt_keep(function), 0);
     if (!call->keyword_count && py_is_plain_call(code, call->count)) {
         for (int i = 0; i < call->count; i++)

@@ -4,7 +4,8 @@
 
 static bool is_operand(const Instruction *instruction)
 {
-    return instruction->opcode == OP_LOAD_LOCAL || instruction->opcode == OP_PUSH;
+    return instruction->opcode == OP_LOAD_LOCAL || instruction->opcode == OP_PUSH ||
+           instruction->opcode == OP_LOAD_2;
 }
 
 /* What an instruction becomes together with the one operand, or the two, before it. OP_PUSH for nothing. */
@@ -22,6 +23,13 @@ static const uint8_t with_operands[OPCODE_COUNT][2] = {
     [OP_JUMP_IF] = {OP_JUMP_IF_1},
 };
 
+/* What an operand becomes together with the instruction that takes it. OP_PUSH for nothing. */
+static Opcode fused_taker(const Instruction *operand)
+{
+    return is_operand(operand + 1) ? with_operands[operand[2].opcode][1]
+                                   : with_operands[operand[1].opcode][0];
+}
+
 /* Whether two instructions of one kind, with those arguments, come before a third. */
 static bool starts_triple(const Instruction *first, int argument, int next_argument, Opcode third)
 {
@@ -35,8 +43,9 @@ static Opcode fused_opcode(const Instruction *first)
     switch (first->opcode) {
     case OP_LOAD_LOCAL:
     case OP_PUSH:
-        return (is_operand(first + 1) ? with_operands[first[2].opcode][1] : with_operands[first[1].opcode][0])
-                   ?: first->opcode;
+        if (fused_taker(first))
+            return fused_taker(first);
+        return is_operand(first + 1) && !fused_taker(first + 1) ? OP_LOAD_2 : first->opcode;
     case OP_MAKE_SLICE:
         return first[1].opcode == OP_LOAD_ITEM ? OP_LOAD_SLICE : OP_MAKE_SLICE;
     case OP_COPY:

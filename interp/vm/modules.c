@@ -28,7 +28,8 @@ static Module *find_registered(const char *name, size_t size)
         has_standard_modules = true;
     }
     for (int i = 0; i < module_count; i++)
-        if (strncmp(modules[i]->name, name, size) == 0 && !modules[i]->name[size])
+        if (modules[i]->name[0] == name[0] && strncmp(modules[i]->name, name, size) == 0 &&
+            !modules[i]->name[size])
             return modules[i];
     return NULL;
 }

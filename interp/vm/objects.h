@@ -94,13 +94,30 @@ extern CachedLookup py_lookup_cache[PY_LOOKUP_CACHE_SIZE];
 
 const Value *py_search_type(Type *type, Name name);
 
+static inline CachedLookup *py_lookup_line(const Type *type, Name name)
+{
+    return &py_lookup_cache[(name->hash + type->version) % PY_LOOKUP_CACHE_SIZE];
+}
+
 /* Where a prepared type or one of its bases has the attribute, or NULL. Good until a class changes. */
 static inline const Value *py_lookup(Type *type, Name name)
 {
-    CachedLookup *line = &py_lookup_cache[(name->hash + type->version) % PY_LOOKUP_CACHE_SIZE];
+    CachedLookup *line = py_lookup_line(type, name);
     if (__builtin_expect(line->version != type->version || line->name != name, 0))
         *line = (CachedLookup){type->version, name, py_search_type(type, name)};
     return line->found;
+}
+
+/* What py_lookup would find for an Instance, if the cache has it. NULL says nothing. Never raises. */
+static inline __attribute__((always_inline)) const CachedLookup *py_glance_at_class(Value self, Name name)
+{
+    const Counted *object = self.object;
+    if (self.tag != PY_OBJECT || object->finalize != py_finalize_container)
+        return NULL;
+    const Type *type = object->face;
+    const CachedLookup *line = py_lookup_line(type, name);
+    const bool is_known = line->version == type->version && line->name == name;
+    return is_known && type->valid_until >= py_class_epoch && type->has_instances ? line : NULL;
 }
 
 const char *py_short_name(const Type *type); /* `__name__` */
@@ -122,6 +139,10 @@ void py_append_default_repr(Text *out, Value self);
 
 Value py_subscript_type(Type *type, Value key);
 Value py_unite_types(BinaryOp op, Value left, Value right);
+
+/* protocols.c: py_binary for operands that the shortcuts for numbers do not take. */
+
+Value py_binary_of_objects(BinaryOp op, Value left, Value right);
 
 /* special_methods.c */
 
@@ -197,23 +218,24 @@ extern Interpreter *py_running_interpreter;
 /* py_enlist_container for a built-in type that has a `clear` of its own. */
 static inline void py_link_container(Container *container)
 {
-    container->link = py_running_interpreter ? &py_running_interpreter->containers : NULL;
-    if (TT_RARELY(!container->link))
+    Container **link = container->link = py_running_interpreter ? &py_running_interpreter->containers : NULL;
+    if (TT_RARELY(!link))
         return;
-    container->next = *container->link;
-    if (container->next)
-        container->next->link = &container->next;
-    *container->link = container;
+    Container *next = container->next = *link;
+    if (next)
+        next->link = &container->next;
+    *link = container;
 }
 
 /* Takes it off its interpreter's list, if it is on one. */
 static inline void py_unlink_container(Container *container)
 {
-    if (!container->link)
+    Container **link = container->link;
+    if (!link)
         return;
-    *container->link = container->next;
-    if (container->next)
-        container->next->link = container->link;
+    Container *next = *link = container->next;
+    if (next)
+        next->link = link;
     container->link = NULL;
 }
 

@@ -80,6 +80,11 @@ SHORTCUT Value apply_binary(BinaryOp op, Value left, Value right, bool in_place)
                                             : result;
 }
 
+__attribute__((noinline)) Value py_binary_of_objects(BinaryOp op, Value left, Value right)
+{
+    return apply_binary(op, left, right, false);
+}
+
 Value py_binary(BinaryOp op, Value left, Value right)
 {
     Value result;
@@ -88,7 +93,7 @@ Value py_binary(BinaryOp op, Value left, Value right)
         return result;
     if (op >= PY_EQUAL && number_comparison(op, &left, &right, &holds))
         return py_bool(holds);
-    return apply_binary(op, left, right, false);
+    return py_binary_of_objects(op, left, right);
 }
 
 Value py_in_place(BinaryOp op, Value left, Value right)

@@ -79,7 +79,7 @@ Value *py_route_binary(Instruction *instruction, Value *top, PoolMark mark)
     if (extends_own_string(instruction, top))
         return replace_operands(top, 2, py_extend_string(top[-2].object, top[-1].object), mark);
     const Value result =
-        (instruction->argument ? py_in_place : py_binary)(instruction->detail, top[-2], top[-1]);
+        (instruction->argument ? py_in_place : py_binary_of_objects)(instruction->detail, top[-2], top[-1]);
     return replace_operands(top, 2, result, mark);
 }
 

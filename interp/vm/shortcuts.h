@@ -225,11 +225,32 @@ SHORTCUT bool suits(const Instruction *instruction, const Type *type)
     return TT_USUALLY(type && type->version == instruction->version && type->valid_until >= py_class_epoch);
 }
 
+/* py_learn_type without a call, for an instruction that meets objects of several classes. It learns only that
+ * the class has a Python method of that name or, for other instructions, that it has no say. */
+SHORTCUT bool recall_class(Instruction *instruction, const Value *self, Opcode opcode)
+{
+    const CachedLookup *known = py_glance_at_class(*self, instruction->name);
+    if (!known || (opcode == OP_STORE_ATTRIBUTE && py_face(self->object)->slots.set_attribute))
+        return false;
+    const Value *found = known->found;
+    if (opcode == OP_LOAD_METHOD ? !found || face_of(found) != &py_function_type : found != NULL)
+        return false;
+    instruction->version = known->version;
+    instruction->member = found;
+    instruction->detail = true;
+    return true;
+}
+
+SHORTCUT bool knows_type(Instruction *instruction, const Value *self, Opcode opcode)
+{
+    return suits(instruction, face_of(self)) || recall_class(instruction, self, opcode);
+}
+
 /* An object's own attribute, where its type is known to have no say in it. */
 SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
 {
     const Instance *instance = self->object;
-    if (!suits(instruction, face_of(self)) || instruction->member || !instance->attributes)
+    if (!knows_type(instruction, self, OP_LOAD_ATTRIBUTE) || instruction->member || !instance->attributes)
         return NULL;
     return named_entry(instruction, instance->attributes);
 }
@@ -237,7 +258,7 @@ SHORTCUT Value *own_attribute(Instruction *instruction, const Value *self)
 /* The same for a STORE_ATTRIBUTE, which adds the attribute if there is room. */
 SHORTCUT Value *attribute_to_set(Instruction *instruction, const Value *self, const Value *value)
 {
-    Dict *attributes = suits(instruction, face_of(self)) && !py_is_nothing(*value)
+    Dict *attributes = knows_type(instruction, self, OP_STORE_ATTRIBUTE) && !py_is_nothing(*value)
                            ? ((const Instance *)self->object)->attributes
                            : NULL;
     if (TT_RARELY(!attributes))
@@ -263,9 +284,9 @@ SHORTCUT bool hides(const Dict *attributes, Name name)
 }
 
 /* The method that an object's type is known to have, unless the object hides it. */
-SHORTCUT const Value *method_of(const Instruction *instruction, const Value *self)
+SHORTCUT const Value *method_of(Instruction *instruction, const Value *self)
 {
-    if (!suits(instruction, face_of(self)))
+    if (!knows_type(instruction, self, OP_LOAD_METHOD))
         return NULL;
     const Dict *attributes = instruction->detail ? ((const Instance *)self->object)->attributes : NULL;
     return hides(attributes, instruction->name) ? NULL : instruction->member;

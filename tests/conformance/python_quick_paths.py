@@ -109,3 +109,60 @@ class Doubled(Pair):
         return 2 * self[0]
 print([pair.left for pair in [Pair(1, 2), Pair(3, 4), Doubled(5, 6), Doubled(7, 8), Pair(9, 0)]], Pair(1, 2) in [Pair(1, 3), (1, 2)])
 print(max(1, 1.0), min(1.0, 1), max("b", "ab"), [1.5, float("nan"), 0.0].count(-0.0), dict({1: 2}, a=3), dict(source=1))
+# %% one-instruction-meets-many-classes
+class Plain:
+    def __init__(self):
+        self.size = 1
+    def tell(self):
+        return "plain"
+class Wider(Plain):
+    def __init__(self):
+        self.first, self.size = 0, 2
+class Computed(Plain):
+    size = property(lambda self: 3, lambda self, size: print("setter", size))
+class Watched(Plain):
+    def __setattr__(self, name, value):
+        super().__setattr__(name, 10 * value)
+class Shared(Plain):
+    size = 5
+    tell = staticmethod(lambda: "static")
+    def __init__(self):
+        pass
+hiding = Plain()
+hiding.tell = lambda: "own"
+things = [Plain(), Wider(), Computed(), Watched(), Shared(), hiding, Wider()]
+def visit(thing):
+    thing.size = thing.size + 1
+    return thing.size, thing.tell(), getattr(thing, "size"), hasattr(thing, "first")
+for turn in range(3):
+    print([visit(thing) for thing in things])
+    if turn == 1:
+        Wider.size = property(lambda self: -1, lambda self, size: None)
+        Plain.tell = lambda self: "changed"
+# %% sets-that-outgrow-their-first-table
+for count in 0, 3, 4, 5, 30:
+    numbers = set(range(0, 8 * count, 8))
+    kept = numbers.copy()
+    kept &= {0, 8, 9}
+    numbers &= set(range(200))
+    print(numbers, kept, kept.add(1), kept, numbers.clear(), numbers.add(7), numbers)
+print(sorted(set("mississippi")), set(""), sorted(set("a텐a")), set("aa") | set({"a": 1}))
+# %% heaps-that-a-comparison-empties
+import heapq
+class Meddler:
+    def __lt__(self, other):
+        heap.clear()
+        return True
+heap = [Meddler()]
+try:
+    heapq.heappush(heap, Meddler())
+except (IndexError, RuntimeError):
+    print(heap)
+# %% fields-without-options
+print("{}{}|{}{{}}".format(1, "b", [2.5]), "%s%d%f%r|%05s|%05d" % (1, 2.9, 3, "d", "e", 6))
+for attempt in lambda: "{0}{}".format(1), lambda: "{}{}".format(1), lambda: "{}".format_map({}), lambda: "%" % ():
+    try:
+        attempt()
+    except (ValueError, IndexError) as error:
+        print(error)
+print(("ab" * 300 + "텐c" + "a" * 256).translate(str.maketrans("ab", "ba"))[590:610])
