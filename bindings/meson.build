@@ -7,7 +7,7 @@ sources += files(
   'nn/algorithms.c', 'nn/containers.c', 'nn/functional.c', 'nn/init.c', 'nn/layers.c', 'nn/losses.c',
   'nn/module.c', 'nn/module_state.c', 'nn/module_tree.c', 'nn/optimizer.c', 'nn/python_like.c',
   'nn/norm_layers.c', 'nn/recurrent.c', 'nn/resizing.c', 'nn/schedulers.c', 'nn/spatial.c',
-  'nn/attention.c', 'nn/lazy_layers.c', 'nn/spatial_layers.c', 'nn/utils.c',
+  'nn/attention.c', 'nn/hooks.c', 'nn/lazy_layers.c', 'nn/spatial_layers.c', 'nn/utils.c',
   'numpy/array_type.c', 'numpy/arrays.c', 'numpy/composites.c', 'numpy/creation.c', 'numpy/dialect.c',
   'numpy/dtypes.c', 'numpy/elementwise.c', 'numpy/errors.c', 'numpy/faults.c', 'numpy/from_data.c',
   'numpy/indexing.c', 'numpy/joining.c', 'numpy/linalg.c', 'numpy/module.c', 'numpy/numerics.c',

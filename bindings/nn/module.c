@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "bindings/nn/nn.h"
-#include "bindings/torch/autograd.h"
 #include "engine/autograd/autograd.h"
 #include "runtime/budget.h"
 
@@ -22,7 +21,7 @@ static Name registry_name(Registry registry)
                                   : PY_NAME("_modules");
 }
 
-static Value own_attribute(Value self, Name name)
+Value own_attribute(Value self, Name name)
 {
     return py_dict_get_name(py_instance_attributes(self), name);
 }
@@ -127,7 +126,7 @@ void register_member(Value self, Registry registry, Value name, Value member)
 }
 
 /* Few modules need these collections, so each is made at its first use. */
-static Value collection_of(Value self, Name name, Type *type)
+Value collection_of(Value self, Name name, Type *type)
 {
     if (!py_is(own_attribute(self, name), type))
         set_own_attribute(self, name, py_call(py_object(type), PY_NO_ARGUMENTS));
@@ -197,59 +196,11 @@ static bool set_member(Value self, Name name, Value value)
 
 /* Calling */
 
-static Name hooks_name(bool is_before)
-{
-    return is_before ? PY_NAME("_forward_pre_hooks") : PY_NAME("_forward_hooks");
-}
-
-static Value register_hook(const Arg *arg)
-{
-    enum { SELF, HOOK, PREPEND, WITH_KEYWORDS, ALWAYS };
-    const bool is_before = py_variant(arg);
-    if (arg[WITH_KEYWORDS].flag || (!is_before && arg[ALWAYS].flag))
-        tt_unsupported("a forward hook with with_kwargs or always_call");
-    const Value hooks = collection_of(arg[SELF].value, hooks_name(is_before), &py_list_type),
-                handle = py_hook_handle(arg[HOOK].value);
-    py_call_method(hooks, PY_NAME("insert"),
-                   PY_CALL(py_int(arg[PREPEND].flag ? 0 : py_length(hooks)), handle));
-    return handle;
-}
-
-/* Each hook may replace the last of the `count` values, which is returned. */
-static Value run_hooks(Value hooks, Value *values, int count)
-{
-    const Sequence *handles = py_is_nothing(hooks) ? NULL : py_collect(hooks);
-    for (size_t i = 0; handles && i < handles->count; i++) {
-        const Value hook = py_hooked_function(handles->items[i]);
-        const Value result = py_is_nothing(hook) ? py_none() : py_call(hook, &(Call){values, NULL, count, 0});
-        if (!py_is_none(result))
-            values[count - 1] = count == 2 && !py_is(result, &py_tuple_type) ? PY_TUPLE(result) : result;
-    }
-    return values[count - 1];
-}
-
-static Value call_with_hooks(Value self, const Call *call)
-{
-    const int positional = call->count - call->keyword_count;
-    const Value inputs = run_hooks(py_pooled(own_attribute(self, hooks_name(true))),
-                                   (Value[]){self, py_tuple(call->values, (size_t)positional)}, 2);
-    const Sequence *values = py_collect(inputs);
-    for (int i = positional; i < call->count; i++)
-        py_list_append(py_object(values), call->values[i]);
-    const Value output =
-        py_call_method(self, PY_NAME("forward"),
-                       &(Call){values->items, call->keywords, (int)values->count, call->keyword_count});
-    return run_hooks(py_pooled(own_attribute(self, hooks_name(false))), (Value[]){self, inputs, output}, 3);
-}
-
 static Value call_module(Value self, const Call *call)
 {
     if (py_is_nothing(own_attribute(self, registry_name(PARAMETERS))))
         get_member(self, PY_NAME("_backward_hooks")); /* Raises. */
-    if (py_is_nothing(own_attribute(self, hooks_name(true))) &&
-        py_is_nothing(own_attribute(self, hooks_name(false))))
-        return py_call_method(self, PY_NAME("forward"), call);
-    return call_with_hooks(self, call);
+    return call_forward(self, call);
 }
 
 static Value missing_forward(const Arg *arg)
@@ -321,14 +272,10 @@ static void define_module(Members *members)
          "Adds a child under a name.", CHILDREN},
         {"register_module(object self, object name, object module)", bind_register, 0,
          "Adds a child under a name.", CHILDREN},
-        {"register_forward_hook(object self, object hook, *, bool prepend=False, bool with_kwargs=False, "
-         "bool always_call=False)",
-         register_hook, 0, "Calls hook(module, inputs, output) after each forward pass."},
-        {"register_forward_pre_hook(object self, object hook, *, bool prepend=False, bool with_kwargs=False)",
-         register_hook, 0, "Calls hook(module, inputs) before each forward pass.", true},
         {0},
     };
     py_define_functions(members, methods, &def_dialect);
+    define_hook_methods(members);
     define_tree_methods(members);
     define_state_methods(members);
 }

@@ -41,12 +41,19 @@ extern Type nn_module_type;
 
 typedef enum { PARAMETERS, BUFFERS, CHILDREN, REGISTRY_COUNT } Registry;
 
+Value own_attribute(Value self, Name name); /* Borrowed, or py_nothing(). */
+Value collection_of(Value self, Name name, Type *type);
 void start_module(Value self);                      /* Module.__init__ */
 Dict *registry_of(Value module, Registry registry); /* Pooled. */
 void register_member(Value self, Registry registry, Value name, Value member);
 bool is_persistent(Value module, Value buffer_name);
 /* Adds a line, and those within it, two spaces further in. */
 void append_indented(Text *out, const char *lines);
+
+/* hooks.c */
+
+Value call_forward(Value self, const Call *call); /* With the module's hooks around it. */
+void define_hook_methods(Members *module_type);
 
 /* module_tree.c */
 

@@ -28,5 +28,7 @@ Value bind_gradcheck(const Arg *arg);
 /* autograd_hooks.c */
 Value py_hook_handle(Value function);   /* A RemovableHandle. */
 Value py_hooked_function(Value handle); /* py_nothing() once it is removed, and for any other value. */
+/* What a hook returned for a gradient, checked. Errors name the function, for which a str may stand. */
+Tensor *replacing_gradient(Value function, const Tensor *grad, Value replacement);
 Value bind_register_hook(const Arg *arg);
 CycleGuard make_cycle_guard(void);

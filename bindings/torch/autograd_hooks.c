@@ -57,12 +57,23 @@ static void expect_alike(Value function, const Tensor *grad, const Tensor *repla
     const bool same_type = grad->dtype == replacement->dtype && grad->device == replacement->device;
     if (same_type && tt_same_ints(tt_sizes(grad), tt_sizes(replacement)))
         return;
-    const Value name = py_find_attribute(function, PY_NAME("__name__"));
+    const Value name =
+        py_is(function, &py_str_type) ? function : py_find_attribute(function, PY_NAME("__name__"));
     tt_raise(TT_RUNTIME_ERROR, "hook '%s' has changed the %s",
              py_is_nothing(name) ? "<unknown>" : py_str_of(name),
              same_type ? "size of value"
                        : tt_format("type of value (was %s got %s)", tt_legacy_type_name(grad),
                                    tt_legacy_type_name(replacement)));
+}
+
+Tensor *replacing_gradient(Value function, const Tensor *grad, Value replacement)
+{
+    if (!grad)
+        tt_raise(TT_RUNTIME_ERROR, "can't replace a None gradient with a non-None value");
+    if (!py_as_tensor(replacement))
+        tt_raise(TT_TYPE_ERROR, "expected Variable, but hook returned '%s'", py_type_name(replacement));
+    expect_alike(function, grad, replacement.object);
+    return replacement.object;
 }
 
 static bool call_hook(void *context, Tensor **grad)
@@ -71,14 +82,8 @@ static bool call_hook(void *context, Tensor **grad)
     if (py_is_nothing(function))
         return false;
     const Value result = py_call(function, PY_CALL(py_tensor(*grad)));
-    if (py_is_none(result))
-        return true;
-    if (!py_as_tensor(result))
-        tt_raise(TT_TYPE_ERROR, "expected Variable, but hook returned '%s'", py_type_name(result));
-    if (!*grad)
-        tt_raise(TT_RUNTIME_ERROR, "can't replace a None gradient with a non-None value");
-    expect_alike(function, *grad, result.object);
-    *grad = result.object;
+    if (!py_is_none(result))
+        *grad = replacing_gradient(function, *grad, result);
     return true;
 }
 

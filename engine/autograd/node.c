@@ -346,7 +346,9 @@ const char *tt_node_name(const Node *node)
 
 const char *tt_forward_name(const Node *node)
 {
-    const char *suffix = strstr(node->name, "Backward");
+    const char *suffix = NULL;
+    for (const char *found = node->name; (found = strstr(found, "Backward")); found++)
+        suffix = found;
     if (!suffix)
         return node->name;
     const char *number = suffix + strlen("Backward");

@@ -165,7 +165,7 @@ static const char *const lacking[] = {
     "nn.LSTM(1, 2, proj_size=1)",
     "optim.LBFGS",
     "F.pad(torch.ones(1, 3), (3, 1), 'reflect')",
-    "nn.ReLU().register_full_backward_hook",
+    "nn.ReLU().register_backward_hook",
     "optim.SGD([torch.ones(1)], differentiable=True)",
     "F.normalize(torch.ones(1, 1), out=torch.ones(1, 1))",
 };
