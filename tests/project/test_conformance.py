@@ -25,6 +25,8 @@ def test_the_loops_for_an_older_processor(binary, processor, tmp_path):
     if b"libasan" in Path(binary).read_bytes():
         pytest.skip("a sanitized build has one set of loops, and does not run under QEMU")
     emulated = tmp_path / "tensortutor"
-    emulated.write_text(f'#!/bin/sh\nexec qemu-x86_64 -cpu {processor} {shlex.quote(binary)} "$@"\n')
+    # A kernel that the environment chooses for OpenBLAS suits the real processor, not the emulated one.
+    qemu = f"qemu-x86_64 -U OPENBLAS_CORETYPE -cpu {processor}"
+    emulated.write_text(f'#!/bin/sh\nexec {qemu} {shlex.quote(binary)} "$@"\n')
     emulated.chmod(0o755)
     test_topic(emulated, "vector_widths")
