@@ -26,6 +26,11 @@ static void write_output(void *context, const char *bytes, size_t size)
     fwrite(bytes, 1, size, stdout);
 }
 
+static void flush_output(void)
+{
+    fflush(stdout);
+}
+
 bool read_whole_line(Text *line)
 {
     tt_catch_interrupts(true);
@@ -149,6 +154,7 @@ int command_run(const Options *options)
     Runner runner = {torch_interpreter(prompts)};
     runner.interpreter->write = write_output;
     py_read_input = read_input;
+    py_flush_output = flush_output;
     py_warn_of_syntax = show_syntax_warning;
     warnings_shown = py_set();
     const WarningHandler outer_handler = tt_set_warning_handler(show_warning);

@@ -16,7 +16,7 @@ static void append_option(Text *out, Arg option, char fallback)
         tt_append_char(out, fallback);
 }
 
-static void flush(Text *text)
+static void write_and_clear(Text *text)
 {
     if (text->length)
         py_write(text->bytes, text->length);
@@ -34,6 +34,7 @@ static Value builtin_display(const Arg *arg)
 }
 
 bool (*py_read_input)(Text *line);
+void (*py_flush_output)(void);
 
 static Value builtin_input(const Arg *arg)
 {
@@ -52,7 +53,7 @@ static Value builtin_input(const Arg *arg)
 
 static Value builtin_print(const Arg *arg)
 {
-    enum { VALUES, SEP, END, FILE_ };
+    enum { VALUES, SEP, END, FILE_, FLUSH };
     for (int i = SEP; i <= END; i++)
         if (py_given(arg[i]) && !py_is_str(arg[i].value))
             tt_raise(TT_TYPE_ERROR, "%s must be None or a string, not %s", i == SEP ? "sep" : "end",
@@ -67,11 +68,13 @@ static Value builtin_print(const Arg *arg)
         if (!first)
             append_option(text, arg[SEP], ' ');
         if (walk.item.tag == PY_OBJECT) /* Showing it may print, or raise. */
-            flush(text);
+            write_and_clear(text);
         py_append_str(text, walk.item);
     }
     append_option(text, arg[END], '\n');
-    flush(text);
+    write_and_clear(text);
+    if (arg[FLUSH].flag && py_flush_output)
+        py_flush_output();
     return py_none();
 }
 
@@ -105,7 +108,7 @@ static Value builtin_help(const Arg *arg)
         tt_unsupported("help() without an argument");
     Text *text = tt_text();
     py_append_help(text, arg[0].value);
-    flush(text);
+    write_and_clear(text);
     return py_none();
 }
 

@@ -23,6 +23,8 @@ const char *py_base_name(const char *path);
 
 /* Gives `input` a line, without its newline; false at the end. While it is NULL, `input` is unsupported. */
 extern bool (*py_read_input)(Text *line);
+/* Shows output that waits in a buffer. NULL where none does. */
+extern void (*py_flush_output)(void);
 
 void py_define_iteration_builtins(Members *members);
 void py_define_reducing_builtins(Members *members);

@@ -28,6 +28,8 @@ static Value stream_write(const Arg *arg)
 
 static Value stream_flush(const Arg *arg)
 {
+    if (py_flush_output)
+        py_flush_output();
     return py_none();
 }
 
@@ -35,7 +37,7 @@ static void define_stream(Members *members)
 {
     static const Binding methods[] = {
         {"write(object self, str text, /)", stream_write, 0, "Shows the text, and gives its length."},
-        {"flush(object self, /)", stream_flush, 0, "Does nothing, since nothing waits to be shown."},
+        {"flush(object self, /)", stream_flush, 0, "Shows at once what has been written."},
         {0},
     };
     py_define_functions(members, methods, NULL);
