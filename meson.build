@@ -1,4 +1,4 @@
-project('tensortutor', 'c', version: '0.3.0', meson_version: '>= 0.61',
+project('tensortutor', 'c', version: '0.4.0', meson_version: '>= 0.61',
         default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
