@@ -43,10 +43,11 @@ static Value reduction_at(const Arg *first)
     return settle_reduction(first[0].value, first[1].value, first[2].value);
 }
 
-static Loss pair_of(const Arg *arg, Value reduction, Tensor *weight)
+/* Without its reduction, since the losses differ in when they refuse a bad one. */
+static Loss pair_of(const Arg *arg, Tensor *weight)
 {
     Tensor *target = tensor_with_method(arg[TARGET].value, "size");
-    return (Loss){tensor_with_method(arg[INPUT].value, "size"), target, reduction_named(reduction), weight};
+    return (Loss){tensor_with_method(arg[INPUT].value, "size"), target, .weight = weight};
 }
 
 static bool have_one_shape(const Tensor *a, const Tensor *b)
@@ -54,7 +55,7 @@ static bool have_one_shape(const Tensor *a, const Tensor *b)
     return tt_same_ints(tt_sizes(a), tt_sizes(b));
 }
 
-static Value distance(Tensor *(*function)(const Loss *), Loss loss, double threshold)
+static Value distance(Tensor *(*function)(const Loss *), Loss loss, Value reduction, double threshold)
 {
     const Tensor *input = loss.input;
     if (!have_one_shape(input, loss.target)) {
@@ -68,29 +69,31 @@ static Value distance(Tensor *(*function)(const Loss *), Loss loss, double thres
     }
     if (loss.weight && !have_one_shape(loss.weight, input))
         tt_raise(TT_VALUE_ERROR, "Weights and input must have the same size.");
+    loss.reduction = reduction_named(reduction);
     loss.threshold = threshold;
     return py_tensor(function(&loss));
 }
 
 static Value bind_mse_or_l1(const Arg *arg)
 {
-    return distance(py_variant(arg) ? tt_l1_loss : tt_mse_loss,
-                    pair_of(arg, reduction_at(&arg[2]), arg[5].object), 0);
+    return distance(py_variant(arg) ? tt_l1_loss : tt_mse_loss, pair_of(arg, arg[5].object),
+                    reduction_at(&arg[2]), 0);
 }
 
 static Value bind_smooth_l1(const Arg *arg)
 {
-    return distance(tt_smooth_l1_loss, pair_of(arg, reduction_at(&arg[2]), NULL), arg[5].real);
+    return distance(tt_smooth_l1_loss, pair_of(arg, NULL), reduction_at(&arg[2]), arg[5].real);
 }
 
 static Value bind_huber(const Arg *arg)
 {
-    return distance(tt_huber_loss, pair_of(arg, arg[2].value, arg[4].object), arg[3].real);
+    return distance(tt_huber_loss, pair_of(arg, arg[4].object), arg[2].value, arg[3].real);
 }
 
 static Value bind_binary_cross_entropy(const Arg *arg)
 {
-    const Loss loss = pair_of(arg, reduction_at(&arg[3]), arg[2].object);
+    Loss loss = pair_of(arg, arg[2].object);
+    loss.reduction = reduction_named(reduction_at(&arg[3]));
     if (!have_one_shape(loss.input, loss.target))
         tt_raise(TT_VALUE_ERROR,
                  "Using a target size (%s) that is different to the input size (%s) is deprecated. Please "
@@ -101,7 +104,8 @@ static Value bind_binary_cross_entropy(const Arg *arg)
 
 static Value bind_with_logits(const Arg *arg)
 {
-    Loss loss = pair_of(arg, reduction_at(&arg[3]), arg[2].object);
+    Loss loss = pair_of(arg, arg[2].object);
+    loss.reduction = reduction_named(reduction_at(&arg[3]));
     if (!have_one_shape(loss.input, loss.target))
         tt_raise(TT_VALUE_ERROR, "Target size (%s) must be the same as input size (%s)",
                  size_text(loss.target), size_text(loss.input));

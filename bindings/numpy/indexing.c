@@ -173,12 +173,19 @@ static void apply_item(Subscript *subscript, const Tensor *t, const Item *item, 
     }
 }
 
+static bool any_picks_nothing(const Item *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Tensor *array = items[i].array;
+        if (array && (array->numel == 0 || (array->dtype == TT_BOOL && tt_nonzero(array)->sizes[0] == 0)))
+            return true;
+    }
+    return false;
+}
+
 /* The engine would name the view's axis, and lets any index pass where the result is empty. */
 static void expect_within_bounds(const Tensor *t, const Item *items, size_t count, int uncovered)
 {
-    for (size_t i = 0; i < count; i++)
-        if (items[i].kind == ARRAY && items[i].array->numel == 0)
-            return;
     for (size_t i = 0, axis = 0; i < count;
          axis += items[i].kind == ELLIPSIS ? uncovered : dims_covered(&items[i]), i++) {
         if (items[i].kind != ARRAY || items[i].array->dtype == TT_BOOL)
@@ -187,8 +194,11 @@ static void expect_within_bounds(const Tensor *t, const Item *items, size_t coun
         tt_charge_elements(places->numel);
         for (const int64_t *place = (int64_t *)tt_data(places), *end = place + places->numel; place < end;
              place++)
-            if (*place < -t->sizes[axis] || *place >= t->sizes[axis])
+            if (*place < -t->sizes[axis] || *place >= t->sizes[axis]) {
+                if (any_picks_nothing(items, count))
+                    return;
                 out_of_bounds(*place, (int)axis, 0, t->sizes[axis]);
+            }
     }
 }
 

@@ -168,7 +168,7 @@ static Value bind_deepcopy(const Arg *arg)
 
 static Value bind_shallow_copy(const Arg *arg)
 {
-    Tensor *self = arg[0].object, *copy = tt_alias(self);
+    Tensor *self = arg[0].object, *copy = tt_alias_counted_apart(self);
     copy->header.face = self->header.face;
     return py_tensor(with_requires_grad(copy, self->requires_grad));
 }

@@ -59,34 +59,35 @@ void tt_cpu_distance_gradient(const PointSets *sets, const void *weights, const 
               &(Distances){*sets, gradient, .weights = weights, .distances = distances});
 }
 
-/* `begin` and `end` count vectors. */
-#define CROSS_LOOP(name, T)                                                                       \
-    INLINED void name##_one(const Cross *job, int64_t at, int64_t step)                           \
-    {                                                                                             \
-        const T *a = (const T *)job->a + at, *b = (const T *)job->b + at;                         \
-        _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++)                                       \
-        {                                                                                         \
-            const int64_t next = (i + 1) % 3 * step, last = (i + 2) % 3 * step;                   \
-            ((T *)job->products)[at + i * step] = a[next] * b[last] - a[last] * b[next];          \
-        }                                                                                         \
-    }                                                                                             \
-    TT_VECTORISED static Status name(const void *context, int64_t begin, int64_t end)             \
-    {                                                                                             \
-        const Cross job = *(const Cross *)context;                                                \
-        if (job.inner == 1) {                                                                     \
-            _Pragma("omp simd") for (int64_t i = begin; i < end; i++) name##_one(&job, 3 * i, 1); \
-            return TT_OK;                                                                         \
-        }                                                                                         \
-        for (int64_t outer = begin / job.inner; begin < end; begin = ++outer * job.inner) {       \
-            const int64_t stop = tt_least(end, (outer + 1) * job.inner);                          \
-            _Pragma("omp simd") for (int64_t i = begin; i < stop; i++)                            \
-                name##_one(&job, 2 * outer * job.inner + i, job.inner);                           \
-        }                                                                                         \
-        return TT_OK;                                                                             \
+/* `begin` and `end` count vectors. Only one product is rounded, as in PyTorch, so a x a is not quite 0. */
+#define CROSS_LOOP(name, T, MULTIPLY_ADD)                                                               \
+    INLINED void name##_one(const Cross *job, int64_t at, int64_t step)                                 \
+    {                                                                                                   \
+        const T *a = (const T *)job->a + at, *b = (const T *)job->b + at;                               \
+        _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++)                                             \
+        {                                                                                               \
+            const int64_t next = (i + 1) % 3 * step, last = (i + 2) % 3 * step;                         \
+            ((T *)job->products)[at + i * step] = MULTIPLY_ADD(a[next], b[last], -(a[last] * b[next])); \
+        }                                                                                               \
+    }                                                                                                   \
+    TT_VECTORISED static Status name(const void *context, int64_t begin, int64_t end)                   \
+    {                                                                                                   \
+        const Cross job = *(const Cross *)context;                                                      \
+        if (job.inner == 1) {                                                                           \
+            _Pragma("omp simd") for (int64_t i = begin; i < end; i++) name##_one(&job, 3 * i, 1);       \
+            return TT_OK;                                                                               \
+        }                                                                                               \
+        for (int64_t outer = begin / job.inner; begin < end; begin = ++outer * job.inner) {             \
+            const int64_t stop = tt_least(end, (outer + 1) * job.inner);                                \
+            _Pragma("omp simd") for (int64_t i = begin; i < stop; i++)                                  \
+                name##_one(&job, 2 * outer * job.inner + i, job.inner);                                 \
+        }                                                                                               \
+        return TT_OK;                                                                                   \
     }
-CROSS_LOOP(cross_f32, float)
-CROSS_LOOP(cross_f64, double)
-CROSS_LOOP(cross_i64, int64_t)
+#define WHOLE_MULTIPLY_ADD(a, b, addend) ((a) * (b) + (addend))
+CROSS_LOOP(cross_f32, float, fma)
+CROSS_LOOP(cross_f64, double, fma)
+CROSS_LOOP(cross_i64, int64_t, WHOLE_MULTIPLY_ADD)
 
 void tt_cpu_cross(DType dtype, Lanes lanes, const void *a, const void *b, void *products)
 {

@@ -1,4 +1,6 @@
 /* Where an operation departs from its row: PyTorch's further checks, defaults, and quicker kernels. */
+#include <math.h>
+
 #include "engine/elementwise/rules.h"
 #include "runtime/memory.h"
 
@@ -115,6 +117,15 @@ static MapOp kernel_for_exponent(double exponent, DType dtype)
     return is_small && tt_is_floating(dtype) && dtype != TT_FLOAT64 ? MAP_small_power : MAP_NO_OP;
 }
 
+/* PyTorch rounds a constant exponent to float32 only in its vector code. So for a short tensor, 1000 ** (1 /
+ * 3) is exactly 10, and prints so. */
+static bool keeps_exponent(const Tensor *base, double exponent, DType dtype)
+{
+    enum { SHORTEST_VECTORISED = 32 };
+    return dtype == TT_FLOAT32 && base->device == TT_CPU && base->numel < SHORTEST_VECTORISED &&
+           isfinite((float)exponent) && (float)exponent != exponent;
+}
+
 static void power(Map *map, Recipe *recipe)
 {
     if (!tt_is_floating(recipe->dtype))
@@ -127,12 +138,17 @@ static void power(Map *map, Recipe *recipe)
         tt_raise(TT_RUNTIME_ERROR, "Integers to negative integer powers are not allowed.");
     if (recipe->dtype != TT_FLOAT32)
         tt_expect_fits(exponent, recipe->dtype);
-    const MapOp quicker = kernel_for_exponent(tt_scalar_real(exponent), recipe->dtype);
+    const double real = tt_scalar_real(exponent);
+    const MapOp quicker = kernel_for_exponent(real, recipe->dtype);
     map->parameters[0] = exponent;
-    if (quicker)
+    if (quicker) {
         recipe->kernel = quicker;
-    else if (recipe->dtype == TT_BOOL)
+    } else if (recipe->dtype == TT_BOOL) {
         recipe->kernel = MAP_isreal; /* To the power of False, everything is True. */
+    } else if (keeps_exponent(map->inputs[0], real, recipe->dtype)) {
+        recipe->kernel = MAP_fine_power;
+        map->parameters[1] = tt_real(real - (float)real);
+    }
 }
 
 /* Only integers need their divisors looked over first. */

@@ -269,7 +269,7 @@ static Tensor *against_probabilities(const Loss *loss)
     if (loss->reduction == TT_SUMMED_LOSS)
         return sum;
     if (logs->numel == 0)
-        return tt_neg(tt_mul(sum, tt_constant(NAN)));
+        return tt_neg(tt_fill_with(sum, tt_real(NAN)));
     return divided(sum, (double)logs->numel / (double)count);
 }
 

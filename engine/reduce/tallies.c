@@ -351,6 +351,14 @@ static Tensor *count_few(const Tensor *t, int64_t bins, float first, float last)
     return counts;
 }
 
+/* Where a finite x is so large that the step would be lost, the next number of the dtype. */
+static double step_away(double x, double step, DType dtype)
+{
+    if (dtype == TT_FLOAT32 && isfinite(x) && (float)(x + step) == (float)x)
+        return nextafterf((float)x, (float)step * INFINITY);
+    return dtype == TT_FLOAT64 && isfinite(x) && x + step == x ? nextafter(x, step * INFINITY) : x + step;
+}
+
 Tensor *tt_histc(Tensor *t, int64_t bins, double low, double high)
 {
     if (bins <= 0)
@@ -362,8 +370,8 @@ Tensor *tt_histc(Tensor *t, int64_t bins, double low, double high)
         high = greatest_of(t);
     }
     if (low == high) {
-        low -= 1;
-        high += 1;
+        low = step_away(low, -1, t->dtype);
+        high = step_away(high, 1, t->dtype);
     }
     if (!isfinite(low) || !isfinite(high))
         tt_raise(TT_RUNTIME_ERROR, "torch.histc: range of [%g, %g] is not finite", low, high);

@@ -121,8 +121,9 @@ static Name qualify(const Unit *outer, Name name)
 {
     if (!outer || outer->code->kind == CODE_MODULE)
         return name;
+    const bool is_function = outer->code->kind != CODE_CLASS && outer->code->name != PY_NAME("<genexpr>");
     return py_name(tt_format("%s%s.%s", py_name_text(outer->code->qualified_name),
-                             outer->code->kind == CODE_CLASS ? "" : ".<locals>", py_name_text(name)));
+                             is_function ? ".<locals>" : "", py_name_text(name)));
 }
 
 void begin_unit(Compiler *compiler, Unit *unit, Scope *scope, CodeKind kind, Name name)

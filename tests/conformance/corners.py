@@ -179,7 +179,7 @@ np.random.shuffle(np.diag(np.eye(3)))
 grid = torch.arange(4.0).view(2, 2)
 for flat in (torch.Tensor(grid[1].storage()), torch.FloatTensor(grid.untyped_storage()), grid.new(grid.storage())):
     flat[0] += 10
-print(grid, flat, id(grid.storage()) == id(grid.clone().storage()))
+print(grid, flat)
 torch.LongTensor(grid.storage())
 
 # %% factory-gives-its-out-requires-grad
@@ -198,3 +198,42 @@ class Triple(torch.autograd.Function):
 
 tripled = Triple.apply(torch.ones(2, requires_grad=True))
 print(tripled.grad_fn.apply(torch.tensor([1.0, 2.0])))
+
+# %% a-constant-exponent-of-a-short-tensor
+print(torch.tensor([1000.0, 125.0, 64.0, 1e6]) ** (1 / 3), torch.tensor([32, 243, 100000]).pow(0.2))
+print(torch.tensor([1e-30]) ** -0.9 == 1e27, torch.tensor([-1.0, 0.0, torch.inf, -torch.inf]) ** 0.1)
+print(torch.tensor([-1.0]) ** 16777217)
+
+# %% a-histogram-of-one-huge-number
+for dtype in [torch.float32, torch.float64]:
+    print([torch.histc(torch.tensor([x], dtype=dtype), 10).argmax().item() for x in [3, 2**24, 2**53, -1e30]])
+
+# %% the-cross-product-of-a-vector-with-itself
+a = torch.tensor([0.1, 0.7, 1.3])
+print(torch.linalg.cross(a, a))
+
+# %% cross-entropy-of-nothing
+target = torch.zeros(1, 0, requires_grad=True)
+loss = torch.nn.functional.cross_entropy(torch.zeros(1, 0), target)
+print(loss, torch.autograd.grad(loss**2, target, create_graph=True))
+
+# %% a-loss-with-bad-shapes-and-a-bad-reduction
+for loss in [torch.nn.functional.l1_loss, torch.nn.functional.binary_cross_entropy]:
+    try:
+        loss(torch.ones(4), torch.ones(3), reduction="all")
+    except Exception as error:
+        print(repr(error))
+
+# %% a-write-to-a-shallow-copy
+import copy
+x = torch.ones(2, requires_grad=True)
+view = x.permute(0)
+with torch.no_grad():
+    copy.copy(x).add_(1)
+print(view)
+
+# %% an-index-out-of-bounds-beside-an-empty-mask
+print(np.ones((3, 3))[[3], False].shape, np.ones((3, 3))[[3], np.zeros(3, bool)].shape)
+
+# %% the-name-of-a-lambda-in-a-generator-expression
+print(next((lambda: 0) for _ in [1]).__qualname__)

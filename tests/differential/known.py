@@ -45,7 +45,7 @@ NORMALISATIONS = r"(layer|batch)_norm|(Layer|Batch)Norm"
 CANCELLING = r"(?i)softm(ax|in)|cross_?entropy|gelu"
 PASSED_GRADIENT = r"(?:backward\((?:gradient=)?|grad\(v\d+, \[.*\], )(v\d+)"
 SENSITIVE_TO_NAN = (
-    r"\b(unique\w*|mode|\w+_mean|cdist|histc|bucketize|searchsorted|gelu|GELU|prod|model)\(|"
+    r"\b(unique\w*|mode|\w+_mean|cdist|histc|bucketize|searchsorted|gelu|GELU|prod|model(\.forward)?)\(|"
     r"\.view\(torch|signbit|copysign"  # These show the sign of a NaN.
 )
 AUTOGRAD_REFUSALS = r"leaf Variable that|[Aa] view was created|is a view|functions with out="
@@ -297,6 +297,9 @@ def overflows(e: Evidence) -> bool:
     """A square or a product on the way leaves the dtype's range on one side."""
     if e.key == "float32" and e.step_has(r"\b(fmod|remainder)_?\(|%") and "nan" in e.expected:
         return any((t.isfinite() & (t.abs() > 1e30)).any() for t in e.tensors)  # Its vector code divides.
+    if e.step_has(r"\b(sinh|cosh)_?\(") and "inf" in e.expected:  # Its vector code overflows where exp does.
+        edge = math.log(torch.finfo(torch.float64 if e.key == "float64" else torch.float32).max)
+        return any(((t.abs() - edge).abs() < 1).any() for t in e.tensors)
     if e.key == "float16" and e.step_has(r"\b(add|r?sub|subtract)_?\(.*alpha="):
         return "inf" in e.expected  # PyTorch rounds the product where a row is too short for its vector code.
     if not e.involves(
@@ -450,6 +453,8 @@ def derivative_edges(e: Evidence) -> bool:
         return agree(e.key, e.expected.replace("-inf", "inf"), e.actual.replace("-inf", "inf"))
     if e.key == "float32" and e.program_has(r"(\*\*=? |pow_?\(.*)(1e-8|1e10)"):
         return bool(re.search("nan|inf", e.expected + e.actual))
+    if is_beyond_first_gradients(e) and e.program_has(r"sinc_?\("):
+        return any(((t != 0) & (t.abs() < 1e-2)).any() for t in e.tensors)
     is_second = is_beyond_first_gradients(e) and e.program_has(r"cumprod|tanh'|det\(")
     return is_second and bool(re.search("nan|inf", e.expected + e.actual))
 

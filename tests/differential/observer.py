@@ -121,6 +121,14 @@ def resynchronise(holder: Any, values: str) -> None:
             target[position] = number
 
 
+def is_found_again(holder: Any) -> bool:
+    """The backward pass of an extreme looks for its value among the inputs, so no bit of it may change."""
+    node: Any = holder.grad_fn if isinstance(holder, torch.Tensor) else None
+    while type(node).__name__ in ("UnsqueezeBackward0", "PermuteBackward0"):
+        node = node.next_functions[0][0]
+    return type(node).__name__ in ("AmaxBackward0", "AminBackward0")
+
+
 def observe(names: list[str], shows: bool, expected: list[str]) -> list[str]:
     """Describes the variables (all of them, given none), and then perhaps how the first one prints."""
     fields.clear()
@@ -136,7 +144,7 @@ def observe(names: list[str], shows: bool, expected: list[str]) -> list[str]:
         for name in names or everything:
             describe(globals()[name], name)
         for (holder, values), wanted in zip(holders, expected):  # noqa: B905
-            if values != wanted:
+            if values != wanted and not is_found_again(holder):
                 resynchronise(holder, wanted)
                 for whole, dtype, position in wholes:
                     fields[position] = f"{dtype}:{whole.tolist()!r}"
