@@ -93,6 +93,8 @@ void tt_store(void *element, DType dtype, Scalar value)
         *(uint8_t *)element = tt_scalar_real(value) != 0;
         break;
     case TT_UINT8:
+        *(uint8_t *)element = (uint8_t)as_int64(value);
+        break;
     case TT_INT8:
         *(uint8_t *)element = (uint8_t)as_int32(value);
         break;

@@ -176,7 +176,7 @@ static void apply_item(Subscript *subscript, const Tensor *t, const Item *item, 
 static bool any_picks_nothing(const Item *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        Tensor *array = items[i].array;
+        Tensor *array = items[i].kind == ARRAY ? items[i].array : NULL;
         if (array && (array->numel == 0 || (array->dtype == TT_BOOL && tt_nonzero(array)->sizes[0] == 0)))
             return true;
     }

@@ -244,12 +244,16 @@ static Tensor *without_leading_ones(Tensor *t)
 
 static void assign_to_view(Tensor *view, Tensor *values)
 {
-    if (tt_same_ints(tt_sizes(view), tt_sizes(values)))
+    if (tt_same_ints(tt_sizes(view), tt_sizes(values))) {
         tt_copy_into(view, values);
-    else if (values->ndim == 0 && values->device == TT_CPU)
+    } else if (values->ndim == 0 && values->device == TT_CPU) {
         tt_fill_from(view, values);
-    else
-        tt_copy_into(view, tt_expand(without_leading_ones(values), tt_sizes(view)));
+    } else {
+        Tensor *trimmed = without_leading_ones(values);
+        if (trimmed == values && tt_is_tracked(values)) /* PyTorch's graph has this view in any case. */
+            trimmed = tt_view(values, tt_sizes(values));
+        tt_copy_into(view, tt_expand(trimmed, tt_sizes(view)));
+    }
 }
 
 void tensor_set_item(Value self, Value key, Value item)

@@ -19,27 +19,30 @@ typedef void (*Cast)(void *out, const void *in, int64_t count);
     }
 
 /* Narrow integers are reached through int32, so that a real that is too large for them wraps around. */
-#define CASTS_FROM(name, From)                                                                            \
-    CAST(name##_to_bool, uint8_t, From, x != 0)                                                           \
-    CAST(name##_to_byte, uint8_t, From, (int32_t)x)                                                       \
-    CAST(name##_to_int16, int16_t, From, (int32_t)x)                                                      \
-    CAST(name##_to_int32, int32_t, From, x)                                                               \
-    CAST(name##_to_int64, int64_t, From, x)                                                               \
-    CAST(name##_to_float32, float, From, x)                                                               \
-    CAST(name##_to_float64, double, From, x)                                                              \
-    static const Cast from_##name[TT_DTYPE_COUNT] = {                                                     \
-        [TT_BOOL] = name##_to_bool,       [TT_UINT8] = name##_to_byte,      [TT_INT8] = name##_to_byte,   \
-        [TT_INT16] = name##_to_int16,     [TT_INT32] = name##_to_int32,     [TT_INT64] = name##_to_int64, \
-        [TT_FLOAT32] = name##_to_float32, [TT_FLOAT64] = name##_to_float64,                               \
+#define CASTS_FROM(name, From, to_uint8)                                    \
+    CAST(name##_to_bool, uint8_t, From, x != 0)                             \
+    CAST(name##_to_byte, uint8_t, From, (int32_t)x)                         \
+    CAST(name##_to_int16, int16_t, From, (int32_t)x)                        \
+    CAST(name##_to_int32, int32_t, From, x)                                 \
+    CAST(name##_to_int64, int64_t, From, x)                                 \
+    CAST(name##_to_float32, float, From, x)                                 \
+    CAST(name##_to_float64, double, From, x)                                \
+    static const Cast from_##name[TT_DTYPE_COUNT] = {                       \
+        [TT_BOOL] = name##_to_bool,       [TT_UINT8] = to_uint8,            \
+        [TT_INT8] = name##_to_byte,       [TT_INT16] = name##_to_int16,     \
+        [TT_INT32] = name##_to_int32,     [TT_INT64] = name##_to_int64,     \
+        [TT_FLOAT32] = name##_to_float32, [TT_FLOAT64] = name##_to_float64, \
     };
 
-CASTS_FROM(uint8, uint8_t)
-CASTS_FROM(int8, int8_t)
-CASTS_FROM(int16, int16_t)
-CASTS_FROM(int32, int32_t)
-CASTS_FROM(int64, int64_t)
-CASTS_FROM(float32, float)
-CASTS_FROM(float64, double)
+CASTS_FROM(uint8, uint8_t, uint8_to_byte)
+CASTS_FROM(int8, int8_t, int8_to_byte)
+CASTS_FROM(int16, int16_t, int16_to_byte)
+CASTS_FROM(int32, int32_t, int32_to_byte)
+CASTS_FROM(int64, int64_t, int64_to_byte)
+CASTS_FROM(float32, float, float32_to_byte)
+/* PyTorch reaches uint8 through int64. Only a double has low bits that int32 would lose. */
+CAST(float64_to_uint8, uint8_t, double, (int64_t)x)
+CASTS_FROM(float64, double, float64_to_uint8)
 CAST(widen_float16, float, uint16_t, tt_from_float16(x))
 CAST(widen_bfloat16, float, uint16_t, tt_from_bfloat16(x))
 CAST(narrow_to_float16, uint16_t, float, tt_to_float16(x))

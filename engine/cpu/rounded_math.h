@@ -96,13 +96,16 @@ static inline float scaled_log(float x, double factor)
     static const float odd[] = {0.11952888f, 0.107709646f, 0.14302602f, 0.19999684f, 0.33333334f};
     static const float even[] = {-0.12822954f, -0.12201122f, -0.16679168f, -0.2499983f};
     const float short_ln2 = 0x1.62e4p-1f; /* Its product with any exponent is exact. */
+    /* The logarithm of the float nearest to e is almost a tie. A hundredth of a unit makes it 1, as in
+     * PyTorch. */
+    const float rest_of_ln2 = (float)(M_LN2 - short_ln2 + (factor == 1 ? 5e-10 : 0));
     const Binade binade = binade_of(x, 2.f / 3);
     const float rest = binade.near_one - 1, half = rest / -2, two_terms = fmaf(half, rest, rest);
     const float sum = fmaf(binade.twos, short_ln2, two_terms);
     const float lost = fmaf(half, rest, rest - two_terms) + (fmaf(binade.twos, short_ln2, -sum) + two_terms);
     const float square = rest * rest;
     const float higher = fmaf(polynomial(square, even, 4), rest, polynomial(square, odd, 5));
-    const float small = fmaf(higher, square * rest, fmaf(binade.twos, (float)(M_LN2 - short_ln2), lost));
+    const float small = fmaf(higher, square * rest, fmaf(binade.twos, rest_of_ln2, lost));
     const float logarithm =
         factor == 1
             ? sum + small
@@ -166,6 +169,16 @@ static inline float rounded_exp2(float x)
 static inline float rounded_hypot(float a, float b)
 {
     return (float)hypot((double)a, (double)b);
+}
+
+static inline float rounded_sin(float x)
+{
+    return (float)sin((double)x);
+}
+
+static inline float rounded_cos(float x)
+{
+    return (float)cos((double)x);
 }
 
 /* glibc's stays just short of 1 until past 10. */

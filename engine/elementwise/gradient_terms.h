@@ -138,17 +138,10 @@ static inline Tensor *angle_gradient(Tensor *g, Tensor *across, Tensor *along)
     return tt_mul(tt_mul(g, across), except(tt_reciprocal(squared_radius), is_zero(squared_radius)));
 }
 
-/* The function's value, as near as t's dtype holds it. */
-static inline Tensor *nearest(MapOp function, Tensor *t)
-{
-    return tt_to(tt_unary(function, tt_to(t, TT_FLOAT64, TT_NO_DEVICE)), t->dtype, TT_NO_DEVICE);
-}
-
-/* Near 0 its terms cancel, so that the last bit of each shows. */
 static inline Tensor *sinc_gradient(Tensor *g, Tensor *x)
 {
     Tensor *angle = times(x, M_PI), *divisor = times(tt_mul(x, x), M_PI);
-    Tensor *slope = tt_div(tt_sub(tt_mul(angle, nearest(MAP_cos, angle)), nearest(MAP_sin, angle)), divisor);
+    Tensor *slope = tt_div(tt_sub(tt_mul(angle, tt_cos(angle)), tt_sin(angle)), divisor);
     return tt_where(is_zero(divisor), tt_whole(0), tt_mul(g, slope));
 }
 

@@ -237,3 +237,18 @@ print(np.ones((3, 3))[[3], False].shape, np.ones((3, 3))[[3], np.zeros(3, bool)]
 
 # %% the-name-of-a-lambda-in-a-generator-expression
 print(next((lambda: 0) for _ in [1]).__qualname__)
+
+# %% whole-results-of-cosines-and-logarithms
+print(torch.cos(torch.arange(13) * torch.pi), torch.sin((torch.arange(13) + 0.5) * torch.pi))
+print(torch.arange(1.0, 13).exp().log(), torch.tensor(torch.e).log())
+
+# %% a-large-double-wraps-into-uint8
+print(torch.full((20,), 4539264639.1, dtype=torch.float64).byte())
+
+# %% the-gradient-of-a-broadcast-assignment
+grid, column = torch.zeros(3, 2), torch.ones(2, 1, requires_grad=True)
+grid[1:] = column
+print(torch.autograd.grad((grid * grid).sum(), column, create_graph=True))
+
+# %% an-index-out-of-bounds-beside-a-position
+np.ones((4, 1, 3))[[-4, 4], -1, 3:]

@@ -86,3 +86,10 @@ class Evidence:
             for t in self.operands
         )
         return [copy.double() for copy in copies]
+
+    @cached_property
+    def parameters(self) -> list[Any]:
+        """The model's before the step, in float64."""
+        program = self.difference.program
+        self.reference.replay(program.seed, program.steps[: self.difference.at])
+        return [t.detach().double() for t in self.reference.names["model"].parameters()]

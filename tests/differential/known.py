@@ -308,7 +308,8 @@ def overflows(e: Evidence) -> bool:
     ):
         return False
     is_near = (e.key == "float16" or e.step_has("prod")) and bool(re.search("inf|nan", e.expected + e.actual))
-    return is_near or any((t.abs() > 1e18).any() or ((t != 0) & (t.abs() < 1e-18)).any() for t in e.tensors)
+    factors = e.tensors + (e.parameters if e.involves(r"model(\.forward)?\(") else [])
+    return is_near or any((t.abs() > 1e18).any() or ((t != 0) & (t.abs() < 1e-18)).any() for t in factors)
 
 
 @rule(Reach.REST_OF_STEP)
