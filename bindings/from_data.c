@@ -120,7 +120,9 @@ static double read_real(Value item)
 static Scalar read_integer(Value item, DType dtype)
 {
     const Tensor *t = py_as_tensor(item), *number = item.tag == PY_OBJECT ? py_as_numpy_scalar(item) : NULL;
-    if (number && tt_is_floating(number->dtype) && number->dtype != TT_FLOAT64) /* It is no Python float. */
+    /* These have no __index__, and are no Python floats either. */
+    if (number && (number->dtype == TT_BOOL ? dtype != TT_BOOL
+                                            : tt_is_floating(number->dtype) && number->dtype != TT_FLOAT64))
         tt_raise(TT_TYPE_ERROR, "'%s' object cannot be interpreted as an integer", py_type_name(item));
     const Scalar value = item.tag == PY_FLOAT ? tt_real(item.real)
                          : number             ? tt_item(number)
@@ -193,7 +195,7 @@ static void store_block(Tensor *t, int64_t offset, int dim, Value data)
 
 Tensor *real_tensor_from_data(Value data, DType dtype)
 {
-    const Tensor *source = as_typed_data(data);
+    const Tensor *source = py_as_cells(data);
     if (source) {
         Tensor *copy = tt_allocate_like(source, dtype, TT_CPU);
         tt_raw_copy(copy, source);

@@ -1,5 +1,6 @@
 /* Tensors from data, filled tensors and ranges. */
 #include "bindings/exotic/exotic.h"
+#include "bindings/numpy/numpy.h"
 #include "bindings/objects.h"
 #include "bindings/torch/factories.h"
 #include "bindings/torch/formats.h"
@@ -142,7 +143,10 @@ _Noreturn static void refuse_to_alias(const Tensor *source, const Tensor *copy)
 static Value bind_asarray(const Arg *arg)
 {
     enum { DATA, ITS_DTYPE, ITS_DEVICE, COPY, TRACKED };
-    Tensor *t = as_tensor(arg);
+    Tensor *number = py_as_numpy_scalar(arg[DATA].value); /* Only here is it cast as an array is. */
+    Tensor *t = number ? copy_of_data(py_tensor(tt_alias(number)), (DType)arg[ITS_DTYPE].integer,
+                                      (Device)arg[ITS_DEVICE].integer)
+                       : as_tensor(arg);
     const Tensor *source = py_as_cells(arg[DATA].value);
     const bool shares = source && source->storage == t->storage;
     if (py_given(arg[COPY]) && !arg[COPY].flag && !shares)

@@ -252,3 +252,12 @@ print(torch.autograd.grad((grid * grid).sum(), column, create_graph=True))
 
 # %% an-index-out-of-bounds-beside-a-position
 np.ones((4, 1, 3))[[-4, 4], -1, 3:]
+
+# %% a-numpy-scalar-is-read-as-a-number
+for number in [np.float32(2), np.float64(2.5), np.int64(300), np.True_]:
+    for make in [torch.tensor, torch.asarray]:
+        for dtype in [None, torch.int8, torch.bool, torch.float16]:
+            try:
+                print(repr(make(number, dtype=dtype)))
+            except (TypeError, RuntimeError) as error:
+                print(repr(error))

@@ -36,6 +36,8 @@ def begin(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
     np.random.seed(seed % 2**32)
     random.seed(seed)
+    torch.set_printoptions(profile="default")  # A program may end before it restores them.
+    np.set_printoptions(precision=8, suppress=False, threshold=1000, edgeitems=3, linewidth=75)
 
 
 def describe_values(holder: Any, dtype: str) -> None:
