@@ -439,7 +439,9 @@ def normalisation_edges(e: Evidence) -> bool:
         return False
     is_huge = any(not (t.abs() < 1e18).all() for t in e.tensors)
     has_repeats = e.step_has("batch_norm") and any(map(overlaps_itself, e.operands[1:3]))
-    return is_huge or has_repeats or e.program_has(r"LayerNorm\(1\)|, \[1\]")
+    rows = (t for t in e.tensors if t.ndim and t.numel())
+    is_level = any(((t == t[..., :1]).all(-1) & (t[..., 0].abs() > 100)).any() for t in rows)
+    return is_huge or has_repeats or is_level or e.program_has(r"LayerNorm\(1\)|, \[1\]")
 
 
 @rule(Reach.REST_OF_STEP)
