@@ -102,7 +102,7 @@ static Tensor *cross(Tensor *a, Tensor *b)
     Tensor *operands[] = {a, b};
     np_broadcast(operands, 2, NULL);
     const Tensors spread = tt_broadcast_tensors(operands, 2);
-    return tt_cross(spread.items[0], spread.items[1], -1);
+    return tt_cross_in_steps(spread.items[0], spread.items[1], spread.items[0]->ndim - 1);
 }
 
 static Tensor *kron(Tensor *a, Tensor *b)

@@ -8,6 +8,7 @@ enum {
     LINE = 32,     /* Bytes. The compiler moves a vector that is wider than the processor's through memory. */
     SHORT_ROW = 8, /* Shorter rows are not worth a vector loop each. */
     LONG_FILL = 4096, /* From here memset, which need not read what it overwrites, is faster. */
+    LONG_MOVE = 2048,
     FEWEST_LINED_BYTES = 4096,
     FEWEST_SHUFFLED = 64, /* Elements. */
     COLLIDING_STEP = 1024,
@@ -159,7 +160,10 @@ TT_VECTORISED static void move_long_rows(Grid out, Grid in, int64_t size, int64_
 static void move_rows(Grid out, Grid in, int64_t columns, int64_t rows)
 {
     const int64_t size = columns * out.column_step;
-    if (rows > 1 && size >= WIDEST_VECTOR && rows * size >= FEWEST_LINED_BYTES) {
+    /* On newer processors memmove writes a long row without reading it first, which counts once the caches
+     * are full. */
+    const bool suits_memmove = size >= LONG_MOVE && TT_USES_AVX512;
+    if (rows > 1 && !suits_memmove && size >= WIDEST_VECTOR && rows * size >= FEWEST_LINED_BYTES) {
         move_long_rows(out, in, size, rows);
         return;
     }

@@ -51,6 +51,8 @@ FOR_THIS_WIDTH static void TYPED(stage_tile)(const Plan *plan, Stage *stage, int
                  left--, from += layer_step, to += plan->plane.along[1] * width) {
                 if (may_read_on && step == 1)
                     TYPED(gather_by_vectors)(to, width, from, row_step, rows, columns, 1);
+                else if (may_read_on && step == 2 && columns * sizeof(T) <= 32) /* Half a wide vector. */
+                    SUFFIXED(gather_by_vectors, SUFFIX, _narrow)(to, width, from, row_step, rows, columns, 2);
                 else if (may_read_on && step == 2)
                     TYPED(gather_by_vectors)(to, width, from, row_step, rows, columns, 2);
                 else

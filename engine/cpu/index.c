@@ -374,6 +374,47 @@ static bool spreads_whole_rows(const IndexJob *job)
            job->range.stride >= row_bytes;
 }
 
+/* The same for single elements. A branch would be guessed wrong half of the time, so an element that is
+ * another thread's goes into a bin. */
+TT_VECTORISED static Status scatter_owned_elements(const void *context, int64_t begin, int64_t end)
+{
+    enum { BIN = 64 };
+    const IndexJob *job = context;
+    const IndexRange range = job->range;
+    const Operand *dense = &job->loop.operands[TT_DENSE_OPERAND];
+    const int64_t *indices = (const int64_t *)job->loop.operands[TT_INDEX_OPERAND].data;
+    int64_t offsets[TILE_ELEMENTS], bin[BIN] = {0};
+    char *const target = job->loop.operands[TT_INDEXED_OPERAND].data;
+    const int64_t to_bin = (intptr_t)bin - (intptr_t)target, origin = tt_least(to_bin, 0);
+    Tile chunk = {.rows = 1};
+    chunk.grids[TT_INDEXED_OPERAND] = (Grid){target + origin, dense->dtype};
+    chunk.grids[TT_INDEX_OPERAND] = (Grid){(char *)offsets, TT_INT64, sizeof(int64_t)};
+    for (int64_t first = 0; first < job->loop.numel; first += TILE_ELEMENTS) {
+        chunk.columns = tt_least(TILE_ELEMENTS, job->loop.numel - first);
+        for (int64_t i = 0; i < chunk.columns; i++) {
+            const int64_t index = indices[first + i], place = index + (index < 0 ? range.wrap : 0);
+            const int64_t offset =
+                place >= begin && place < end ? place * range.stride : to_bin + (i & (BIN - 1)) * 8;
+            offsets[i] = tt_index_fits(range, index) ? offset - origin : -1;
+        }
+        chunk.grids[TT_DENSE_OPERAND] =
+            (Grid){dense->data + first * dense->strides[0], dense->dtype, dense->strides[0]};
+        if (!kernel_for(job)(&chunk, &(IndexRange){.limit = INT64_MAX, .stride = 1}))
+            return TT_BAD_VALUE;
+    }
+    return TT_OK;
+}
+
+/* Single elements go to places that are mostly not in the cache. */
+static bool spreads_elements(const IndexJob *job)
+{
+    const Loop *loop = &job->loop;
+    return loop->ndim == 1 && loop->numel >= 8 * GRAIN && tt_thread_count() > 1 &&
+           loop->operands[TT_INDEX_OPERAND].strides[0] == sizeof(int64_t) &&
+           loop->operands[TT_INDEXED_OPERAND].strides[0] == 0 &&
+           job->range.limit * job->range.stride > 4 * NEAR_BYTES;
+}
+
 /* Otherwise threads share out a dimension that is not indexed, so that no two of them write to one element.
  */
 Status tt_cpu_scatter(int gpu, const IndexJob *job)
@@ -384,6 +425,9 @@ Status tt_cpu_scatter(int gpu, const IndexJob *job)
     if (spreads_whole_rows(job))
         return tt_parallel_for(job->range.limit, job->range.limit / tt_thread_count(), scatter_owned_rows,
                                job);
+    if (spreads_elements(job)) /* Each thread reads every index, so more than a few gain nothing. */
+        return tt_parallel_for(job->range.limit, job->range.limit / tt_least(tt_thread_count(), 4),
+                               scatter_owned_elements, job);
     for (int dim = loop->ndim - 1; dim >= 0 && loop->numel >= 2 * GRAIN; dim--) {
         if (loop->operands[TT_INDEXED_OPERAND].strides[dim] == 0)
             continue;

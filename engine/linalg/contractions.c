@@ -104,14 +104,18 @@ static TensorPair rotations(Tensor *t, int dim)
     return (TensorPair){tt_part_of(twice, dim, 1, 3), tt_part_of(twice, dim, 2, 3)};
 }
 
+Tensor *tt_cross_in_steps(Tensor *a, Tensor *b, int dim)
+{
+    const TensorPair x = rotations(a, dim), y = rotations(b, dim);
+    return tt_packed(tt_sub(tt_mul(x.first, y.second), tt_mul(x.second, y.first)), a->dtype);
+}
+
 static Tensor *crossed(Tensor *a, Tensor *b, int dim, Ints sizes)
 {
     const DType dtype = tt_compute_dtype(a->dtype);
     /* 16-bit floats are rounded after each step. */
-    if (a->device != TT_CPU || b->device != TT_CPU || (tt_is_floating(dtype) && a->dtype != dtype)) {
-        const TensorPair x = rotations(a, dim), y = rotations(b, dim);
-        return tt_packed(tt_sub(tt_mul(x.first, y.second), tt_mul(x.second, y.first)), a->dtype);
-    }
+    if (a->device != TT_CPU || b->device != TT_CPU || (tt_is_floating(dtype) && a->dtype != dtype))
+        return tt_cross_in_steps(a, b, dim);
     Tensor *result = tt_allocate(sizes, dtype, TT_CPU), *factors[] = {a, b};
     for (int i = 0; i < 2; i++)
         factors[i] = tt_packed(

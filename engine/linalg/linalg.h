@@ -21,6 +21,8 @@ Tensor *tt_inner(Tensor *a, Tensor *b);
 Tensor *tt_outer(Tensor *a, Tensor *b);
 Tensor *tt_kron(Tensor *a, Tensor *b);
 Tensor *tt_cross(Tensor *a, Tensor *b, int64_t dim);
+/* Rounds both products, as NumPy does. Checks and records nothing. */
+Tensor *tt_cross_in_steps(Tensor *a, Tensor *b, int dim);
 Tensor *tt_trace(Tensor *t);
 Tensor *tt_tensordot(Tensor *a, Tensor *b, Ints a_dims, Ints b_dims);
 Tensor *tt_einsum(const char *equation_text, Tensor *const *operands, int count);

@@ -210,7 +210,7 @@ for dtype in [torch.float32, torch.float64]:
 
 # %% the-cross-product-of-a-vector-with-itself
 a = torch.tensor([0.1, 0.7, 1.3])
-print(torch.linalg.cross(a, a))
+print(torch.linalg.cross(a, a), np.cross(a.numpy(), a.numpy()))
 
 # %% cross-entropy-of-nothing
 target = torch.zeros(1, 0, requires_grad=True)

@@ -122,3 +122,17 @@ for dtype in [torch.float32, torch.float64]:
         x, w, b = torch.randn(shape, dtype=dtype), *torch.randn(2, shape[1], dtype=dtype)
         plain, tracked = F.group_norm(x, groups, w, b), F.group_norm(x.clone().requires_grad_(), groups, w, b)
         print(torch.allclose(plain, tracked, atol=1e-5), plain.stride(), plain.requires_grad)
+
+# %% scattering-far-and-wide
+torch.manual_seed(0)
+for dtype in [torch.uint8, torch.float32, torch.int64]:
+    size, places = 5_000_003, torch.randint(-300, 300, (200_001,)) * 16_661
+    values = (places % size % 9).to(dtype)
+    for accumulate in [False, True]:
+        whole, piecewise = torch.zeros(size, dtype=dtype), torch.zeros(size, dtype=dtype)
+        whole.index_put_((places,), values, accumulate)
+        for some_places, some_values in zip(places.split(1000), values.split(1000)):
+            piecewise.index_put_((some_places,), some_values, accumulate)
+        print(torch.equal(whole, piecewise), whole.sum().item())
+places[-7] = size
+whole.index_put_((places,), values, accumulate=True)
