@@ -52,7 +52,7 @@ static bool goes_by_strips(Lanes lanes)
 {
     if (lanes.inner == 1)
         return lanes.length <= SHORT_ROW && lanes.outer >= NARROWEST_STRIP;
-    return lanes.length <= SHORT_COLUMN && lanes.inner >= 4 * BLOCK;
+    return lanes.length <= SHORT_COLUMN && lanes.length * lanes.inner >= 4 * BLOCK;
 }
 
 static int64_t strip_width(Lanes lanes)
