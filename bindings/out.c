@@ -125,11 +125,11 @@ static bool promotes_after_all(const OutCall *call, const char *function)
     return is_scaling(call, function);
 }
 
-/* 1 to any power is filled in, whatever the dtypes. */
+/* 1 to any power is filled in, whatever the dtypes. True does not count as 1. */
 static bool is_power_of_one(const OutCall *call, const char *function)
 {
     const Scalar base = py_as_scalar(call->arg[0].value);
-    return tt_is_among(function, "pow") && base.dtype && tt_scalar_real(base) == 1;
+    return tt_is_among(function, "pow") && base.dtype && base.dtype != TT_BOOL && tt_scalar_real(base) == 1;
 }
 
 static void expect_castable(const OutCall *call, const Tensor *computed, DType out)

@@ -261,3 +261,7 @@ for number in [np.float32(2), np.float64(2.5), np.int64(300), np.True_]:
                 print(repr(make(number, dtype=dtype)))
             except (TypeError, RuntimeError) as error:
                 print(repr(error))
+
+# %% true-is-no-one-as-a-base-with-out
+print(torch.pow(1, torch.tensor(-1.0), out=torch.zeros(0, dtype=torch.int64)))
+torch.pow(True, torch.tensor(-1.0), out=torch.zeros(0, dtype=torch.int64))

@@ -42,7 +42,7 @@ OTHER_FORMULAS = (
     r"BCE|Cosine"
 )
 NORMALISATIONS = r"(layer|batch)_norm|(Layer|Batch)Norm"
-CANCELLING = r"(?i)softm(ax|in)|cross_?entropy|gelu"
+CANCELLING = r"(?i)softm(ax|in)|cross_?entropy|gelu|silu|mish"
 PASSED_GRADIENT = r"(?:backward\((?:gradient=)?|grad\(v\d+, \[.*\], )(v\d+)"
 SENSITIVE_TO_NAN = (
     r"\b(unique\w*|mode|\w+_mean|cdist|histc|bucketize|searchsorted|gelu|GELU|prod|model(\.forward)?)\(|"
@@ -164,7 +164,8 @@ def array_strides(e: Evidence) -> bool:
     if e.key != "strides":
         return False
     if e.difference.step.fields[e.difference.position - 1].startswith("array:"):
-        return e.step_has(UNORDERED_IN_NUMPY)
+        has_repeats = any(isinstance(t, np.ndarray) and 0 in t.strides for t in e.operands)
+        return e.step_has(UNORDERED_IN_NUMPY) or (has_repeats and e.step_has(r"np\.nan\w+\("))
     differs_in_offset = e.expected.rpartition(" ")[0] == e.actual.rpartition(" ")[0]
     return differs_in_offset and any(isinstance(t, np.ndarray) and t.base is not None for t in e.operands)
 
@@ -456,6 +457,8 @@ def derivative_edges(e: Evidence) -> bool:
         return agree(e.key, e.expected.replace("-inf", "inf"), e.actual.replace("-inf", "inf"))
     if e.key == "float32" and e.program_has(r"(\*\*=? |pow_?\(.*)(1e-8|1e10)"):
         return bool(re.search("nan|inf", e.expected + e.actual))
+    if e.program_has(r"(?s)(binary_cross_entropy\(|BCELoss)(.*create_graph=True){2}"):
+        return any(((t == 0) | (t == 1)).any() for t in e.tensors)
     if is_beyond_first_gradients(e) and e.program_has(r"sinc_?\("):
         return any(((t != 0) & (t.abs() < 1e-2)).any() for t in e.tensors)
     is_second = is_beyond_first_gradients(e) and e.program_has(r"cumprod|tanh'|det\(")
