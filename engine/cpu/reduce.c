@@ -265,7 +265,7 @@ static Round plan_round(ReduceJob job, const Grid *rows, int64_t row_length)
     /* Nearly equal pieces, so that threads get nearly equal shares. */
     round.piece_length = pieces_of(lanes.length, round.pieces * GROUP * round.ways) * GROUP * round.ways;
     round.tiles = pieces_of(lanes.inner, TILE);
-    round.fused_columns = count_fused_columns(&job);
+    round.fused_columns = rows ? lanes.inner : count_fused_columns(&job);
     return round;
 }
 
