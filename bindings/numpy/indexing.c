@@ -328,9 +328,8 @@ static void put(Tensor *view, const Subscript *subscript, Tensor *values)
 void np_set_item(Value self, Value key, Value item)
 {
     np_expect_writable(self.object, "assignment destination");
-    Tensor *values = np_as_array(item, ((const Tensor *)self.object)->dtype);
     Subscript subscript;
-    Tensor *view = read_key(&subscript, self.object, key);
+    Tensor *view = read_key(&subscript, self.object, key), *values = np_as_array(item, view->dtype);
     if (subscript.is_advanced)
         put(view, &subscript, values);
     else if (view->ndim == 0 && values->ndim > 0 && !subscript.has_ellipsis)

@@ -87,6 +87,8 @@ static Tensor *first_grad(const Tensor *t, Tensor *grad, Handouts *handouts)
 
 void tt_accumulate_grad(Tensor *t, Tensor *grad, Handouts *handouts)
 {
+    if (!tt_is_leaf(t)) /* It is a view, and its base has since been given a history. */
+        tt_raise(TT_RUNTIME_ERROR, "leaf variable has been moved into the graph interior");
     if (!tt_same_ints(tt_sizes(t), tt_sizes(grad))) /* Its data was replaced after the forward pass. */
         tt_refuse_output_sizes(tt_sizes(t), tt_sizes(grad));
     Tensor *sum = t->autograd->grad;

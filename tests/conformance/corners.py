@@ -265,3 +265,11 @@ for number in [np.float32(2), np.float64(2.5), np.int64(300), np.True_]:
 # %% true-is-no-one-as-a-base-with-out
 print(torch.pow(1, torch.tensor(-1.0), out=torch.zeros(0, dtype=torch.int64)))
 torch.pow(True, torch.tensor(-1.0), out=torch.zeros(0, dtype=torch.int64))
+
+# %% a-leaf-whose-base-gets-a-history
+base = torch.ones(3)
+leaf = base.permute(0).requires_grad_()
+base.copy_(leaf).sum().backward()
+
+# %% a-bad-index-comes-before-a-bad-value
+np.zeros(3, dtype=int)[3] = np.inf

@@ -78,6 +78,22 @@ def is_ill_conditioned(evidence: Evidence) -> bool:
     return False
 
 
+def is_nearer_the_truth(evidence: Evidence) -> bool:
+    """Ours agrees with what PyTorch gives for the step in float64, and with four digits of its float32."""
+    difference, reference = evidence.difference, evidence.reference
+    if difference.key != "float32" or evidence.is_backward:
+        return False
+    reference.replay(difference.program.seed, difference.program.steps[: difference.at])
+    for name in reference.names["variables"]():
+        if isinstance(value := reference.names[name], torch.Tensor) and value.dtype == torch.float32:
+            reference.names[name] = value.double()
+    key, _, values = "".join(reference.run(difference.step).fields[difference.position :][:1]).partition(":")
+    return key == "float64" and all(
+        is_close(a, b, "float32") or (is_close(truth, b, "float32") and math.isclose(a, b, rel_tol=1e-4))
+        for a, b, truth in zip(*map(numbers, (difference.expected, difference.actual, values)), strict=True)
+    )
+
+
 def distance(a: float, b: float) -> float:
     if math.isfinite(a) and math.isfinite(b):
         return abs(a - b)

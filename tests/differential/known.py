@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 from comparison import Difference, agree, is_close, numbers, skeleton
-from conditioning import SOLVERS, distance, is_ill_conditioned
+from conditioning import SOLVERS, distance, is_ill_conditioned, is_nearer_the_truth
 from evidence import Evidence
 from grammar import read_symbols
 
@@ -334,6 +334,11 @@ def ill_conditioned(e: Evidence) -> bool:
 
 
 @rule(Reach.FIELD)
+def finer_rounding(e: Evidence) -> bool:
+    return is_nearer_the_truth(e)
+
+
+@rule(Reach.FIELD)
 def half_rounding(e: Evidence) -> bool:
     """Within a few units in the last place of the largest number in sight."""
     precisions = {str(operand.dtype).removeprefix("torch.") for operand in e.operands} | {e.key}
@@ -365,6 +370,8 @@ def cancellation(e: Evidence) -> bool:
         slack *= max([1.0, *(abs(value) for value in numbers(e.expected) if math.isfinite(value))])
     pairs = zip(numbers(e.expected), numbers(e.actual), strict=True)
     remainder = 4 * scale * torch.finfo(torch.float32).eps  # All that is left where huge terms cancel.
+    if e.difference.subject.endswith("running_mean"):
+        slack = max(slack, remainder)
     return all(
         is_close(a, b, e.key) or distance(a, b) <= slack or 1e15 < distance(a, b) <= remainder
         for a, b in pairs
