@@ -267,6 +267,13 @@ Tensor *np_along(Tensor *t, Arg axis, int *dim)
     return t;
 }
 
+Tensor *np_along_strictly(Tensor *t, Arg axis, int *dim)
+{
+    if (py_given(axis))
+        np_axis(axis.integer, t->ndim);
+    return np_along(t, axis, dim);
+}
+
 void np_assign(Tensor *out, Tensor *source)
 {
     while (source->ndim > out->ndim && source->sizes[0] == 1)

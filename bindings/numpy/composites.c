@@ -74,7 +74,7 @@ static Value bind_insert(const Arg *arg)
 {
     enum { ARRAY, PLACE, VALUES, AXIS };
     int dim;
-    Tensor *t = np_along(arg[ARRAY].object, arg[AXIS], &dim), *place = arg[PLACE].object;
+    Tensor *t = np_along_strictly(arg[ARRAY].object, arg[AXIS], &dim), *place = arg[PLACE].object;
     if (place->ndim > 0 || tt_kind(place->dtype) != TT_INTEGER_KIND)
         tt_unsupported("numpy.insert at anything but one position");
     const int64_t size = t->sizes[dim], position = tt_item(place).integer;

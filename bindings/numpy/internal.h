@@ -111,6 +111,7 @@ Tensor *np_number(Scalar value, DType dtype);
 Tensor *np_allocate(Ints sizes, DType dtype, int order);
 /* The array and axis to work along: the flattened array and 0, if no axis is given. */
 Tensor *np_along(Tensor *t, Arg axis, int *dim);
+Tensor *np_along_strictly(Tensor *t, Arg axis, int *dim); /* A 0-d array has no axis at all. */
 /* out[...] = source */
 void np_assign(Tensor *out, Tensor *source);
 

@@ -183,7 +183,7 @@ static Value bind_directed_split(const Arg *arg)
 static Value bind_delete(const Arg *arg)
 {
     int dim;
-    Tensor *t = np_along(arg[0].object, arg[2], &dim);
+    Tensor *t = np_along_strictly(arg[0].object, arg[2], &dim);
     Tensor *kept = tt_full(TT_INTS(t->sizes[dim]), tt_truth(true), TT_BOOL, TT_CPU);
     if (py_is_none(arg[1].value) || py_is_str(arg[1].value) || arg[1].value.tag == PY_FLOAT)
         tt_raise(TT_INDEX_ERROR, "arrays used as indices must be of integer (or boolean) type");

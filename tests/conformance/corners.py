@@ -273,3 +273,7 @@ base.copy_(leaf).sum().backward()
 
 # %% a-bad-index-comes-before-a-bad-value
 np.zeros(3, dtype=int)[3] = np.inf
+
+# %% deleting-along-an-axis-of-a-scalar
+print(np.delete(7, 0), np.take(7, 0, 0))
+np.delete(7, 0, -1)
