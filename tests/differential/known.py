@@ -406,6 +406,9 @@ def argument_types(e: Evidence) -> bool:
 
 @rule(Reach.REST_OF_STEP)
 def out_dtype(e: Evidence) -> bool:
+    if e.key == "float64" and e.step_has(r"\bout=torch\.\w+\(.*float64"):
+        is_widened = not any(t.dtype == torch.float64 for t in e.operands)
+        return is_widened and agree("float32", e.expected, e.actual)
     return (
         e.both_raise and e.step_has(r"\bout=") and e.pytorch_says(r"(?i)type|tensor out|non-boolean|nansum")
     )
@@ -441,15 +444,22 @@ def empty_operands(e: Evidence) -> bool:
 # Particular operations
 
 
+def is_left_of_equals(e: Evidence) -> bool:
+    """Where elements are equal, the rounding of their mean is divided by the root of eps alone."""
+    lanes = (t.movedim(dim, -1) for t in e.tensors if t.ndim and t.numel() for dim in (0, -1))
+    levels = [x for t in lanes if t.shape[-1] > 1 for x in t[(t == t[..., :1]).all(-1)].flatten().tolist()]
+    slack = 32 * max(map(abs, levels), default=0) * torch.finfo(torch.float32).eps / math.sqrt(1e-5)
+    pairs = zip(numbers(e.expected), numbers(e.actual), strict=True)
+    return all(is_close(a, b, e.key) or distance(a, b) <= slack for a, b in pairs)
+
+
 @rule(Reach.REST_OF_STEP)
 def normalisation_edges(e: Evidence) -> bool:
     if not (e.is_of_reals and e.program_has(NORMALISATIONS) and e.involves(r"_norm\(|model")):
         return False
     is_huge = any(not (t.abs() < 1e18).all() for t in e.tensors)
     has_repeats = e.step_has("batch_norm") and any(map(overlaps_itself, e.operands[1:3]))
-    rows = (t for t in e.tensors if t.ndim and t.numel())
-    is_level = any(((t == t[..., :1]).all(-1) & (t[..., 0].abs() > 100)).any() for t in rows)
-    return is_huge or has_repeats or is_level or e.program_has(r"LayerNorm\(1\)|, \[1\]")
+    return is_huge or has_repeats or is_left_of_equals(e) or e.program_has(r"LayerNorm\(1\)|, \[1\]")
 
 
 @rule(Reach.REST_OF_STEP)
@@ -466,7 +476,7 @@ def derivative_edges(e: Evidence) -> bool:
         return bool(re.search("nan|inf", e.expected + e.actual))
     if e.program_has(r"(?s)(binary_cross_entropy\(|BCELoss)(.*create_graph=True){2}"):
         return any(((t == 0) | (t == 1)).any() for t in e.tensors)
-    if is_beyond_first_gradients(e) and e.program_has(r"sinc_?\("):
+    if is_beyond_first_gradients(e) and e.program_has(r"sinc_?\(|tan2\((v\d+), (other=)?\1\)"):
         return any(((t != 0) & (t.abs() < 1e-2)).any() for t in e.tensors)
     is_second = is_beyond_first_gradients(e) and e.program_has(r"cumprod|tanh'|det\(")
     return is_second and bool(re.search("nan|inf", e.expected + e.actual))

@@ -125,7 +125,7 @@ def resynchronise(holder: Any, values: str) -> None:
 
 def is_found_again(holder: Any) -> bool:
     """The backward pass of an extreme looks for its value among the inputs, so no bit of it may change."""
-    node: Any = holder.grad_fn if isinstance(holder, torch.Tensor) else None
+    node: Any = holder.grad_fn if isinstance(holder, torch.Tensor) and history(holder) != "invalid" else None
     while type(node).__name__ in ("UnsqueezeBackward0", "PermuteBackward0"):
         node = node.next_functions[0][0]
     return type(node).__name__ in ("AmaxBackward0", "AminBackward0")
