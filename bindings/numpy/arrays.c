@@ -242,13 +242,20 @@ Tensor *np_in_order_of_copy(Tensor *result, Tensor *model, int order)
     return with_strides(result, tt_ints(&strides));
 }
 
+/* A double that is too large for uint8 gets there through int32, where PyTorch's goes through int64. */
+static void copy_cells(Tensor *out, Tensor *source)
+{
+    const bool narrows = source->dtype == TT_FLOAT64 && out->dtype == TT_UINT8;
+    tt_raw_copy(out, narrows ? np_copy(source, TT_INT32, 'K') : source);
+}
+
 Tensor *np_copy(Tensor *t, DType dtype, int order)
 {
     if (t->numel == 0)
         return np_allocate(tt_sizes(t), dtype ?: t->dtype, order);
     const Shape strides = strides_of_copy(t, tt_sizes(t), order);
     Tensor *copy = tt_allocate_strided(tt_sizes(t), tt_ints(&strides), dtype ?: t->dtype, TT_CPU);
-    tt_raw_copy(copy, t);
+    copy_cells(copy, t);
     return copy;
 }
 
@@ -281,5 +288,5 @@ void np_assign(Tensor *out, Tensor *source)
     if (!tt_is_expandable(tt_sizes(source), tt_sizes(out)))
         tt_raise(TT_VALUE_ERROR, "could not broadcast input array from shape %s into shape %s",
                  np_shape_text(tt_sizes(source)), np_shape_text(tt_sizes(out)));
-    tt_raw_copy(out, source->storage == out->storage ? np_copy(source, TT_NO_DTYPE, 'K') : source);
+    copy_cells(out, source->storage == out->storage ? np_copy(source, TT_NO_DTYPE, 'K') : source);
 }

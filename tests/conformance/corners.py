@@ -243,7 +243,8 @@ print(torch.cos(torch.arange(13) * torch.pi), torch.sin((torch.arange(13) + 0.5)
 print(torch.arange(1.0, 13).exp().log(), torch.tensor(torch.e).log())
 
 # %% a-large-double-wraps-into-uint8
-print(torch.full((20,), 4539264639.1, dtype=torch.float64).byte())
+large = torch.full((20,), 4539264639.1, dtype=torch.float64)
+print(large.byte(), large.numpy().astype(np.uint8))
 
 # %% the-gradient-of-a-broadcast-assignment
 grid, column = torch.zeros(3, 2), torch.ones(2, 1, requires_grad=True)
