@@ -266,7 +266,7 @@ def overlapping_write(e: Evidence) -> bool:
     if (
         e.is_backward
         or not e.operands
-        or not (into or e.step_has(r"_\(|\] .?= |^ *v\d+ \S+= |\n +v\d+ \S+= "))
+        or not (into or e.step_has(r"_\(|\] .?= |(^ *|\n +)v\d+(\.data)? \S+= "))
     ):
         return False
     destination, *others = reversed(e.operands) if into else e.operands
