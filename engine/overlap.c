@@ -1,5 +1,7 @@
 #include "engine/overlap.h"
 
+#include <stdlib.h>
+
 #include "engine/iterator.h"
 
 enum { MOST_ELEMENTS = 256 };
@@ -24,6 +26,16 @@ bool tt_reads_own_writes(const Tensor *out, const Tensor *input)
         return false;
     const int64_t step = common_step(out, common_step(input, 0));
     return step > 0 && (out->offset - input->offset) % step == 0; /* Two columns never meet. */
+}
+
+bool tt_repeats_own_elements(const Tensor *out)
+{
+    if (out->ndim < 2 || out->device != TT_CPU || out->numel < 2 || out->numel > MOST_ELEMENTS)
+        return false;
+    int64_t span = 0;
+    for (int dim = 0; dim < out->ndim; dim++)
+        span += (out->sizes[dim] - 1) * llabs(out->strides[dim]);
+    return span > 0 && !tt_is_contiguous(out) && out->numel > span / llabs(common_step(out, 0)) + 1;
 }
 
 Tensor *tt_nth_element(const Tensor *t, const Tensor *out, int64_t n)

@@ -28,6 +28,15 @@ typedef enum {
     PY_GREATER_EQUAL,
 } BinaryOp;
 
+/* The comparison that means the same with its operands exchanged. */
+static inline BinaryOp py_mirrored(BinaryOp op)
+{
+    static const BinaryOp mirrored[] = {[PY_EQUAL] = PY_EQUAL,  [PY_NOT_EQUAL] = PY_NOT_EQUAL,
+                                        [PY_LESS] = PY_GREATER, [PY_LESS_EQUAL] = PY_GREATER_EQUAL,
+                                        [PY_GREATER] = PY_LESS, [PY_GREATER_EQUAL] = PY_LESS_EQUAL};
+    return mirrored[op];
+}
+
 typedef enum { PY_NEGATE, PY_PLUS, PY_INVERT, PY_ABS, PY_TO_INT, PY_TO_FLOAT, PY_TO_INDEX } UnaryOp;
 
 const char *py_binary_symbol(BinaryOp op); /* "+" */

@@ -170,7 +170,9 @@ static Value bind_linspace(const Arg *arg)
 {
     const DType dtype = (DType)arg[DTYPE].integer;
     Tensor *step, *t = spaced_evenly(arg, &step);
-    const Value samples = np_array(np_cast(tt_kind(dtype) == TT_INTEGER_KIND ? tt_floor(t) : t, dtype));
+    Tensor *cast = np_cast(tt_kind(dtype) == TT_INTEGER_KIND ? tt_floor(t) : t, dtype);
+    const bool is_view = cast == t && arg[COUNT].integer > arg[ENDPOINT].flag;
+    const Value samples = is_view ? np_view_of_new(t) : np_array(cast);
     return arg[OPTION].flag ? PY_TUPLE(samples, np_result(step)) : samples;
 }
 
@@ -232,7 +234,7 @@ const Binding np_creation[] = {
      AS_FUNCTION, "Numbers from start up to, but without, stop."},
     {"linspace(object start, object stop, int num=50, bool endpoint=True, bool retstep=False, DType? "
      "dtype=None)",
-     bind_linspace, AS_FUNCTION | ENDS_IN_VIEW, "Evenly spaced numbers from start to stop."},
+     bind_linspace, AS_FUNCTION, "Evenly spaced numbers from start to stop."},
     {"logspace(object start, object stop, int num=50, bool endpoint=True, object base=10.0, DType? "
      "dtype=None)",
      bind_logspace, AS_FUNCTION, "Powers of the base, with evenly spaced exponents."},

@@ -144,9 +144,11 @@ static void apply_array(Subscript *subscript, const Tensor *t, const Item *item)
 {
     const int covered = dims_covered(item);
     for (int i = 0; i < covered; i++) {
-        if (item->array->dtype == TT_BOOL && item->array->sizes[i] != t->sizes[subscript->dim])
-            wrong_mask(t, subscript->dim, item->array, i); /* Here the axis is still the array's own. */
-        keep_dim(subscript, t);
+        const int dim = subscript->dim++;
+        const int64_t size = item->array->dtype == TT_BOOL ? item->array->sizes[i] : t->sizes[dim];
+        if (size != t->sizes[dim] && size != 0) /* An empty mask suits any axis. */
+            wrong_mask(t, dim, item->array, i); /* Here the axis is still the array's own. */
+        add_dim(subscript, size, t->strides[dim]);
     }
     if (covered == 0) /* True or False is a mask over a new axis. */
         add_dim(subscript, 1, 0);

@@ -54,6 +54,8 @@ Value tensor_binary(BinaryOp op, Value left, Value right)
         return py_is_complex(a ? right : left) ? complex_operator(op, left, right) : py_nothing();
     if (op == PY_MATMUL)
         return a->is_number || b->is_number ? py_nothing() : py_tensor(tt_matmul(a, b));
+    if (op >= PY_EQUAL && py_is_exactly(left, &py_tensor_type) && py_is_exactly(right, &py_parameter_type))
+        return py_tensor(tt_binary(operations[py_mirrored(op)], b, a)); /* Python asks a subclass first. */
     return py_tensor(a->is_number ? reflected(op, a, b) : tt_binary(operations[op], a, b));
 }
 

@@ -304,8 +304,9 @@ static bool is_arithmetic_on_own_writes(const Map *map)
 {
     const Tensor *self = map->inputs[0], *other = map->inputs[1];
     return (map->op == MAP_add || map->op == MAP_sub || map->op == MAP_mul || map->op == MAP_div) &&
-           other->storage == self->storage && !is_half(self->dtype) && !is_tracked(map) &&
-           tt_reads_own_writes(self, other);
+           ((other->storage == self->storage && tt_reads_own_writes(self, other)) ||
+            tt_repeats_own_elements(self)) &&
+           !is_half(self->dtype) && !is_tracked(map);
 }
 
 static Tensor *map_element_by_element(const Map *map)
@@ -317,7 +318,8 @@ static Tensor *map_element_by_element(const Map *map)
     for (int64_t n = 0; n < self->numel; n++) {
         step = *map;
         for (int i = 0; i < 2; i++)
-            step.inputs[i] = tt_nth_element(map->inputs[i], self, n);
+            if (map->inputs[i]->ndim > 0)
+                step.inputs[i] = tt_nth_element(map->inputs[i], self, n);
         make_plan(&step, &plan);
         run(&plan, step.parameters, step.inputs[0]);
     }

@@ -354,6 +354,8 @@ static Tensor *count_few(const Tensor *t, int64_t bins, float first, float last)
 /* Where a finite x is so large that the step would be lost, the next number of the dtype. */
 static double step_away(double x, double step, DType dtype)
 {
+    if (dtype == TT_FLOAT16 || dtype == TT_BFLOAT16) /* There PyTorch lets it be lost. */
+        return tt_cast(tt_real(x + step), dtype).real;
     if (dtype == TT_FLOAT32 && isfinite(x) && (float)(x + step) == (float)x)
         return nextafterf((float)x, (float)step * INFINITY);
     return dtype == TT_FLOAT64 && isfinite(x) && x + step == x ? nextafter(x, step * INFINITY) : x + step;

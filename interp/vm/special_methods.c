@@ -105,10 +105,7 @@ static Value try_operator(int special, Value self, Value other)
 
 static int reflection_of(BinaryOp op)
 {
-    static const BinaryOp mirrored[] = {[PY_EQUAL] = PY_EQUAL,  [PY_NOT_EQUAL] = PY_NOT_EQUAL,
-                                        [PY_LESS] = PY_GREATER, [PY_LESS_EQUAL] = PY_GREATER_EQUAL,
-                                        [PY_GREATER] = PY_LESS, [PY_GREATER_EQUAL] = PY_LESS_EQUAL};
-    return op < PY_EQUAL ? REFLECTED + (int)op : FORWARD + (int)mirrored[op];
+    return op < PY_EQUAL ? REFLECTED + (int)op : FORWARD + (int)py_mirrored(op);
 }
 
 /* Where both operands have this slot it is asked only once, so it tries both. */

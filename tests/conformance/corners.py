@@ -278,3 +278,25 @@ np.zeros(3, dtype=int)[3] = np.inf
 # %% deleting-along-an-axis-of-a-scalar
 print(np.delete(7, 0), np.take(7, 0, 0))
 np.delete(7, 0, -1)
+
+# %% adding-to-sliding-windows
+for step in [1, torch.tensor(1.0), torch.ones(2), torch.arange(6.0).view(3, 2)]:
+    x = torch.zeros(4)
+    x.unfold(0, 2, 1).add_(step)
+    print(x)
+
+# %% a-parameter-is-asked-first-in-a-comparison
+print(torch.arange(3.0) < torch.nn.Parameter(torch.ones(3)), torch.arange(3.0) >= torch.nn.Parameter(torch.ones(3)))
+torch.ones(4) < torch.nn.Parameter(torch.ones(2))
+
+# %% an-empty-mask-suits-any-array
+a = np.ones((3, 2))
+a[np.zeros(0, bool)] = 2
+print(a.sum(), a[np.zeros(0, bool)].shape, a[:, np.zeros(0, bool)].shape, a[np.zeros((0, 2), bool)].shape)
+
+# %% the-base-of-linspace
+print([np.linspace(0, 1, n, endpoint=end).base is None for n in range(3) for end in (True, False)])
+print(np.linspace(0, 1, 3, dtype=int).base)
+
+# %% a-histogram-of-one-large-half
+print([torch.histc(torch.tensor(x, dtype=torch.bfloat16), 3).argmax().item() for x in (3, 300, 5000)])

@@ -78,6 +78,16 @@ def is_ill_conditioned(evidence: Evidence) -> bool:
     return False
 
 
+def is_within_condition_number(evidence: Evidence) -> bool:
+    """What any stable solver may be off by. Nudges miss it where they move both sides of a system alike."""
+    if evidence.key not in ("float32", "float64") or not evidence.step_has(r"\bsolve\("):
+        return False
+    wanted, found = numbers(evidence.expected), numbers(evidence.actual)
+    epsilon = torch.finfo(getattr(torch, evidence.key)).eps
+    slack = float(torch.linalg.cond(evidence.tensors[0]).max()) * epsilon * max(map(abs, wanted))
+    return all(distance(a, b) <= slack for a, b in zip(wanted, found, strict=True))
+
+
 def is_nearer_the_truth(evidence: Evidence) -> bool:
     """Ours agrees with what PyTorch gives for the step in float64, and with four digits of its float32."""
     difference, reference = evidence.difference, evidence.reference

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 from comparison import Difference, agree, is_close, numbers, skeleton
-from conditioning import SOLVERS, distance, is_ill_conditioned, is_nearer_the_truth
+from conditioning import SOLVERS, distance, is_ill_conditioned, is_nearer_the_truth, is_within_condition_number
 from evidence import Evidence
 from grammar import read_symbols
 
@@ -330,7 +330,7 @@ def non_finite_inputs(e: Evidence) -> bool:
 
 @rule(Reach.FIELD)
 def ill_conditioned(e: Evidence) -> bool:
-    return is_ill_conditioned(e)
+    return is_ill_conditioned(e) or is_within_condition_number(e)
 
 
 @rule(Reach.FIELD)
@@ -386,6 +386,8 @@ def magnified_rounding(e: Evidence) -> bool:
     text = "\n".join(step.source for step in e.difference.program.steps[: e.difference.at + 1])
     passed = [e.variables[name] for name in re.findall(PASSED_GRADIENT, text) if name in e.variables]
     scale = math.prod(max([1.0, *t.detach().nan_to_num(0, 0, 0).abs().flatten().tolist()]) for t in passed)
+    if e.key.endswith("16") and is_beyond_first_gradients(e):  # The first gradient is passed on too.
+        scale *= max([1.0, *(float(t.nan_to_num(0, 0, 0).abs().max()) for t in e.tensors if t.numel())])
     slack = (4 if e.key.endswith("16") else 32) * scale * torch.finfo(getattr(torch, e.key)).eps
     pairs = zip(numbers(e.expected), numbers(e.actual), strict=True)
     return all(is_close(a, b, e.key) or distance(a, b) <= slack for a, b in pairs)
