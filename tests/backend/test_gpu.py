@@ -13,12 +13,14 @@ ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "tests" / "conformance"
 CONFORM = runpy.run_path(str(CORPUS / "conform"))
 STAND_INS = ["emulated", "guarded"]
-# These pin an order of additions or of ties that only PyTorch's CPU has.
+# These pin an order of additions, writes or ties, or a last bit, that only PyTorch's CPU has.
 ONLY_ON_THE_CPU = {
     "a-row-sums-alike-alone-and-among-many",
+    "adding-to-sliding-windows",
     "short-sums-round-as-in-pytorch",
     "short-rows-round-as-in-pytorch",
     "ties-in-short-rows",
+    "whole-results-of-cosines-and-logarithms",
 }
 
 
