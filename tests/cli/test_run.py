@@ -141,7 +141,9 @@ def test_input_reads_lines_until_the_end(run):
     assert result.stderr.endswith("EOFError: EOF when reading a line\n")
 
 
-@pytest.mark.parametrize("statement", ["print('a', end='', flush=True)", "print(end='a'); sys.stdout.flush()"])
+@pytest.mark.parametrize(
+    "statement", ["print('a', end='', flush=True)", "print(end='a'); sys.stdout.flush()"]
+)
 def test_flushed_output_shows_while_the_program_runs(binary, statement):
     command = [binary, "run", "-c", f"import sys\n{statement}\nwhile True: pass"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:

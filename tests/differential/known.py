@@ -14,7 +14,13 @@ from typing import Any
 import numpy as np
 import torch
 from comparison import Difference, agree, is_close, numbers, skeleton
-from conditioning import SOLVERS, distance, is_ill_conditioned, is_nearer_the_truth, is_within_condition_number
+from conditioning import (
+    SOLVERS,
+    distance,
+    is_ill_conditioned,
+    is_nearer_the_truth,
+    is_within_condition_number,
+)
 from evidence import Evidence
 from grammar import read_symbols
 
