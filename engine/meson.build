@@ -24,7 +24,8 @@ kernel_sources += files(
   'cpu/convolve.c', 'cpu/index.c', 'cpu/map.c', 'cpu/map_float32.c', 'cpu/map_float64.c', 'cpu/map_int16.c', 'cpu/map_int32.c',
   'cpu/map_int64.c', 'cpu/map_int8.c', 'cpu/map_tiles.c', 'cpu/map_uint8.c', 'cpu/normalise_rows.c',
   'cpu/parallel.c',
-  'cpu/product.c', 'cpu/product_bfloat16.c', 'cpu/range.c', 'cpu/reduce.c', 'cpu/scan.c', 'cpu/select.c', 'cpu/softmax.c',
+  'cpu/product.c', 'cpu/product_bfloat16.c', 'cpu/product_halves.c', 'cpu/range.c',
+  'cpu/reduce.c', 'cpu/scan.c', 'cpu/select.c', 'cpu/softmax.c',
   'cpu/solve.c', 'cpu/sort.c', 'cpu/sort_avx512.c',
   'cpu/geometry.c', 'cpu/pooling.c', 'create/draws.c', 'nn/blend.c', 'shapes/lattice.c',
 )

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/cpu/product_bfloat16.h"
+#include "engine/cpu/product_halves.h"
 #include "engine/elementwise/elementwise.h"
 #include "engine/jobs/product.h"
 #include "engine/linalg/linalg.h"
@@ -93,6 +94,41 @@ static void suit_to_cpu(ProductJob *job, Tensor *a, Tensor *b)
     }
 }
 
+static void multiply_matrices(ProductJob *job, Tensor *a, Tensor *b)
+{
+    job->left = as_matrices(a, job->rows, job->depth, job->dtype);
+    job->right = as_matrices(b, job->depth, job->columns, job->dtype);
+    if (!is_real_gpu(a->device))
+        suit_to_cpu(job, a, b);
+    launch(a->device, job);
+}
+
+/* One large matrix of 16-bit floats, whose lines along the depth are contiguous, and a vector on either side.
+ */
+static bool has_rows_of_halves(const ProductJob *job, const Tensor *a, const Tensor *b)
+{
+    enum { FEWEST_ELEMENTS = 1 << 16, FEWEST_RESULTS = 16 };
+    const Tensor *matrix = job->rows == 1 ? b : a;
+    if (matrix->numel < FEWEST_ELEMENTS || a->dtype == job->dtype || job->dtype != TT_FLOAT32 ||
+        a->device != TT_CPU || job->batch > 1 || (job->rows > 1 && job->columns > 1) ||
+        job->rows * job->columns < FEWEST_RESULTS)
+        return false;
+    return tt_cpu_suits_rows_of_halves(job->depth) &&
+           matrix->strides[matrix->ndim - (job->rows == 1 ? 2 : 1)] == 1;
+}
+
+static void multiply_rows_of_halves(ProductJob *job, Tensor *a, Tensor *b)
+{
+    const bool is_mirrored = job->rows == 1;
+    Tensor *matrix = is_mirrored ? tt_transposed(tt_alias(b)) : a;
+    job->rows *= job->columns;
+    job->columns = 1;
+    job->left = as_matrices(matrix, job->rows, job->depth, matrix->dtype);
+    job->right = as_rows(is_mirrored ? a : b, job->depth, 1, job->dtype);
+    tt_charge_elements(matrix->numel);
+    tt_check_status(TT_CPU, tt_cpu_multiply_rows_of_halves(job, matrix->dtype));
+}
+
 /* a @ b + addend, for operands that dot, mv, mm or bmm has checked. `addend` may be NULL. Records nothing. */
 static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
 {
@@ -104,7 +140,8 @@ static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
         .columns = b->ndim > 1 ? b->sizes[b->ndim - 1] : 1,
         .accumulates = addend,
     };
-    if (a->dtype == TT_BFLOAT16 && !is_real_gpu(a->device) && tt_cpu_prefers_bfloat16(&job))
+    const bool by_rows = has_rows_of_halves(&job, a, b);
+    if (a->dtype == TT_BFLOAT16 && !by_rows && !is_real_gpu(a->device) && tt_cpu_prefers_bfloat16(&job))
         job.dtype = TT_BFLOAT16;
     const Shape sizes = product_sizes(a, b);
     Tensor *result = tt_allocate(tt_ints(&sizes), job.dtype, a->device);
@@ -115,12 +152,8 @@ static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
     if (result->numel > 0 && job.depth > 0) {
         if ((job.batch | job.rows | job.depth | job.columns) > INT_MAX)
             tt_unsupported("a matrix product with a size of 2**31 or more");
-        job.left = as_matrices(a, job.rows, job.depth, job.dtype);
-        job.right = as_matrices(b, job.depth, job.columns, job.dtype);
         job.output = tt_data(result);
-        if (!is_real_gpu(a->device))
-            suit_to_cpu(&job, a, b);
-        launch(a->device, &job);
+        (by_rows ? multiply_rows_of_halves : multiply_matrices)(&job, a, b);
     }
     return job.dtype == a->dtype ? result : tt_packed(result, a->dtype);
 }

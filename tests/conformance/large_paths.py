@@ -136,3 +136,17 @@ for dtype in [torch.uint8, torch.float32, torch.int64]:
         print(torch.equal(whole, piecewise), whole.sum().item())
 places[-7] = size
 whole.index_put_((places,), values, accumulate=True)
+
+# %% halves-times-a-vector
+torch.manual_seed(0)
+for dtype in [torch.float16, torch.bfloat16]:
+    agree = []
+    for rows, depth in [(301, 299), (17, 9001), (9001, 17), (40001, 2), (19, 4099)]:
+        whole = torch.randint(-1, 2, (rows + 3, 2 * depth + 1)).to(dtype)
+        v, addend = torch.randint(-1, 2, (2 * depth,)).to(dtype)[::2], torch.ones(rows, dtype=dtype)
+        for m in [whole[2:-1, 1:depth + 1], whole[:rows, 1::2], whole[:rows, :depth].T.contiguous().T]:
+            expected = (m.float() * v.float()).sum(1).to(dtype)
+            agree += [torch.equal(got, expected) for got in (
+                m @ v, v @ m.T, (m @ v[:, None])[:, 0], torch.bmm(v[None, None], m.T[None])[0, 0],
+                torch.addmv(addend, m, v) - 1)]
+    print(dtype, len(agree), all(agree))
