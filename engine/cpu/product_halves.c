@@ -1,4 +1,4 @@
-/* Each element of the matrix is used once, so it is widened in registers. */
+/* Each element of a matrix is used only a few times, so it is widened in registers. */
 #include "engine/cpu/product_halves.h"
 
 #include <stdlib.h>
@@ -9,11 +9,6 @@
 #if TT_BUILDS_AVX2
 
 enum { LANES = 8, HEIGHT = 8, LONGEST_SUM = 4096 /* Longer ones go in parts, for accuracy. */ };
-
-typedef struct {
-    const ProductJob *job;
-    DType narrow;
-} Plan;
 
 TT_AVX2 INLINED float sum_of_lanes(__m256 vector)
 {
@@ -41,48 +36,61 @@ TT_AVX2 INLINED void add_dots(float *totals, const uint16_t *const *rows, const 
             sums[i] + _mm256_and_ps(tt_widen_by_avx2(rows[i] + end - LANES, narrow) * factors, is_new));
 }
 
-TT_AVX2 static Status multiply_blocks(const void *context, int64_t begin, int64_t end)
+TT_AVX2 static void take_dots(float *totals, const uint16_t *const *rows, const float *vector,
+                              const HalfDots *job)
 {
-    const Plan *plan = context;
-    const ProductJob *job = plan->job;
-    for (int64_t first = begin * HEIGHT; first < end * HEIGHT; first += HEIGHT) {
+    for (int64_t done = 0; done < job->depth; done += LONGEST_SUM) {
+        const int64_t stop = tt_least(done + LONGEST_SUM, job->depth);
+        if (job->dtype == TT_FLOAT16)
+            add_dots(totals, rows, vector, done, stop, TT_FLOAT16);
+        else
+            add_dots(totals, rows, vector, done, stop, TT_BFLOAT16);
+    }
+}
+
+static Status multiply_blocks(const void *context, int64_t begin, int64_t end)
+{
+    const HalfDots *job = context;
+    const int64_t blocks_each = pieces_of(job->rows, HEIGHT);
+    for (int64_t block = begin; block < end; block++) {
+        const int64_t batch = block / blocks_each, first = block % blocks_each * HEIGHT;
+        const uint16_t *matrix = (const uint16_t *)job->matrices.data + batch * job->matrices.batch_stride;
         const uint16_t *rows[HEIGHT]; /* Past the last, that one is repeated. */
         for (int i = 0; i < HEIGHT; i++)
-            rows[i] =
-                (const uint16_t *)job->left.data + tt_least(first + i, job->rows - 1) * job->left.leading;
-        float totals[HEIGHT] = {0}, *output = (float *)job->output + first;
-        for (int64_t done = 0; done < job->depth; done += LONGEST_SUM) {
-            const int64_t stop = tt_least(done + LONGEST_SUM, job->depth);
-            if (plan->narrow == TT_FLOAT16)
-                add_dots(totals, rows, job->right.data, done, stop, TT_FLOAT16);
-            else
-                add_dots(totals, rows, job->right.data, done, stop, TT_BFLOAT16);
+            rows[i] = matrix + tt_least(first + i, job->rows - 1) * job->matrices.leading;
+        const float *vector = (const float *)job->vectors.data + batch * job->vectors.batch_stride;
+        float *output = job->output + batch * job->rows * job->count + first * job->row_stride;
+        for (int64_t left = job->count; left > 0;
+             left--, vector += job->vectors.leading, output += job->vector_stride) {
+            float totals[HEIGHT] = {0};
+            take_dots(totals, rows, vector, job);
+            for (int i = 0; i < tt_least(HEIGHT, job->rows - first); i++)
+                output[i * job->row_stride] =
+                    job->accumulates ? output[i * job->row_stride] + totals[i] : totals[i];
         }
-        for (int i = 0; i < tt_least(HEIGHT, job->rows - first); i++)
-            output[i] = job->accumulates ? output[i] + totals[i] : totals[i];
     }
     return TT_OK;
 }
 
-bool tt_cpu_suits_rows_of_halves(int64_t depth)
+bool tt_cpu_suits_half_dots(int64_t depth)
 {
     return depth >= LANES && tt_has_avx2();
 }
 
-Status tt_cpu_multiply_rows_of_halves(const ProductJob *job, DType narrow)
+Status tt_cpu_half_dots(const HalfDots *job)
 {
-    return share_out(pieces_of(job->rows, HEIGHT), job->rows * job->depth, multiply_blocks,
-                     &(Plan){job, narrow});
+    return share_out(job->batch * pieces_of(job->rows, HEIGHT),
+                     job->batch * job->rows * job->depth * job->count, multiply_blocks, job);
 }
 
 #else
 
-bool tt_cpu_suits_rows_of_halves(int64_t depth)
+bool tt_cpu_suits_half_dots(int64_t depth)
 {
     return false;
 }
 
-Status tt_cpu_multiply_rows_of_halves(const ProductJob *job, DType narrow)
+Status tt_cpu_half_dots(const HalfDots *job)
 {
     abort();
 }

@@ -84,6 +84,14 @@ static void suit_to_cpu(ProductJob *job, Tensor *a, Tensor *b)
     /* Many small matrices with one right operand are one tall matrix. */
     const bool merges = job->batch >= MANY_MATRICES && job->right.batch_stride == 0 && job->rows < FEW_ROWS &&
                         job->columns >= FEW_ROWS && job->batch * job->rows <= INT_MAX;
+    if (job->dtype == TT_BFLOAT16 && job->left.transposed &&
+        job->columns == 1) { /* Spares a transposition. */
+        const Matrices matrix = job->left;
+        job->left = as_rows(b, 1, job->depth, job->dtype);
+        job->right = (Matrices){matrix.data, matrix.batch_stride, matrix.leading, false};
+        job->columns = job->rows;
+        job->rows = 1;
+    }
     if (merges || (job->dtype == TT_BFLOAT16 && job->left.transposed))
         job->left = as_rows(a, job->rows, job->depth, job->dtype);
     if (job->dtype == TT_BFLOAT16 && job->right.transposed)
@@ -94,8 +102,20 @@ static void suit_to_cpu(ProductJob *job, Tensor *a, Tensor *b)
     }
 }
 
+/* A large, transposed matrix of 16-bit floats stays transposed. */
+static Tensor *widened_as_it_lies(Tensor *t, DType dtype)
+{
+    enum { FEWEST_ELEMENTS = 4096 };
+    if (t->dtype == dtype || dtype != TT_FLOAT32 || t->numel < FEWEST_ELEMENTS || t->ndim < 2 ||
+        t->strides[t->ndim - 2] != 1)
+        return t;
+    return tt_transposed(tt_packed(tt_transposed(tt_alias(t)), dtype));
+}
+
 static void multiply_matrices(ProductJob *job, Tensor *a, Tensor *b)
 {
+    a = widened_as_it_lies(a, job->dtype);
+    b = widened_as_it_lies(b, job->dtype);
     job->left = as_matrices(a, job->rows, job->depth, job->dtype);
     job->right = as_matrices(b, job->depth, job->columns, job->dtype);
     if (!is_real_gpu(a->device))
@@ -103,30 +123,44 @@ static void multiply_matrices(ProductJob *job, Tensor *a, Tensor *b)
     launch(a->device, job);
 }
 
-/* One large matrix of 16-bit floats, whose lines along the depth are contiguous, and a vector on either side.
- */
-static bool has_rows_of_halves(const ProductJob *job, const Tensor *a, const Tensor *b)
+/* Large matrices of 16-bit floats, whose lines along the depth are contiguous, and a few vectors on either
+ * side. */
+static bool goes_by_half_dots(const ProductJob *job, const Tensor *a, const Tensor *b)
 {
-    enum { FEWEST_ELEMENTS = 1 << 16, FEWEST_RESULTS = 16 };
-    const Tensor *matrix = job->rows == 1 ? b : a;
+    enum { FEWEST_ELEMENTS = 1 << 16, FEWEST_LINES = 16, MOST_VECTORS = 4, DEPTH_PER_VECTOR = 32 };
+    const bool is_mirrored = job->rows < job->columns;
+    const Tensor *matrix = is_mirrored ? b : a;
     if (matrix->numel < FEWEST_ELEMENTS || a->dtype == job->dtype || job->dtype != TT_FLOAT32 ||
-        a->device != TT_CPU || job->batch > 1 || (job->rows > 1 && job->columns > 1) ||
-        job->rows * job->columns < FEWEST_RESULTS)
+        a->device != TT_CPU)
         return false;
-    return tt_cpu_suits_rows_of_halves(job->depth) &&
-           matrix->strides[matrix->ndim - (job->rows == 1 ? 2 : 1)] == 1;
+    const int64_t vectors = is_mirrored ? job->rows : job->columns,
+                  lines = is_mirrored ? job->columns : job->rows;
+    return lines >= FEWEST_LINES && vectors > 0 && vectors <= MOST_VECTORS &&
+           (vectors - 1) * DEPTH_PER_VECTOR < job->depth && tt_cpu_suits_half_dots(job->depth) &&
+           matrix->strides[matrix->ndim - 1 - is_mirrored] == 1;
 }
 
-static void multiply_rows_of_halves(ProductJob *job, Tensor *a, Tensor *b)
+static void multiply_by_half_dots(ProductJob *job, Tensor *a, Tensor *b)
 {
-    const bool is_mirrored = job->rows == 1;
-    Tensor *matrix = is_mirrored ? tt_transposed(tt_alias(b)) : a;
-    job->rows *= job->columns;
-    job->columns = 1;
-    job->left = as_matrices(matrix, job->rows, job->depth, matrix->dtype);
-    job->right = as_rows(is_mirrored ? a : b, job->depth, 1, job->dtype);
-    tt_charge_elements(matrix->numel);
-    tt_check_status(TT_CPU, tt_cpu_multiply_rows_of_halves(job, matrix->dtype));
+    const bool is_mirrored = job->rows < job->columns;
+    Tensor *columns = b->ndim > 1 ? tt_transposed(tt_alias(b)) : b, *matrix = is_mirrored ? columns : a;
+    const int64_t rows = is_mirrored ? job->columns : job->rows,
+                  count = is_mirrored ? job->rows : job->columns;
+    const HalfDots dots = {
+        a->dtype,
+        job->batch,
+        rows,
+        job->depth,
+        count,
+        .matrices = as_matrices(matrix, rows, job->depth, a->dtype),
+        .vectors = as_rows(is_mirrored ? a : columns, count, job->depth, TT_FLOAT32),
+        .output = job->output,
+        .row_stride = is_mirrored ? 1 : count,
+        .vector_stride = is_mirrored ? rows : 1,
+        .accumulates = job->accumulates,
+    };
+    tt_charge_elements(matrix->numel * count);
+    tt_check_status(TT_CPU, tt_cpu_half_dots(&dots));
 }
 
 /* a @ b + addend, for operands that dot, mv, mm or bmm has checked. `addend` may be NULL. Records nothing. */
@@ -140,8 +174,8 @@ static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
         .columns = b->ndim > 1 ? b->sizes[b->ndim - 1] : 1,
         .accumulates = addend,
     };
-    const bool by_rows = has_rows_of_halves(&job, a, b);
-    if (a->dtype == TT_BFLOAT16 && !by_rows && !is_real_gpu(a->device) && tt_cpu_prefers_bfloat16(&job))
+    const bool by_dots = goes_by_half_dots(&job, a, b);
+    if (a->dtype == TT_BFLOAT16 && !by_dots && !is_real_gpu(a->device) && tt_cpu_prefers_bfloat16(&job))
         job.dtype = TT_BFLOAT16;
     const Shape sizes = product_sizes(a, b);
     Tensor *result = tt_allocate(tt_ints(&sizes), job.dtype, a->device);
@@ -153,7 +187,7 @@ static Tensor *multiply(Tensor *a, Tensor *b, const Tensor *addend)
         if ((job.batch | job.rows | job.depth | job.columns) > INT_MAX)
             tt_unsupported("a matrix product with a size of 2**31 or more");
         job.output = tt_data(result);
-        (by_rows ? multiply_rows_of_halves : multiply_matrices)(&job, a, b);
+        (by_dots ? multiply_by_half_dots : multiply_matrices)(&job, a, b);
     }
     return job.dtype == a->dtype ? result : tt_packed(result, a->dtype);
 }

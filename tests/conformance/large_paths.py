@@ -150,3 +150,16 @@ for dtype in [torch.float16, torch.bfloat16]:
                 m @ v, v @ m.T, (m @ v[:, None])[:, 0], torch.bmm(v[None, None], m.T[None])[0, 0],
                 torch.addmv(addend, m, v) - 1)]
     print(dtype, len(agree), all(agree))
+
+# %% halves-times-a-few-vectors
+torch.manual_seed(0)
+for dtype in [torch.float16, torch.bfloat16]:
+    agree = []
+    for batch, rows, depth, count in [(1, 301, 299, 3), (5, 67, 203, 1), (3, 131, 171, 4), (2, 17, 4099, 2), (2, 301, 130, 7)]:
+        whole, few = torch.randint(-1, 2, (batch, rows, depth)).to(dtype), torch.randint(-1, 2, (batch, depth, count)).to(dtype)
+        for m in [whole, whole.mT.contiguous().mT, whole[:1].expand(batch, -1, -1)]:
+            for v in [few, few.mT.contiguous().mT, few[:1].expand(batch, -1, -1)]:
+                expected = (m.float() @ v.float()).to(dtype)
+                agree += [torch.equal(got, expected) for got in (
+                    torch.bmm(m, v), torch.bmm(v.mT, m.mT).mT, torch.baddbmm(-expected, m, v) + expected)]
+    print(dtype, len(agree), all(agree))
