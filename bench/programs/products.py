@@ -20,6 +20,8 @@ thin = torch.randn(13, 5)
 wide = torch.randn(3 * M, 3 * K)
 vector = torch.randn(3 * K)
 left_vector = torch.randn(3 * M)
+half_wide = wide.half()
+half_vector = vector.half()
 few_rows = torch.randn(7, 3 * M)
 few_columns = torch.randn(3 * K, 10)
 long = torch.randn(8 * M * K)
@@ -48,6 +50,7 @@ mid @ mid
 a64 @ b64
 whole_a @ whole_b
 half @ half
+half_wide @ half_vector
 brain_a @ brain_b
 round_sized.T @ round_sized
 low_rank @ low_rank.T

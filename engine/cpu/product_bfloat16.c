@@ -17,7 +17,7 @@ enum {
     HEIGHT = 6,
     MOST_VECTORS = 4,
     TILE_ROWS = 64 * HEIGHT,
-    SHALLOWEST = 16,
+    SHALLOWEST = 2,
     DEEPEST = 4096, /* A panel still fits in the second cache. */
     LEAST_WORK = 1 << 16,
 };

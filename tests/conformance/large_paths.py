@@ -155,7 +155,7 @@ for dtype in [torch.float16, torch.bfloat16]:
 torch.manual_seed(0)
 for dtype in [torch.float16, torch.bfloat16]:
     agree = []
-    for batch, rows, depth, count in [(1, 301, 299, 3), (5, 67, 203, 1), (3, 131, 171, 4), (2, 17, 4099, 2), (2, 301, 130, 7)]:
+    for batch, rows, depth, count in [(1, 301, 299, 3), (5, 67, 203, 1), (3, 131, 171, 4), (2, 17, 4099, 2), (2, 301, 130, 7), (2, 301, 3, 131), (900, 9, 2, 5)]:
         whole, few = torch.randint(-1, 2, (batch, rows, depth)).to(dtype), torch.randint(-1, 2, (batch, depth, count)).to(dtype)
         for m in [whole, whole.mT.contiguous().mT, whole[:1].expand(batch, -1, -1)]:
             for v in [few, few.mT.contiguous().mT, few[:1].expand(batch, -1, -1)]:
