@@ -37,6 +37,11 @@ typedef struct {
     int *integers;         /* At least 8 for each column. */
 } MatrixCall;
 
+static inline size_t tt_call_bytes(const MatrixCall *call, int64_t count)
+{
+    return (size_t)count * tt_dtypes[call->batch.dtype].size;
+}
+
 typedef struct {
     int (*step)(
         const MatrixCall *call); /* Returns LAPACK's `info`. It may run on any thread, and never raises. */

@@ -5,7 +5,7 @@
 
 #include "engine/cpu/lanes.h"
 #include "engine/elementwise/gradient_terms.h"
-#include "engine/linalg/batch.h"
+#include "engine/linalg/reflections.h"
 #include "runtime/text.h"
 
 enum { BLOCK = 64 }; /* LAPACK's work space is for this many columns at once. */
@@ -20,11 +20,6 @@ static bool suits_plain_loops(const Batch *batch)
 {
     enum { LARGEST_ORDER = 16 };
     return batch->rows <= LARGEST_ORDER && batch->dtype == TT_FLOAT64;
-}
-
-static size_t bytes_of(const MatrixCall *call, int64_t count)
-{
-    return (size_t)count * tt_dtypes[call->batch.dtype].size;
 }
 
 /* Of column-major matrices, which stay so. */
@@ -89,10 +84,10 @@ static int iterate_on_wide(const MatrixCall *call)
     void *below = call->spare[0], *u_scales = call->spare[1], *vh_scales = call->spare[2], *work = call->work;
     int info;
     lapack->gebrd(rows, columns, a, rows, s, below, u_scales, vh_scales, work, size, &info);
-    const size_t column_bytes = bytes_of(call, *rows);
+    const size_t column_bytes = tt_call_bytes(call, *rows);
     memcpy(u, a, (size_t)*rows * column_bytes);
     for (size_t column = 0; column < (size_t)*columns; column++)
-        memcpy(vh + column * bytes_of(call, *vh_rows), a + column * column_bytes, column_bytes);
+        memcpy(vh + column * tt_call_bytes(call, *vh_rows), a + column * column_bytes, column_bytes);
     lapack->orgbr("Q", rows, rows, columns, u, rows, u_scales, work, size, &info, 1);
     lapack->orgbr("P", vh_rows, columns, rows, vh, vh_rows, vh_scales, work, size, &info, 1);
     lapack->bdsqr("L", rows, columns, rows, &none, s, below, vh, vh_rows, u, rows, NULL, rows, work, &info,
@@ -132,22 +127,12 @@ Singular tt_lapack_svd(const Tensor *t, SvdMode mode)
 
 /* QR */
 
-/* Leaves R in the upper triangle, and the reflections that make Q below it and in the first spare vector. */
-static int reflect_to_triangle(const MatrixCall *call)
-{
-    int info;
-    call->lapack->geqrf(&call->batch.rows, &call->batch.columns, call->parts[A], &call->batch.rows,
-                        call->spare[0], call->work, &call->work_size, &info);
-    return info;
-}
-
 static int factor_qr(const MatrixCall *call)
 {
-    const int *rows = &call->batch.rows, *k = &call->batch.shorter, *width = call->options;
-    int info = reflect_to_triangle(call);
-    void *q = memcpy(call->parts[1], call->parts[A], bytes_of(call, (int64_t)*rows * *k));
-    call->lapack->orgqr(rows, width, k, q, rows, call->spare[0], call->work, &call->work_size, &info);
-    return info;
+    tt_reflect_to_triangle(call);
+    if (call->parts[1])
+        tt_write_q(call, call->parts[1], *(const int *)call->options);
+    return 0;
 }
 
 TensorPair tt_lapack_qr(const Tensor *t, QrMode mode)
@@ -156,12 +141,8 @@ TensorPair tt_lapack_qr(const Tensor *t, QrMode mode)
     const int width = mode == TT_COMPLETE_QR ? batch.rows : batch.shorter;
     Tensor *a = working_copy(&batch);
     Tensor *q = mode == TT_ONLY_R ? NULL : tt_batch_matrices(&batch, batch.rows, width, NULL);
-    tt_sweep(&batch, &(Sweep){q ? factor_qr : reflect_to_triangle,
-                              {a, q},
-                              &width,
-                              BLOCK * batch.shorter + width + batch.columns,
-                              width,
-                              .passes = 1});
+    tt_sweep(&batch,
+             &(Sweep){factor_qr, {a, q}, &width, tt_reflection_work_size(&batch, width), width, .passes = 1});
     return (TensorPair){q ? tt_deliver_matrices(&batch, q) : tt_zeros(TT_INTS(0), t->dtype, t->device),
                         tt_deliver_matrices(&batch, triangle_of(tt_narrow(a, -2, 0, width), true))};
 }
@@ -205,7 +186,7 @@ enum { REAL = 1, IMAG, VECTORS, VECTORS_IMAG };
 static void unpack_conjugates(const MatrixCall *call)
 {
     const DType dtype = call->batch.dtype;
-    const size_t width = bytes_of(call, 1), length = bytes_of(call, call->batch.rows);
+    const size_t width = tt_call_bytes(call, 1), length = tt_call_bytes(call, call->batch.rows);
     char *real = call->parts[VECTORS], *imag = call->parts[VECTORS_IMAG];
     for (size_t value = 0; value < length; value += width, real += length, imag += length) {
         if (tt_load((char *)call->parts[IMAG] + value, dtype).real <= 0)
@@ -256,7 +237,7 @@ static int factor_cholesky(const MatrixCall *call)
     int info;
     call->lapack->potrf(call->options, &order, a, &order, &info, 1);
     for (int i = 0; info == 0 && i < order; i++) /* OpenBLAS lets a NaN pass. */
-        if (isnan(tt_load(a + bytes_of(call, (int64_t)i * (order + 1)), call->batch.dtype).real))
+        if (isnan(tt_load(a + tt_call_bytes(call, (int64_t)i * (order + 1)), call->batch.dtype).real))
             info = i + 1;
     return info;
 }
@@ -327,11 +308,13 @@ static void square_system(const MatrixCall *call, int side_count)
     /* Without room for blocks it applies one reflection at a time, which is faster for few sides. */
     const int work_size = side_count < BLOCK / 4 ? side_count + 1 : call->work_size;
     char *a = call->parts[A];
-    int info = reflect_to_triangle(call);
+    tt_reflect_to_triangle(call);
+    int info;
     call->lapack->ormqr("L", "T", rows, &side_count, columns, a, rows, call->spare[0], call->parts[SIDES],
                         rows, call->work, &work_size, &info, 1, 1);
     for (int64_t column = 0; column < *columns; column++)
-        memset(a + bytes_of(call, column * (*rows + 1) + 1), 0, bytes_of(call, *columns - column - 1));
+        memset(a + tt_call_bytes(call, column * (*rows + 1) + 1), 0,
+               tt_call_bytes(call, *columns - column - 1));
 }
 
 static int fit(const MatrixCall *call)
@@ -378,7 +361,8 @@ static Status substitute_some(const void *context, int64_t begin, int64_t end)
         const int count = (int)tt_least(SIDES_PER_TASK, system->side_count - first);
         call->lapack->trsm("L", system->form.is_upper ? "U" : "L", "N", system->form.has_ones ? "U" : "N",
                            order, &count, &system->number, call->parts[A], order,
-                           (char *)call->parts[SIDES] + bytes_of(call, first * *order), order, 1, 1, 1, 1);
+                           (char *)call->parts[SIDES] + tt_call_bytes(call, first * *order), order, 1, 1, 1,
+                           1);
     }
     return TT_OK;
 }

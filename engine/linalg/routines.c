@@ -24,7 +24,7 @@ const Lapack *tt_lapack(DType dtype)
     Lapack *lapack = &found[dtype == TT_FLOAT32];
     if (!lapack->gesdd)
         *lapack = (Lapack){FIND(gesdd), FIND(gesvd), FIND(gebrd), FIND(orgbr), FIND(bdsqr),
-                           FIND(geqrf), FIND(orgqr), FIND(syevd), FIND(geev),  FIND(potrf),
-                           FIND(ormqr), FIND(gelsy), FIND(trsm)};
+                           FIND(geqrf), FIND(orgqr), FIND(larft), FIND(larfb), FIND(syevd),
+                           FIND(geev),  FIND(potrf), FIND(ormqr), FIND(gelsy), FIND(trsm)};
     return lapack;
 }

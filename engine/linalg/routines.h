@@ -26,6 +26,13 @@ typedef void Geqrf(const int *rows, const int *columns, void *a, const int *lead
                    const int *work_size, int *info);
 typedef void Orgqr(const int *rows, const int *columns, const int *reflector_count, void *a,
                    const int *leading, const void *scales, void *work, const int *work_size, int *info);
+typedef void Larft(const char *direction, const char *storage, const int *length, const int *reflector_count,
+                   const void *vectors, const int *leading, const void *scales, void *triangle,
+                   const int *triangle_leading, size_t, size_t);
+typedef void Larfb(const char *side, const char *transpose, const char *direction, const char *storage,
+                   const int *rows, const int *columns, const int *reflector_count, const void *vectors,
+                   const int *leading, const void *triangle, const int *triangle_leading, void *c,
+                   const int *c_leading, void *work, const int *work_leading, size_t, size_t, size_t, size_t);
 typedef void Syevd(const char *job, const char *triangle, const int *order, void *a, const int *leading,
                    void *values, void *work, const int *work_size, int *integer_work,
                    const int *integer_work_size, int *info, size_t, size_t);
@@ -51,6 +58,8 @@ typedef struct {
     Bdsqr *bdsqr;
     Geqrf *geqrf;
     Orgqr *orgqr;
+    Larft *larft;
+    Larfb *larfb;
     Syevd *syevd;
     Geev *geev;
     Potrf *potrf;

@@ -12,6 +12,18 @@ for work, t in (
     single, double = work(t), work(t.double())
     print(single.stride(), f"{double.abs().sum().item():.7g}", torch.allclose(single.double(), double, atol=1e-4))
 print(linalg.matrix_rank(a[:, :9] @ a[:9]), linalg.matrix_rank(torch.ones(50, 50)))
+# %% qr-in-panels
+torch.manual_seed(0)
+for shape in (80, 80), (97, 97), (200, 33), (131, 64), (33, 200), (70, 129), (3, 90, 75):
+    a = torch.rand(shape, dtype=torch.float64) - 0.5
+    for mode in "reduced", "complete", "r":
+        for t, single in zip(torch.linalg.qr(a, mode), torch.linalg.qr(a.float(), mode)):
+            weights = torch.rand(t.shape)
+            print(t.stride(), f"{(t * weights).sum().item():.7g}", torch.allclose(single.double(), t, atol=1e-3))
+tall = torch.rand(300, 70, dtype=torch.float64)
+print(f"{torch.linalg.lstsq(tall, tall.sin()).solution.abs().sum().item():.7g}")
+print([torch.equal(t, torch.eye(100)) for t in torch.linalg.qr(torch.eye(100))])
+print([t.abs().sum() for t in torch.linalg.qr(torch.zeros(100, 90))])
 # %% long-batches-name-the-first-failure
 torch.manual_seed(0)
 blocks = torch.rand(3000, 4, 4, dtype=torch.float64)

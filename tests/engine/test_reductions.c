@@ -4,6 +4,7 @@
 #include "engine/cpu/cpu.h"
 #include "engine/create/create.h"
 #include "engine/elementwise/elementwise.h"
+#include "engine/linalg/lapack.h"
 #include "engine/linalg/linalg.h"
 #include "engine/shapes/shapes.h"
 #include "runtime/budget.h"
@@ -22,6 +23,7 @@ static const struct {
 static Tensor *everything_from(Tensor *t)
 {
     Tensor *gram = t->sizes[0] < t->sizes[1] ? tt_mm(t, tt_t(t)) : tt_mm(tt_t(t), t);
+    const TensorPair qr = tt_lapack_qr(t, TT_REDUCED_QR);
     Tensor *results[] = {
         tt_sum(t, TT_NO_INTS, false, TT_NO_DTYPE),
         tt_sum(t, TT_INTS(0), false, TT_NO_DTYPE),
@@ -32,6 +34,8 @@ static Tensor *everything_from(Tensor *t)
         tt_log_softmax(t, 1, TT_NO_DTYPE),
         tt_mv(t, tt_select(t, 0, 0)),
         gram,
+        qr.first,
+        qr.second,
     };
     for (size_t i = 0; i < TT_COUNT(results); i++)
         results[i] = tt_flatten(results[i], 0, -1);
