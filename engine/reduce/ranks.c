@@ -279,6 +279,7 @@ Tensor *tt_quantile(Tensor *t, Tensor *q, Ints dims, bool keepdim, const char *i
         Tensor *weights = method == LINEAR ? tt_sub(ranks, tt_detach(whole)) : tt_constant(0.5);
         result = tt_map(&(Map){MAP_lerp, {result, at_ranks(sorted, tt_ceil(ranks)), weights}});
         tt_rename_grad_fn(result, "LerpBackward1"); /* PyTorch's weights are a tensor for a midpoint too. */
+        ++*tt_version(result);                      /* It interpolates in place. */
     }
     if (q->ndim > 0) {
         tt_assign_view(result, tt_unsqueeze(result, 0), "UnsqueezeBackward1");

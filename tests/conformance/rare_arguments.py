@@ -194,6 +194,10 @@ for dtype in (torch.bfloat16, torch.float16, torch.float32):
     print(x.logit(1e-6).float().round(), torch.autograd.grad(x.logit(1e-6).sum(), x))
 # %% a-midpoint-has-a-tensor-of-weights
 print(torch.ones(3, requires_grad=True).quantile(0.3, interpolation='midpoint').grad_fn.next_functions[0][0].name())
+# %% a-quantile-is-interpolated-in-place
+x = torch.rand(3, 4, requires_grad=True)
+for q in 0.5, torch.tensor([0.1, 0.9]):
+    print([f(x, q, 0, interpolation=how)._version for f in (torch.quantile, torch.nanquantile) for how in ("linear", "midpoint", "lower")])
 # %% which-fault-is-met-in-rare-products-and-draws
 ones, F = torch.ones, torch.nn.functional
 for call in (lambda: ones(1, 2, 2).long().baddbmm_(ones(1, 2, 2).long(), ones(1, 2, 2)),
