@@ -199,13 +199,14 @@ static bool has_whole_rows(const Loop *loop, int64_t width)
 
 INLINED bool add_row_of_offsets(Row row, IndexRange range)
 {
-    bool all_fit = true;
+    int64_t offset;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < row.count; i++) {
-        const int64_t index = *(const int64_t *)(row.index + i * row.index_step);
-        all_fit &= tt_index_fits(range, index);
-        *(int64_t *)(row.dense + i * row.dense_step) += tt_index_offset(range, index);
+        if (!find_offset(range, row.index + i * row.index_step, &offset))
+            return false;
+        *(int64_t *)(row.dense + i * row.dense_step) += offset;
     }
-    return all_fit;
+    return true;
 }
 
 static bool add_offsets(const Tile *tile, const IndexRange *range)
