@@ -38,7 +38,7 @@ static inline Tensor *new_tensor(int ndim, DType dtype, Device device)
     t->ndim = ndim;
     t->dtype = dtype ? dtype : tt_settings.default_dtype;
     t->device = device ? device : tt_settings.default_device;
-    t->marks = 0;
+    t->marks = t->reshapes = 0;
     t->requires_grad = t->is_number = t->is_zero = false;
     t->is_inference = tt_settings.inference_mode;
     t->autograd = NULL;
@@ -180,6 +180,7 @@ void tt_rebind(Tensor *t, const Tensor *source)
         return;
     if (t->storage != source->storage && !t->counter)
         keep_version(t);
+    t->reshapes += t->device != source->device || !tt_same_ints(tt_sizes(t), tt_sizes(source));
     if (source->ndim > t->ndim) {
         int64_t *layout = tt_alloc(2 * (size_t)source->ndim * sizeof(int64_t));
         if (t->sizes != inline_layout(t))

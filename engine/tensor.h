@@ -39,6 +39,7 @@ typedef struct Tensor {
     bool is_inference; /* Made in inference mode. */
     bool is_zero; /* Within a backward pass: a gradient known to be zeros, which stay so whatever scales them.
                    */
+    uint32_t reshapes;  /* How often tt_rebind gave it another shape or device. */
     Autograd *autograd; /* A counted object; NULL until something needs it. */
     void *attributes;   /* A counted object of the bindings', or NULL. */
 } Tensor;

@@ -85,6 +85,9 @@ Tensor *tt_output_gradient_or_zeros(const Node *node, int output);
 void tt_save(Node *node, int slot, Tensor *t);
 /* Raises PyTorch's errors if it was freed or written to since. */
 Tensor *tt_saved(Node *node, int slot);
+/* Assigning to `data` is no write, yet may change a saved tensor's shape or device. A gradient calls this
+ * before it hands their memory to a kernel that takes them to fit together. */
+void tt_expect_saved_shapes(Node *node);
 
 /* Stops recording until tt_resume_recording, or until the pool is released past this point (by a raise).
  * For an operation that is built from others but has a grad_fn of its own. Both are free when nothing is on.

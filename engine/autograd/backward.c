@@ -166,8 +166,20 @@ static void expect_no_nan(const Node *node, int input, Tensor *grad)
                  input);
 }
 
+/* Each was fitted when it was sent, but a hook may since have changed it in place. */
+static void expect_still_fitting(const Node *node, Tensor *const *arrived)
+{
+    for (int output = 0; output < node->output_count; output++) {
+        const Tensor *grad = arrived[output];
+        if (grad && (grad->device != node->outputs[output].device ||
+                     !tt_same_ints(tt_sizes(grad), tt_output_sizes(node, output))))
+            tt_unsupported("changing the shape or device of a gradient on its way to %s", node->name);
+    }
+}
+
 static void send_to_inputs(Pass *pass, Node *node, Tensor **arrived)
 {
+    expect_still_fitting(node, arrived);
     node->arrived = arrived;
     Tensor **all = node->derivative->all_gradients ? node->derivative->all_gradients(node) : NULL;
     for (int input = 0; input < node->input_count; input++) {
@@ -178,7 +190,7 @@ static void send_to_inputs(Pass *pass, Node *node, Tensor **arrived)
         if (grad && tt_settings.detects_anomalies && !tt_settings.allows_nan_gradients)
             expect_no_nan(node, input, grad);
         if (grad)
-            send(pass, node->inputs[input], tt_fit_gradient(node, input, grad));
+            send(pass, node->inputs[input], tt_fit_gradient(node->inputs[input], grad, node, input));
         tt_pool_release(mark);
     }
 }
@@ -289,7 +301,7 @@ static void start(Pass *pass)
     }
     reach_all(pass);
     for (int i = 0; i < request->output_count; i++)
-        send(pass, roots[i].edge, roots[i].grad);
+        send(pass, roots[i].edge, tt_fit_gradient(roots[i].edge, roots[i].grad, NULL, i));
     tt_pool_release(mark);
 }
 

@@ -8,18 +8,18 @@
 
 const GradientWatcher *tt_gradient_watcher;
 
-Tensor *tt_fit_gradient(const Node *node, int input, Tensor *grad)
+Tensor *tt_fit_gradient(Edge edge, Tensor *grad, const Node *sender, int index)
 {
-    const Ints sizes = tt_input_sizes(node, input);
+    const Ints sizes = tt_output_sizes(edge.node, edge.output);
     if (!tt_same_ints(tt_sizes(grad), sizes)) {
         if (!tt_is_expandable(sizes, tt_sizes(grad)))
             tt_raise(TT_RUNTIME_ERROR,
-                     "Function %s returned an invalid gradient at index %d - got %s but expected shape "
-                     "compatible with %s",
-                     node->name, input, tt_ints_text(tt_sizes(grad)), tt_ints_text(sizes));
+                     "%sinvalid gradient at index %d - got %s but expected shape compatible with %s",
+                     sender ? tt_format("Function %s returned an ", sender->name) : "", index,
+                     tt_ints_text(tt_sizes(grad)), tt_ints_text(sizes));
         grad = tt_sum_to(grad, sizes);
     }
-    const Output *like = output_of(node->inputs[input]);
+    const Output *like = output_of(edge);
     return grad->dtype == like->dtype && grad->device == like->device
                ? grad
                : tt_to(grad, like->dtype, like->device);

@@ -240,6 +240,7 @@ void tt_save(Node *node, int slot, Tensor *t)
     Saved *saved = &node->saved[slot];
     TT_REPLACE(saved->tensor, is_result ? tt_alias(t) : t);
     saved->version = *tt_version(t);
+    saved->reshapes = saved->tensor->reshapes;
     saved->output = is_result ? t->autograd->history.output : -1;
 }
 
@@ -280,6 +281,15 @@ void tt_expect_saved_intact(Node *node)
         expect_intact(node, &node->saved[slot]);
 }
 
+void tt_expect_saved_shapes(Node *node)
+{
+    tt_expect_saved_intact(node);
+    for (const Saved *saved = node->saved; saved < node->saved + node->watched_count; saved++)
+        if (saved->tensor && saved->tensor->reshapes != saved->reshapes)
+            tt_unsupported("going back through %s after an input got `data` of another shape or device",
+                           node->name);
+}
+
 Tensor *tt_saved(Node *node, int slot)
 {
     const Saved *saved = &node->saved[slot];
@@ -295,8 +305,11 @@ Tensor *tt_saved(Node *node, int slot)
 Tensor *tt_saved_result(Node *node)
 {
     for (int slot = 0; slot < node->saved_count; slot++)
-        if ((node->saved[slot].tensor || node->saved[slot].freed) && node->saved[slot].output == 0)
-            return tt_saved(node, slot);
+        if ((node->saved[slot].tensor || node->saved[slot].freed) && node->saved[slot].output == 0) {
+            /* The node's own alias stays out of the program's hands, which could give it another shape. */
+            Tensor *result = tt_saved(node, slot);
+            return result == node->saved[slot].tensor ? tt_alias(result) : result;
+        }
     return NULL;
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     Tensor *tensor;
     int64_t version;
     int output; /* Which of the node's results `tensor` is a detached alias of, or -1. */
+    uint32_t reshapes;
     bool freed;
 } Saved;
 
@@ -119,8 +120,9 @@ void tt_end_grad_mode(void);
 void tt_keep_views_tied(void); /* Until that mode ends, since the program may come to see them. */
 
 /* gradient.c */
-/* Gives a gradient the shape, dtype and device of the input that it is for. */
-Tensor *tt_fit_gradient(const Node *node, int input, Tensor *grad);
+/* Gives a gradient the shape, dtype and device of the output that it is for. An error names the node that
+ * sends it, unless that is NULL, and its index among those sent. */
+Tensor *tt_fit_gradient(Edge edge, Tensor *grad, const Node *sender, int index);
 /* The shared memory that a backward pass has made into a `grad`, so that it gives none to two tensors. */
 typedef struct {
     int count;

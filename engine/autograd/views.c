@@ -104,7 +104,7 @@ static Tensor *gradient_of_write(Node *write, int input, Tensor *grad)
     const Derivative *derivative = write->derivative;
     Tensor *result = derivative->all_gradients ? derivative->all_gradients(write)[input]
                                                : derivative->gradient(write, input, grad);
-    return result ? tt_fit_gradient(write, input, result) : NULL;
+    return result ? tt_fit_gradient(write->inputs[input], result, write, input) : NULL;
 }
 
 /* A copy of grad that lies in memory as the base does. */

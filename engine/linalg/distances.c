@@ -137,8 +137,11 @@ static Tensor *cdist_second_gradient(Node *node, int input, Tensor *grad)
 static Tensor *cdist_gradient(Node *node, int input, Tensor *grad)
 {
     static const Derivative dead_end = {"CdistBackwardBackward0", cdist_second_gradient};
+    tt_expect_saved_shapes(node);
     Tensor *own = tt_saved(node, input), *other = tt_saved(node, !input),
            *distances = tt_saved(node, SAVED_DISTANCES);
+    tt_expect_scalar_type(own->dtype, other->dtype);
+    tt_expect_scalar_type(own->dtype, distances->dtype);
     const bool was_recording = tt_pause_recording();
     Tensor *result =
         through_distances(input ? grad : tt_transposed(grad), other, own,
@@ -187,6 +190,7 @@ static Tensor *pdist_second_gradient(Node *node, int input, Tensor *grad)
 static Tensor *pdist_gradient(Node *node, int input, Tensor *grad)
 {
     static const Derivative dead_end = {"PdistBackwardBackward0", pdist_second_gradient};
+    tt_expect_saved_shapes(node);
     Tensor *t = tt_saved(node, SAVED_INPUT), *distances = tt_saved(node, SAVED_RESULT);
     const double order = ((const Reduced *)tt_state(node))->parameter;
     const bool was_recording = tt_pause_recording();

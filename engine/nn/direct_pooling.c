@@ -112,6 +112,7 @@ enum { INPUT, INDICES, SLOT_COUNT };
 
 static Tensor *pooling_gradient(Node *node, int input, Tensor *grad)
 {
+    tt_expect_saved_shapes(node);
     const Pooling *pooling = tt_state(node);
     const int rank = pooling->window.rank;
     Tensor *images = tt_saved(node, INPUT);

@@ -166,6 +166,7 @@ Tensor *tt_filter_back(Tensor *maps, Tensor *weight, const Filtering *how, Ints 
 
 static Tensor *filtering_gradient(Node *node, int input, Tensor *grad)
 {
+    tt_expect_saved_shapes(node);
     const Filtering *how = tt_state(node);
     Tensor *batch = tt_saved(node, INPUT), *weight = tt_saved(node, WEIGHT), *result;
     const Shape other_dims = tt_list_dims(~(1u << 1), grad->ndim);

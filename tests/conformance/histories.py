@@ -143,3 +143,9 @@ torch.autograd.gradcheck(torch.Tensor.detach, x)
 x = torch.ones(2, requires_grad=True)
 y = x.exp()
 print(x.pow(2).grad_fn._saved_self is x, y.grad_fn._saved_result.equal(y), y.grad_fn._saved_result is y)
+# %% the-first-gradient-is-fitted-to-the-graph
+x = torch.ones(3, requires_grad=True)
+for data in torch.ones(2, 3), torch.ones(3).double(), torch.ones(4):
+    y = x * 2
+    y.data = data
+    print(torch.autograd.grad(y, x, torch.ones_like(y)))
