@@ -22,7 +22,8 @@ sources += files(
 kernel_sources += files(
   'cpu/backend.c', 'cpu/blas.c', 'cpu/convert.c', 'cpu/convert_avx512.c', 'cpu/bounds.c', 'cpu/convert_channels.c', 'cpu/fold_halves.c', 'cpu/convert_layouts.c', 'cpu/convert_types.c',
   'cpu/convolve.c', 'cpu/index.c', 'cpu/map.c', 'cpu/map_float32.c', 'cpu/map_float64.c', 'cpu/map_int16.c', 'cpu/map_int32.c',
-  'cpu/map_int64.c', 'cpu/map_int8.c', 'cpu/map_tiles.c', 'cpu/map_uint8.c', 'cpu/normalise_rows.c',
+  'cpu/map_int64.c', 'cpu/map_int8.c', 'cpu/map_tiles.c', 'cpu/map_uint8.c',
+  'cpu/normalise_channels.c', 'cpu/normalise_rows.c',
   'cpu/parallel.c',
   'cpu/product.c', 'cpu/product_bfloat16.c', 'cpu/product_halves.c', 'cpu/range.c',
   'cpu/reduce.c', 'cpu/scan.c', 'cpu/select.c', 'cpu/softmax.c',

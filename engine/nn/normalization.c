@@ -1,6 +1,7 @@
 /* Layer and batch normalisation, which differ in the dimensions that share a mean and a variance. */
 #include <inttypes.h>
 
+#include "engine/cpu/normalise_channels.h"
 #include "engine/cpu/normalise_rows.h"
 #include "engine/elementwise/gradient_terms.h"
 #include "engine/iterator.h"
@@ -179,6 +180,57 @@ static void gradients_by_rows(Node *node, Tensor *const *operands, Tensor **grad
                                tt_input_sizes(node, input));
 }
 
+static ChannelsJob channels_of(const Tensor *x)
+{
+    return (ChannelsJob){x->sizes[0], x->sizes[1], x->numel / x->sizes[0] / x->sizes[1]};
+}
+
+static bool goes_by_channels(const Normalization *how, const Tensor *x)
+{
+    enum { FEW = 2048, SHORTEST_RUN = 16 };
+    if (!how->is_per_channel || !how->is_self_measured || x->device != TT_CPU || x->dtype != TT_FLOAT32 ||
+        x->numel <= FEW || !tt_is_contiguous(x))
+        return false;
+    const ChannelsJob job = channels_of(x);
+    return tt_cpu_channel_run(&job) >= SHORTEST_RUN;
+}
+
+static const float *floats_of(Tensor *t)
+{
+    return (const float *)tt_data(tt_packed(t, TT_FLOAT32));
+}
+
+static void gradients_by_channels(Node *node, Tensor *const *operands, Tensor **gradients)
+{
+    Tensor *x = operands[INPUT], *weight = operands[WEIGHT], *scale = tt_flatten(operands[SCALE], 0, -1);
+    ChannelsJob job = channels_of(x);
+    Tensor *slices = tt_zeros(TT_INTS(tt_cpu_channel_slices(&job), 2, job.channels), TT_FLOAT64, TT_CPU);
+    job.x = floats_of(x);
+    job.gradient = floats_of(operands[GRADIENT]);
+    job.centres = floats_of(operands[CENTRE]);
+    job.sums = (double *)tt_data(slices);
+    tt_charge_elements(x->numel);
+    tt_cpu_sum_channels(&job);
+
+    Tensor *sums = tt_sum(slices, TT_INTS(0), false, TT_NO_DTYPE);
+    Tensor *of_bias = tt_select(sums, 0, 0), *of_weight = tt_mul(tt_select(sums, 0, 1), scale);
+    for (int input = 1; input <= 2; input++)
+        if (tt_needs_gradient(node, input))
+            gradients[input] = tt_unsafe_view(tt_packed(input == 1 ? of_weight : of_bias, TT_FLOAT32),
+                                              tt_input_sizes(node, input));
+    if (!tt_needs_gradient(node, 0))
+        return;
+
+    Tensor *count = tt_whole(job.samples * job.pixels);
+    gradients[0] = tt_allocate(tt_sizes(x), TT_FLOAT32, TT_CPU);
+    job.levels = floats_of(tt_div(of_bias, count));
+    job.slopes = floats_of(tt_div(tt_mul(of_weight, scale), count));
+    job.factors = floats_of(weight ? tt_mul(scale, tt_flatten(weight, 0, -1)) : scale);
+    job.output = (float *)tt_data(gradients[0]);
+    tt_charge_elements(x->numel);
+    tt_cpu_write_channel_gradients(&job);
+}
+
 static Tensor **normalization_gradients(Node *node)
 {
     static const Composite of_layers = {"NativeLayerNormBackwardBackward0", one_gradient, CENTRE,
@@ -190,8 +242,10 @@ static Tensor **normalization_gradients(Node *node)
     Tensor *operands[SLOT_COUNT] = {tt_output_gradient(node, 0)};
     for (int slot = INPUT; slot < SLOT_COUNT; slot++)
         operands[slot] = tt_saved(node, slot);
-    if (operands[GRADIENT] && !tt_settings.grad_enabled && goes_by_rows(how, operands[INPUT])) {
-        gradients_by_rows(node, operands, gradients);
+    if (operands[GRADIENT] && !tt_settings.grad_enabled &&
+        (goes_by_rows(how, operands[INPUT]) || goes_by_channels(how, operands[INPUT]))) {
+        tt_expect_saved_shapes(node);
+        (how->is_per_channel ? gradients_by_channels : gradients_by_rows)(node, operands, gradients);
         return gradients;
     }
     operands[STANDARD] =

@@ -163,3 +163,18 @@ for dtype in [torch.float16, torch.bfloat16]:
                 agree += [torch.equal(got, expected) for got in (
                     torch.bmm(m, v), torch.bmm(v.mT, m.mT).mT, torch.baddbmm(-expected, m, v) + expected)]
     print(dtype, len(agree), all(agree))
+# %% batch-norm-gradients-by-channel
+F = torch.nn.functional
+torch.manual_seed(0)
+for shape in (131, 17), (3001, 37), (5, 20001), (1, 3, 40001), (7, 5, 9, 13), (40, 33, 1, 2), (33, 31, 17, 5), (90, 40, 1, 1):
+    x, pull, gains = torch.rand(shape) + 3, torch.rand(shape), torch.rand(2, shape[1]) + 0.5
+    for tracked, is_turned in ((0,), False), ((0, 1, 2), True), ((1,), False), ((2,), False):
+        found = []
+        for dtype in torch.float32, torch.float64:
+            inputs = [t.to(dtype).clone().requires_grad_(i in tracked) for i, t in enumerate((x, *gains))]
+            y = F.batch_norm(inputs[0], None, None, *(inputs[1:] if tracked != (0,) else (None, None)), True)
+            given = pull.mT.contiguous().mT if is_turned else pull
+            found.append(torch.autograd.grad(y, [inputs[i] for i in tracked], given.to(dtype)))
+        for single, double in zip(*found):
+            error = (single - double).abs().max() / double.abs().max()
+            print(single.dtype, single.stride(), f"{double.abs().sum().item():.6g}", error.item() < (1e-2 if single.ndim == 1 else 1e-4))
