@@ -278,7 +278,7 @@ static Tensor *starting_gradient(const BackwardRequest *request, int index)
     if (grad->device != output->device && grad->ndim > 0)
         tt_raise(TT_RUNTIME_ERROR, "invalid gradient at index %d - expected device %s but got %s", index,
                  tt_device_name(output->device), tt_device_name(grad->device));
-    return tt_to(grad, output->dtype, output->device);
+    return grad;
 }
 
 /* Finds the graph, and sends it the gradients of the outputs. */

@@ -5,6 +5,7 @@
 #include "engine/cpu/normalise_rows.h"
 #include "engine/elementwise/gradient_terms.h"
 #include "engine/iterator.h"
+#include "engine/mismatches.h"
 #include "engine/nn/nn.h"
 #include "engine/reduce/lanes.h"
 #include "engine/shapes/internal.h"
@@ -359,9 +360,8 @@ static void expect_companions(const Tensor *input, Tensor *const *companions, in
 {
     const DType wanted = dtype_of_companions(input, companions, count);
     for (int i = 0; i < count && tt_is_floating(input->dtype); i++)
-        if (companions[i] && companions[i]->dtype != wanted)
-            tt_raise(TT_RUNTIME_ERROR, "expected scalar type %s but found %s", tt_dtypes[wanted].scalar_name,
-                     tt_dtypes[companions[i]->dtype].scalar_name);
+        if (companions[i])
+            tt_expect_scalar_type(wanted, companions[i]->dtype);
 }
 
 Tensor *tt_layer_norm(Tensor *input, Ints sizes, Tensor *weight, Tensor *bias, double eps)

@@ -50,6 +50,8 @@ def attempt(victim, change):
         replace_data(inputs[victim])
     y.backward(torch.ones_like(y))
 
+# The errors that are let pass below must not hide a call that never works.
+attempt("result", torch.clone)
 for victim in *range(len({shapes})), "gradient", "sibling's gradient", "result", "saved result":
     for change in (
         lambda t: torch.ones(5 * len(t), *t.shape[1:]),
